@@ -1,0 +1,69 @@
+import { LocalCounters } from "./local.ts";
+import type { RedisLink } from "./redis-link.ts";
+import type { Check } from "./redis-script.ts";
+import type { Counters, Decision, Rule, Usage, WhenDown } from "./types.ts";
+
+/** Redis does nothing else while a script runs, so each run is kept to a millisecond or so. */
+const CHECKS_PER_RUN = 100;
+
+interface Waiting extends Check {
+  whenDown: WhenDown;
+  resolve(decision: Decision | null): void;
+}
+
+/** Counters that all nodes share. The decisions of one turn of the event loop travel as one script call. */
+export class RedisCounters implements Counters {
+  readonly #link: RedisLink;
+  /** Also follows what Redis admits here, so that an outage hands nobody a fresh allowance on this node. */
+  readonly #local = new LocalCounters();
+  #waiting: Waiting[] = [];
+
+  constructor(link: RedisLink) {
+    this.#link = link;
+  }
+
+  admit(rule: Rule, now: number, whenDown: WhenDown): Promise<Decision | null> {
+    return new Promise((resolve) => {
+      const waiting = this.#waiting.push({ rule, now, counts: true, whenDown, resolve });
+      if (waiting === CHECKS_PER_RUN) void this.#flush();
+      else if (waiting === 1) setImmediate(() => this.#flush());
+    });
+  }
+
+  async usage(rules: Rule[], now: number): Promise<Usage[]> {
+    const usage: Usage[] = [];
+    // One run at a time, so that a long read never queues ahead of traffic.
+    for (let start = 0; start < rules.length; start += CHECKS_PER_RUN) {
+      const checks = rules.slice(start, start + CHECKS_PER_RUN).map((rule) => ({ rule, now, counts: false }));
+      const answers = await this.#link.run(checks);
+      if (!answers) return this.#local.usage(rules, now);
+      usage.push(...answers.map(({ rule, used, resetAt }) => ({ rule, used, resetAt })));
+    }
+    return usage;
+  }
+
+  status(): "redis" | "fallback" {
+    return this.#link.isDown ? "fallback" : "redis";
+  }
+
+  sweep(now: number): void {
+    this.#local.sweep(now);
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#link.close(), this.#local.close()]);
+  }
+
+  async #flush(): Promise<void> {
+    const calls = this.#waiting;
+    if (calls.length === 0) return;
+    this.#waiting = [];
+
+    const decisions = await this.#link.run(calls);
+    calls.forEach(({ rule, now, whenDown, resolve }, index) => {
+      const shared = decisions?.[index];
+      if (shared?.refusedBy === null) this.#local.admit(rule, now);
+      resolve(shared ?? (whenDown === "local" ? this.#local.admit(rule, now) : null));
+    });
+  }
+}
