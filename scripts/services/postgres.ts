@@ -1,0 +1,72 @@
+import { execFile } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { chown, mkdtemp, realpath } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import pg from "pg";
+import { ensureProgram, isRoot, type Program, versionedFolders } from "./programs.ts";
+import { type Service, startService } from "./service.ts";
+
+const execute = promisify(execFile);
+
+export const POSTGRES: Program = {
+  title: "PostgreSQL",
+  names: ["postgres"],
+  get folders() {
+    return versionedFolders("/usr/lib/postgresql");
+  },
+  debian: "postgresql",
+  conda: "postgresql",
+};
+
+export interface PostgresOptions {
+  /** Server settings, such as `{ fsync: "off" }`. Durability is PostgreSQL's default unless they change it. */
+  settings?: Record<string, string>;
+}
+
+/** Starts a new cluster. The service's URL names its empty database `postgres`. */
+export async function startPostgres({ settings }: PostgresOptions = {}): Promise<Service> {
+  const command = await realpath(await ensureProgram(POSTGRES));
+  // PostgreSQL refuses to run as root, and root's own temporary folder may be closed to other users.
+  const user = isRoot ? await nobody() : undefined;
+  const folder = await mkdtemp(join(user ? "/tmp" : tmpdir(), "oncegate-postgres-"));
+  if (user) await chown(folder, user.uid, user.gid);
+
+  const initdb = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync", folder];
+  await execute(join(dirname(command), "initdb"), initdb, { cwd: folder, ...user });
+
+  const all = { listen_addresses: "127.0.0.1", unix_socket_directories: "", max_connections: "300", ...settings };
+  return startService({
+    command,
+    args: (port) => ["-D", folder, "-p", String(port), ...Object.entries(all).map((pair) => `--${pair.join("=")}`)],
+    url: (port) => `postgres://postgres@127.0.0.1:${port}/postgres`,
+    folder,
+    user,
+    ready: /ready to accept connections/,
+    stopSignal: "SIGINT",
+  });
+}
+
+/** Creates an empty database on the server at `serverUrl`, and returns its URL. */
+export async function createDatabaseOn(serverUrl: string): Promise<string> {
+  const name = `test_${randomUUID().replaceAll("-", "")}`;
+  const client = new pg.Client(serverUrl);
+  await client.connect();
+  try {
+    // Hosted databases sort text by language, not by byte as SQLite does. Tests should meet that difference.
+    const { rowCount } = await client.query(
+      "select from pg_collation where collname = 'en-US-x-icu' and current_setting('server_version_num')::int >= 150000",
+    );
+    const collation = rowCount ? "locale_provider icu icu_locale 'en-US'" : "";
+    await client.query(`create database ${name} template template0 ${collation}`);
+  } finally {
+    await client.end();
+  }
+  return new URL(`/${name}`, serverUrl).href;
+}
+
+async function nobody(): Promise<{ uid: number; gid: number }> {
+  const id = async (flag: string) => Number((await execute("id", [flag, "nobody"])).stdout);
+  return { uid: await id("-u"), gid: await id("-g") };
+}

@@ -1,0 +1,24 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vitest/config";
+
+const path = (relative: string) => fileURLToPath(new URL(relative, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^oncegate$/, replacement: path("lib/index.ts") },
+      { find: /^oncegate\/client$/, replacement: path("lib/client/index.ts") },
+      { find: /^@\//, replacement: path("./") },
+    ],
+  },
+  test: {
+    include: ["**/*.test.{ts,tsx}"],
+    exclude: ["**/node_modules", "dist", ".*/**"],
+    globalSetup: "e2e/support/global-setup.ts",
+    // A developer's own stores must never become a test's by default.
+    env: { DATABASE_URL: "", REDIS_URL: "" },
+    // Many tests start real servers, on machines that are busy with the other tests.
+    testTimeout: 30_000,
+    hookTimeout: 60_000,
+  },
+});
