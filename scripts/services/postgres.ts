@@ -42,7 +42,7 @@ export async function startPostgres({ settings }: PostgresOptions = {}): Promise
     args: (port) => ["-D", folder, "-p", String(port), ...Object.entries(all).map((pair) => `--${pair.join("=")}`)],
     url: (port) => `postgres://postgres@127.0.0.1:${port}/postgres`,
     folder,
-    user,
+    options: user,
     ready: /ready to accept connections/,
     stopSignal: "SIGINT",
   });

@@ -15,6 +15,10 @@ export interface Service {
   /** Freezes all of the server's processes, with their sockets open. */
   pause(): void;
   resume(): void;
+  /** The server's process ID, then those of its children. */
+  pids(): number[];
+  /** Stops the server for good, and removes its folder without waiting for this process to end. */
+  discard(): Promise<void>;
 }
 
 export interface ServiceSpec {
@@ -23,7 +27,7 @@ export interface ServiceSpec {
   url(port: number): string;
   /** A temporary folder, which the service now owns. */
   folder: string;
-  user?: Pick<SpawnOptions, "uid" | "gid">;
+  options?: Pick<SpawnOptions, "uid" | "gid" | "env">;
   /** What the server prints once it takes connections. */
   ready: RegExp;
   /** The signal that shuts it down cleanly without waiting for its clients. */
@@ -59,7 +63,7 @@ export async function startService(spec: ServiceSpec): Promise<Service> {
   let server: ChildProcess | undefined;
 
   async function launch(port: number): Promise<void> {
-    const child = spawn(spec.command, spec.args(port), { cwd: spec.folder, ...spec.user });
+    const child = spawn(spec.command, spec.args(port), { cwd: spec.folder, ...spec.options });
     server = child;
     watchdog.stdin.write(`${child.pid ?? ""}\n`);
     child.once("exit", () => {
@@ -70,14 +74,19 @@ export async function startService(spec: ServiceSpec): Promise<Service> {
     release(child);
   }
 
+  function pids(): number[] {
+    if (!server?.pid) return [];
+    const children = spawnSync(pgrep, ["-P", String(server.pid)], { encoding: "utf8" }).stdout.match(/\d+/g);
+    return [server.pid, ...(children ?? []).map(Number)];
+  }
+
   /** Each PostgreSQL backend is in a process group of its own, so children are signalled one by one. */
   function signalAll(signal: "SIGSTOP" | "SIGCONT"): void {
-    if (!server) return;
-    server.kill(signal);
-    const children = spawnSync(pgrep, ["-P", String(server.pid)], { encoding: "utf8" }).stdout.match(/\d+/g);
-    for (const pid of children ?? []) {
+    // The parent first, so that it forks no child after they are listed.
+    server?.kill(signal);
+    for (const pid of pids().slice(1)) {
       try {
-        process.kill(Number(pid), signal);
+        process.kill(pid, signal);
       } catch {
         // It ended after it was listed.
       }
@@ -104,6 +113,11 @@ export async function startService(spec: ServiceSpec): Promise<Service> {
     restart: () => stop().then(start),
     pause: () => signalAll("SIGSTOP"),
     resume: () => signalAll("SIGCONT"),
+    pids,
+    discard: async () => {
+      await stop();
+      watchdog.stdin.end();
+    },
   };
 }
 

@@ -18,12 +18,17 @@ export async function install() {
   });
 }
 
+/** Installs the stacks that the benchmark compares with. */
+export function installPeers() {
+  return installPackages(join(root, "bench", "peers"), "Installing the benchmark's peers (about 20 seconds)…");
+}
+
 /**
  * Makes `node_modules` in `folder` match its lock file.
  * @param {string} folder
  * @param {string} notice Said if there is anything to do.
  */
-export async function installPackages(folder, notice) {
+async function installPackages(folder, notice) {
   // npm writes this record last, so an interrupted install has none.
   const record = join(folder, "node_modules", ".package-lock.json");
   const isCurrent = () =>

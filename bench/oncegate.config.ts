@@ -1,0 +1,33 @@
+import type { OncegateConfig, RouteConfig } from "../lib/index.ts";
+import { CALLS_PER_MINUTE, JOB_CONCURRENCY, orderSchema } from "./work.mjs";
+
+const { UPSTREAM_URL, LOG_RETENTION_SECONDS } = process.env;
+
+const createOrder: RouteConfig = {
+  body: orderSchema,
+  handler: ({ body, operationId: id, records }) => {
+    records.put("orders", id, body);
+    return { status: 201, body: { id, status: "created" } };
+  },
+};
+
+const forwarded: Record<string, RouteConfig> = { "POST /v1/forwarded": { body: orderSchema }, "GET /v1/forwarded": {} };
+
+export default {
+  apis: [
+    {
+      name: "shop",
+      mount: "/",
+      upstream: UPSTREAM_URL,
+      plans: { default: { grant: 1e12, pools: { standard: { limit: CALLS_PER_MINUTE } } } },
+      routes: {
+        "POST /v1/orders": createOrder,
+        "POST /v1/priced-orders": { ...createOrder, price: 1 },
+        "POST /v1/reports": { job: { type: "report" }, retrySafe: true, handler: () => ({ body: {} }) },
+        ...(UPSTREAM_URL && forwarded),
+      },
+    },
+  ],
+  jobs: { concurrency: JOB_CONCURRENCY },
+  ...(LOG_RETENTION_SECONDS && { retention: { requests: `${Number(LOG_RETENTION_SECONDS)}s` } }),
+} satisfies OncegateConfig;

@@ -1,0 +1,3 @@
+export function POST() {
+  return new Response("{}", { status: 201, headers: { "content-type": "application/json" } });
+}
