@@ -6,7 +6,7 @@ import { build } from "./setup/steps.mjs";
 
 await main(async () => {
   const args = process.argv.slice(2);
-  /** @type {import("node:child_process").SpawnOptions} */
+  /** @type {import("./setup/shell.mjs").RunOptions} */
   const options = { stdio: "inherit", env: { NODE_ENV: "test" } };
 
   await install();

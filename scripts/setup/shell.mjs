@@ -17,10 +17,15 @@ export function say(message) {
 }
 
 /**
+ * `env` adds to this process's environment.
+ * @typedef {Pick<import("node:child_process").SpawnOptions, "cwd" | "stdio"> & { env?: Record<string, string> }} RunOptions
+ */
+
+/**
  * Runs a program to its end, by default in the checkout and with its output on stderr.
  * @param {string} command
  * @param {string[]} args
- * @param {import("node:child_process").SpawnOptions} [options] `env` adds to this process's environment.
+ * @param {RunOptions} [options]
  */
 export async function run(command, args, { env, ...options } = {}) {
   const child = spawn(command, args, {
@@ -49,7 +54,7 @@ export async function run(command, args, { env, ...options } = {}) {
  * Runs a program that one of the checkout's packages provides.
  * @param {string} name
  * @param {string[]} args
- * @param {import("node:child_process").SpawnOptions} [options]
+ * @param {RunOptions} [options]
  */
 export function runTool(name, args, options) {
   return run(`node_modules/.bin/${name}`, args, options);
