@@ -1,0 +1,56 @@
+import type { SQL, SQLWrapper } from "drizzle-orm";
+import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
+import type { Tables } from "./tables/index.ts";
+
+export type Database = PgRemoteDatabase;
+export type Values = unknown[];
+export type Execute = (sql: string, params: Values) => Promise<Values[]> | Values[];
+
+/** Where the tables are. */
+export type Location = { dialect: "sqlite"; file: string } | { dialect: "postgres"; url: string };
+
+export interface SqlColumn {
+  /** Quoted. */
+  name: string;
+  type: string;
+}
+
+/** All that differs between the two databases' SQL. */
+export interface Dialect {
+  name: Location["dialect"];
+  tables: Tables;
+  drizzle(execute: Execute): Database;
+  /** Statements for `Connection.executeEach`. Each row of values has the columns in the order given here. */
+  select(table: string, columns: string, key: SqlColumn[], lock: boolean): string;
+  insert(table: string, columns: SqlColumn[]): string;
+  update(table: string, columns: SqlColumn[], key: SqlColumn[]): string;
+  /** Whether `text` holds `part`, exactly. */
+  contains(text: SQLWrapper, part: string): SQL<boolean>;
+  /** The database's clock in Unix milliseconds, or null where that is this node's own. */
+  clock: SQL<number | null>;
+}
+
+export interface Connection {
+  dialect: Dialect;
+  execute: Execute;
+  /** Runs a statement for many rows: a loop on SQLite, one round trip on PostgreSQL. */
+  executeEach(sql: string, rows: Values[]): Promise<Values[]> | Values[];
+  /** A write transaction on a writing connection, one consistent snapshot on a reading one. */
+  begin(): Promise<void> | void;
+  commit(): Promise<void> | void;
+  /** Never throws. Returns false if the connection is lost, in which case the next `begin` opens another. */
+  rollback(): Promise<boolean> | boolean;
+  /** Within a transaction: keeps other nodes from migrating until it ends, however long that takes. */
+  lockSchema(): Promise<void> | void;
+  close(): Promise<void> | void;
+}
+
+/** `write` changes the tables; `read` serves traffic; `report` serves operators, and may take a while. */
+export type Lane = "write" | "read" | "report";
+
+/** Loads only the driver in use. */
+export async function connect(location: Location, lane: Lane): Promise<Connection> {
+  return location.dialect === "sqlite"
+    ? (await import("./drivers/sqlite.ts")).openSqlite(location.file, lane)
+    : (await import("./drivers/postgres.ts")).openPostgres(location.url, lane);
+}

@@ -1,0 +1,73 @@
+import Sqlite from "better-sqlite3";
+import { sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/sqlite-proxy";
+import { LRUCache } from "lru-cache";
+import type { Connection, Database, Dialect, Lane, SqlColumn, Values } from "../connection.ts";
+import { tables } from "./sqlite-schema.ts";
+
+const equal = (columns: SqlColumn[], joint: string) => columns.map(({ name }) => `${name} = ?`).join(joint);
+
+const dialect: Dialect = {
+  name: "sqlite",
+  tables,
+  // As the second argument, which is also allowed, the config's `casing` is ignored.
+  drizzle: (execute) =>
+    drizzle(async (text, params) => ({ rows: await execute(text, params) }), undefined, {
+      casing: "snake_case",
+    }) as unknown as Database,
+  // No lock is needed: a write transaction has the whole database to itself.
+  select: (table, columns, key) => `select ${columns} from ${table} where ${equal(key, " and ")}`,
+  insert: (table, columns) =>
+    `insert into ${table} (${columns.map(({ name }) => name)}) values (${columns.map(() => "?")})`,
+  update: (table, columns, key) => `update ${table} set ${equal(columns, ", ")} where ${equal(key, " and ")}`,
+  contains: (text, part) => sql`instr(${text}, ${part}) > 0`,
+  clock: sql`null`,
+};
+
+const WRITER_PRAGMAS = [
+  "journal_mode = WAL",
+  "synchronous = FULL",
+  // On macOS a plain fsync stops at the drive's cache.
+  "fullfsync = ON",
+  // Fewer, larger checkpoints write a busy page once rather than many times.
+  "wal_autocheckpoint = 20000",
+  `journal_size_limit = ${128 * 2 ** 20}`,
+  "cache_size = -65536",
+];
+
+export function openSqlite(file: string, lane: Lane): Connection {
+  // The timeout is how long a writer waits for another process's transaction, such as the CLI's.
+  const db = new Sqlite(file, { readonly: lane !== "write", timeout: 10_000 });
+  if (lane === "write") for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
+
+  const statements = new LRUCache<string, Sqlite.Statement<Values, Values>>({
+    max: 500,
+    memoMethod(text) {
+      const statement = db.prepare<Values, Values>(text);
+      return statement.reader ? statement.raw() : statement;
+    },
+  });
+
+  function executeEach(text: string, rows: Values[]): Values[] {
+    const statement = statements.memo(text);
+    if (statement.reader) return rows.flatMap((params) => statement.all(...params));
+    for (const params of rows) statement.run(...params);
+    return [];
+  }
+
+  return {
+    dialect,
+    executeEach,
+    execute: (text, params) => executeEach(text, [params]),
+    // better-sqlite3's own transaction helper refuses async callbacks.
+    begin: () => void statements.memo(lane === "write" ? "begin immediate" : "begin").run(),
+    commit: () => void statements.memo("commit").run(),
+    rollback() {
+      // Some errors, a full disk among them, have rolled back already.
+      if (db.inTransaction) db.exec("rollback");
+      return db.open;
+    },
+    lockSchema() {},
+    close: () => void db.close(),
+  };
+}

@@ -1,0 +1,111 @@
+import type { Connection, Database, Dialect } from "./connection.ts";
+import { RowSet, type RowSetOptions, storable } from "./row-set.ts";
+import type { Operation, Row, Tables } from "./tables/index.ts";
+
+/** The tables that every call writes. The others are reached through `db` alone. */
+function createRowSets(connection: Connection) {
+  const rows = <Name extends keyof Tables, Loaded extends Partial<Row<Name>> = Row<Name>>(
+    name: Name,
+    options: RowSetOptions<Row<Name>>,
+  ) => new RowSet<Row<Name>, Loaded>(connection, connection.dialect.tables[name], options);
+
+  return {
+    customers: rows("customers", { key: ["id"], lock: true }),
+    operations: rows<"operations", Operation>("operations", {
+      key: ["id"],
+      alias: ["key", "scopeHash"],
+      omit: ["request", "requestBody"],
+    }),
+    jobs: rows("jobs", { key: ["id"] }),
+    ledger: rows("ledger", { key: ["id"] }),
+    records: rows("records", { key: ["customerId", "collection", "id"], merge: { replace: ["version", "value"] } }),
+    monthlyTotals: rows("monthlyTotals", {
+      key: ["month", "customerId", "route"],
+      merge: { add: ["calls", "charged", "refunded"] },
+    }),
+    quotaPeaks: rows("quotaPeaks", { key: ["customerId", "quota", "month"], merge: { replace: ["peak", "carried"] } }),
+    requests: rows("requests", { key: ["id"], merge: {} }),
+    traffic: rows("traffic", {
+      key: ["minute", "node", "api", "route", "outcome", "status", "latencyBoundMs"],
+      merge: { add: ["calls", "durationMs", "price", "unlogged"] },
+    }),
+    usage: rows("usage", {
+      key: ["minute", "node", "customerId", "apiKeyId", "pool"],
+      merge: { add: ["admitted", "windowRefusals", "burstRefusals"] },
+    }),
+  };
+}
+
+/**
+ * What a command works with: row sets, and Drizzle for the named queries in `db/queries`. A Drizzle query sees every
+ * earlier write of its transaction. Change customers, operations and jobs through their row sets, under the lock
+ * that `customers.get` takes.
+ */
+export interface Queries extends ReturnType<typeof createRowSets> {
+  db: Database;
+  tables: Tables;
+  dialect: Dialect;
+}
+
+export interface Session {
+  /** Commits all that `work` did, or nothing. One at a time. */
+  transaction<Result>(work: (q: Queries) => Promise<Result>): Promise<Result>;
+}
+
+export class ConnectionLost extends Error {
+  /** It broke during the commit, so the transaction may or may not have committed. */
+  readonly inDoubt: boolean;
+
+  constructor(cause: unknown, inDoubt: boolean) {
+    super("The connection to the database was lost", { cause });
+    this.inDoubt = inDoubt;
+  }
+}
+
+const WRITTEN_TABLE = /^(?:insert into|update|delete from) "(\w+)"/;
+
+export function createSession(connection: Connection): Session {
+  const { dialect } = connection;
+  const rowSets = createRowSets(connection);
+  const all = Object.values(rowSets);
+
+  async function flush() {
+    for (const rows of all) if (rows.dirty) await rows.flush();
+  }
+
+  const db = dialect.drizzle(async (sql, params) => {
+    await flush();
+    const written = WRITTEN_TABLE.exec(sql)?.[1];
+    if (written) all.find((rows) => rows.name === written)?.clear();
+    return connection.execute(sql, params.map(storable));
+  });
+  const queries: Queries = { ...rowSets, db, tables: dialect.tables, dialect };
+
+  return {
+    async transaction(work) {
+      let committing = false;
+      try {
+        await connection.begin();
+        const result = await work(queries);
+        await flush();
+        committing = true;
+        await connection.commit();
+        return result;
+      } catch (error) {
+        throw (await connection.rollback()) ? error : new ConnectionLost(error, committing);
+      } finally {
+        for (const rows of all) rows.clear();
+      }
+    },
+  };
+}
+
+/** Builds a query once per connection: Drizzle takes longer to build a simple query than SQLite takes to run it. */
+export function prepared<Query>(build: (q: Queries) => { prepare(name: string): Query }): (q: Queries) => Query {
+  const built = new WeakMap<Queries, Query>();
+  return (q) => {
+    const query = built.get(q) ?? build(q).prepare("");
+    built.set(q, query);
+    return query;
+  };
+}

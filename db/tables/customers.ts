@@ -1,0 +1,99 @@
+import { sql } from "drizzle-orm";
+import type { Kit } from "../kit.ts";
+
+/** An operator's limits for one customer, which win over the plan's. */
+export interface Overrides {
+  pools: Record<string, { limit?: number; burst?: number | null }>;
+  quotas: Record<string, { limit: number }>;
+}
+
+export interface QuotaUsage {
+  active: number;
+  reserved: number;
+  /** The UTC month (`2027-01`) of the last change, to which `peak` belongs. */
+  month: string;
+  peak: number;
+}
+
+export function customerTables({ table, text, integer, boolean, json, index, uniqueIndex, primaryKey, check }: Kit) {
+  return {
+    /** A customer's row is the lock for everything that the customer owns. */
+    customers: table(
+      "customers",
+      {
+        id: text().primaryKey(),
+        api: text().notNull(),
+        name: text().notNull(),
+        externalId: text(),
+        plan: text().notNull(),
+        /** The plan that `authenticate` last named. `plan` follows when this changes, and is an operator's meanwhile. */
+        namedPlan: text(),
+        disabled: boolean().notNull(),
+        /** Made by Oncegate for trying the API: the only kind that the playground may act as. */
+        trial: boolean().notNull(),
+        /** Includes what is reserved. */
+        balance: integer().notNull(),
+        reserved: integer().notNull(),
+        quotas: json<Record<string, QuotaUsage>>().notNull(),
+        overrides: json<Overrides>().notNull(),
+        createdAt: integer().notNull(),
+      },
+      (t) => [
+        uniqueIndex("customers_by_external_id").on(t.externalId, t.api),
+        check("customers_reserved", sql`reserved >= 0`),
+      ],
+    ),
+
+    apiKeys: table(
+      "api_keys",
+      {
+        id: text().primaryKey(),
+        api: text().notNull(),
+        customerId: text().notNull(),
+        hash: text().notNull(),
+        /** The secret's last characters, to tell a customer's API keys apart. */
+        hint: text().notNull(),
+        createdAt: integer().notNull(),
+        lastUsedAt: integer(),
+        revokedAt: integer(),
+      },
+      (t) => [uniqueIndex("api_keys_by_hash").on(t.hash, t.api), index("api_keys_by_customer").on(t.customerId, t.id)],
+    ),
+
+    /** Operators' edits to the config's plans. */
+    planLimits: table(
+      "plan_limits",
+      {
+        api: text().notNull(),
+        plan: text().notNull(),
+        kind: text<"pool" | "quota">().notNull(),
+        name: text().notNull(),
+        limit: integer().notNull(),
+        burst: integer(),
+        updatedAt: integer().notNull(),
+      },
+      (t) => [primaryKey({ columns: [t.api, t.plan, t.kind, t.name] })],
+    ),
+
+    /** Handlers' documents. */
+    records: table(
+      "records",
+      {
+        customerId: text().notNull(),
+        collection: text().notNull(),
+        id: text().notNull(),
+        /** The version of the first write, which orders lists. */
+        position: text().notNull(),
+        /** New with each write, and never reused, so that a delete and a put between two reads shows too. */
+        version: text().notNull(),
+        value: text().notNull(),
+      },
+      (t) => [
+        primaryKey({ columns: [t.customerId, t.collection, t.id] }),
+        index("records_by_position").on(t.customerId, t.collection, t.position),
+      ],
+    ),
+
+    settings: table("settings", { name: text().primaryKey(), value: text().notNull() }),
+  };
+}

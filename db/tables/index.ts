@@ -1,0 +1,24 @@
+import type { Kit } from "../kit.ts";
+import { billingTables } from "./billing.ts";
+import { customerTables } from "./customers.ts";
+import { logTables } from "./log.ts";
+import { operationTables } from "./operations.ts";
+
+/** Every table, declared once for both databases. */
+export function defineTables(kit: Kit) {
+  return {
+    ...customerTables(kit),
+    ...operationTables(kit),
+    ...billingTables(kit),
+    ...logTables(kit),
+  };
+}
+
+export type Tables = ReturnType<typeof defineTables>;
+export type Row<Name extends keyof Tables> = Tables[Name]["$inferSelect"];
+
+export type Customer = Row<"customers">;
+export type Job = Row<"jobs">;
+export type RequestRow = Row<"requests">;
+/** An operation as commands see it. Its request is fetched apart, by the few that need it. */
+export type Operation = Omit<Row<"operations">, "request" | "requestBody">;

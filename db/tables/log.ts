@@ -1,0 +1,102 @@
+import { sql } from "drizzle-orm";
+import type { Kit } from "../kit.ts";
+import type { Outcome } from "../vocabulary.ts";
+
+/** One field in which two requests differ. A side that lacks the field is absent. */
+export interface Difference {
+  path: string;
+  before?: unknown;
+  after?: unknown;
+}
+
+/** Why a call got the error that it did. */
+export interface LoggedError {
+  /** The nearest code of the standard contract. */
+  code: string;
+  message: string;
+  detail?: Record<string, unknown>;
+}
+
+export function logTables({ table, text, integer, json, index, primaryKey }: Kit) {
+  return {
+    /** IDs sort by time, so a range of IDs is a range of time. What a request was charged is in the ledger. */
+    requests: table(
+      "requests",
+      {
+        id: text().primaryKey(),
+        at: integer().notNull(),
+        api: text(),
+        customerId: text(),
+        apiKeyId: text(),
+        address: text(),
+        method: text().notNull(),
+        /** Path and query, with the mount; secret-looking query values are masked. */
+        target: text().notNull(),
+        route: text(),
+        status: integer().notNull(),
+        outcome: text<Outcome>().notNull(),
+        durationMs: integer().notNull(),
+        key: text(),
+        operationId: text(),
+        /** What the route asks for this request, whether or not it was charged. */
+        price: integer().notNull(),
+        pool: text(),
+        poolLimit: integer(),
+        poolUsed: integer(),
+        error: json<LoggedError>(),
+        diff: json<Difference[]>(),
+      },
+      (t) => [
+        index("requests_by_customer").on(t.customerId, t.id),
+        index("requests_by_operation").on(t.operationId).where(sql`operation_id is not null`),
+        // Most calls succeed, and pay for neither of these. A query must repeat the condition, as a literal.
+        index("requests_by_rare_outcome").on(t.outcome, t.id).where(sql`outcome <> 'executed'`),
+        index("requests_by_rare_status").on(t.status, t.id).where(sql`status >= 300`),
+      ],
+    ),
+
+    /**
+     * Every call per minute, those of a flood too. Each node adds to rows of its own, so that two never wait for each
+     * other. An empty `api` or `route` means that none matched.
+     */
+    traffic: table(
+      "traffic",
+      {
+        minute: integer().notNull(),
+        node: text().notNull(),
+        api: text().notNull(),
+        route: text().notNull(),
+        outcome: text<Outcome>().notNull(),
+        status: integer().notNull(),
+        /** One of LATENCY_BOUNDS_MS. */
+        latencyBoundMs: integer().notNull(),
+        calls: integer().notNull(),
+        durationMs: integer().notNull(),
+        /** For replays, the charges avoided. */
+        price: integer().notNull(),
+        /** Calls that got no row in the request log. */
+        unlogged: integer().notNull(),
+      },
+      (t) => [primaryKey({ columns: [t.minute, t.node, t.api, t.route, t.outcome, t.status, t.latencyBoundMs] })],
+    ),
+
+    /** Limit decisions per minute. `apiKeyId` is empty for a caller whom `authenticate` identified. */
+    usage: table(
+      "usage",
+      {
+        minute: integer().notNull(),
+        node: text().notNull(),
+        customerId: text().notNull(),
+        apiKeyId: text().notNull(),
+        pool: text().notNull(),
+        admitted: integer().notNull(),
+        windowRefusals: integer().notNull(),
+        burstRefusals: integer().notNull(),
+      },
+      (t) => [
+        primaryKey({ columns: [t.minute, t.node, t.customerId, t.apiKeyId, t.pool] }),
+        index("usage_by_customer").on(t.customerId, t.minute),
+      ],
+    ),
+  };
+}

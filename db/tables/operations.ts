@@ -1,0 +1,137 @@
+import { sql } from "drizzle-orm";
+import type { Kit } from "../kit.ts";
+import type { EndState, JobStatus, OperationState } from "../vocabulary.ts";
+
+export type StoredHeaders = Record<string, string | string[]>;
+
+export interface StoredRequest {
+  method: string;
+  /** Path and query as sent, less the mount. */
+  target: string;
+  /** What describes the body; for a job, every header but the credentials. */
+  headers: StoredHeaders;
+  /** For a job: the socket that the request came on. */
+  peer?: { address: string | null; secure: boolean };
+  /** The body was over the size that is kept. */
+  bodyOmitted?: true;
+}
+
+/** Amounts by quota name. */
+export type QuotaAmounts = Record<string, number>;
+
+/** A quota that an operation uses. A monthly one starts each month at zero. */
+export interface QuotaChange {
+  name: string;
+  amount: number;
+  monthly: boolean;
+}
+
+export interface JobError {
+  type: string;
+  message: string;
+  detail?: Record<string, unknown>;
+}
+
+export interface JobAttempt {
+  number: number;
+  node: string;
+  startedAt: number;
+  finishedAt: number | null;
+  error: JobError | null;
+}
+
+export function operationTables({ table, text, integer, boolean, json, bytes, index, uniqueIndex, check }: Kit) {
+  return {
+    operations: table(
+      "operations",
+      {
+        id: text().primaryKey(),
+        api: text().notNull(),
+        customerId: text().notNull(),
+        route: text().notNull(),
+        key: text(),
+        /** Null when there is no idempotency key, or it is no longer bound to this operation. */
+        scopeHash: text(),
+        onceHash: text(),
+        fingerprint: text().notNull(),
+        state: text<OperationState>().notNull(),
+        /** The work may have run unseen, so a rerun keeps this operation's ID. */
+        uncertain: boolean().notNull(),
+        /** Where a lapsed lease leads. Stored, because the node that notices may not have the route. */
+        onLapse: text<EndState>().notNull(),
+        attempts: integer().notNull(),
+        fence: integer().notNull(),
+        leaseUntil: integer(),
+        /** The reserved price. Null when there is no reservation. */
+        reserved: integer(),
+        reservedQuotas: json<QuotaChange[]>(),
+        /** The request that began the latest attempt, and that a charge names. */
+        requestId: text().notNull(),
+        firstRequestId: text().notNull(),
+        jobId: text(),
+        replays: integer().notNull(),
+        conflicts: integer().notNull(),
+        createdAt: integer().notNull(),
+        endedAt: integer(),
+        /** When the idempotency key is free again. */
+        expiresAt: integer().notNull(),
+        /** When the row may go. Null while a job is unfinished, and for a `once` that is kept. */
+        keepUntil: integer(),
+        status: integer(),
+        // Large values come last: SQLite reads a row from the left.
+        answerHeaders: json<StoredHeaders>(),
+        request: json<StoredRequest>(),
+        /** Null in a completed operation whose answer was cut or too large. */
+        answerBody: bytes(),
+        requestBody: bytes(),
+      },
+      (t) => [
+        // The idempotency key leads, so that the same index serves a search for it.
+        uniqueIndex("operations_by_scope").on(t.key, t.scopeHash),
+        uniqueIndex("operations_by_once").on(t.onceHash).where(sql`once_hash is not null`),
+        index("operations_by_customer").on(t.customerId, t.id),
+        index("operations_by_lease").on(t.leaseUntil).where(sql`lease_until is not null`),
+        index("operations_by_expiry").on(t.keepUntil),
+        // A query must repeat a partial index's condition, as a literal, to use it.
+        index("operations_by_rare_state").on(t.state, t.id).where(sql`state <> 'running' and state <> 'completed'`),
+        check("operations_reserved", sql`reserved >= 0`),
+      ],
+    ),
+
+    /** The schedule of an operation that runs in the background. Its lease, fence and reservation are the operation's. */
+    jobs: table(
+      "jobs",
+      {
+        id: text().primaryKey(),
+        operationId: text().notNull(),
+        api: text().notNull(),
+        customerId: text().notNull(),
+        user: text(),
+        route: text().notNull(),
+        type: text().notNull(),
+        status: text<JobStatus>().notNull(),
+        attempts: integer().notNull(),
+        /** The wait after each failed attempt. */
+        backoffMs: json<number[]>().notNull(),
+        estimateMs: integer().notNull(),
+        quotas: json<QuotaChange[]>().notNull(),
+        progress: json<{ pct: number; step: string }>().notNull(),
+        error: json<JobError>(),
+        attemptLog: json<JobAttempt[]>().notNull(),
+        createdAt: integer().notNull(),
+        /** When the next attempt is due. Null unless queued. */
+        runAt: integer(),
+        startedAt: integer(),
+        finishedAt: integer(),
+        expiresAt: integer().notNull(),
+        /** JSON text, kept as written so that long numbers keep their digits. */
+        result: text(),
+      },
+      (t) => [
+        index("jobs_by_turn").on(t.customerId, t.runAt).where(sql`run_at is not null`),
+        index("jobs_by_customer").on(t.customerId, t.id),
+        index("jobs_by_status").on(t.status, t.id),
+      ],
+    ),
+  };
+}

@@ -1,0 +1,32 @@
+/** The names that columns, schemas and the dashboard share. This file imports nothing, so a page can load it. */
+
+export const OPERATION_STATES = ["running", "completed", "failed", "held", "retryable", "released"] as const;
+export type OperationState = (typeof OPERATION_STATES)[number];
+export type EndState = Exclude<OperationState, "running">;
+
+export const OUTCOMES = [
+  "executed",
+  "replayed",
+  "conflict",
+  "in_progress",
+  "outcome_unknown",
+  "rate_limited",
+  "rejected",
+  "error",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
+export type JobStatus = (typeof JOB_STATUSES)[number];
+
+export const LEDGER_KINDS = ["grant", "charge", "refund"] as const;
+export type LedgerKind = (typeof LEDGER_KINDS)[number];
+
+/** Each role may do all that the ones before it may. */
+export const ROLES = ["support", "operator", "admin"] as const;
+export type Role = (typeof ROLES)[number];
+
+/** Upper bounds of the latency histogram. The last one stands for everything slower. */
+export const LATENCY_BOUNDS_MS = [
+  1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 60_000,
+] as const;

@@ -1,0 +1,123 @@
+import { z } from "zod";
+import { isUnder, RESERVED_PATHS } from "../http/paths.ts";
+import { HOUR, SECOND } from "../util/time.ts";
+import { contractSchema } from "./contract.ts";
+import * as field from "./fields.ts";
+import { isRouteName, type Route, resolveRoute, routeSchema, tidyRouteName } from "./route.ts";
+import type { ApiConfig } from "./types.ts";
+
+const { amount, either, name, isString } = field;
+
+const pool = z
+  .strictObject({
+    limit: amount,
+    burst: z.int().min(1).optional(),
+    window: field
+      .durationBetween(SECOND, Number.MAX_SAFE_INTEGER)
+      .refine((ms) => ms <= HOUR, "A window is at most an hour; for a longer allowance, use a quota")
+      .refine((ms) => ms % SECOND === 0, "Must be whole seconds")
+      .prefault("1m"),
+  })
+  .transform(({ limit, burst, window }) => ({ limit, burst: burst ?? null, windowMs: window }));
+
+const quota = z
+  .preprocess(
+    (value) => (typeof value === "number" ? { limit: value } : value),
+    z.strictObject({ limit: amount, per: z.literal("month").optional() }),
+  )
+  .transform(({ limit, per }) => ({ limit, monthly: per === "month" }));
+
+const plan = z.strictObject({
+  billing: z.enum(["prepaid", "postpaid"]).default("prepaid"),
+  grant: amount.default(0),
+  pools: z.record(name, pool).default({}),
+  quotas: z.record(name, quota).default({}),
+});
+
+const upstream = z.preprocess(
+  (value) => (isString(value) ? { url: value } : value),
+  z.strictObject({
+    url: field.httpUrl.refine(
+      (url) => !/[?#]|\/\/[^/]*@/.test(url),
+      "Leave out the query, and put credentials in headers",
+    ),
+    headers: field.headerMap.default({}),
+  }),
+);
+
+const builtin = either(isString, field.path, z.literal(false)).optional();
+const origin = either(
+  (value) => value === "*",
+  z.string(),
+  field.httpUrl.transform((url) => new URL(url).origin),
+);
+type Authenticate = Exclude<ApiConfig["authenticate"], string | undefined>;
+
+const options = z.strictObject({
+  name: name.refine((text) => text !== "ops", "The name ops is reserved"),
+  mount: field.path
+    .refine(
+      (path) => !RESERVED_PATHS.some((reserved) => isUnder(path, reserved)),
+      `These paths are reserved: ${RESERVED_PATHS.join(", ")}`,
+    )
+    .optional(),
+  contract: contractSchema.prefault("standard"),
+  upstream: upstream.optional(),
+  plans: z
+    .record(name, plan)
+    .refine((plans) => Object.keys(plans).length > 0, "Give at least one plan")
+    .prefault({ default: {} }),
+  routes: z.record(z.string(), routeSchema).prefault({ "ALL /*": {} }),
+  timeout: field.timeout.prefault("60s"),
+  maxBody: field.bodySize.prefault("10MB"),
+  authenticate: either(field.isFunction, field.callable<Authenticate>(), field.httpUrl).optional(),
+  builtins: z.strictObject({ jobs: builtin, account: builtin, webhooks: builtin }).default({}),
+  unit: either(
+    isString,
+    z.literal("credits"),
+    z.strictObject({ currency: z.string().length(3).toUpperCase(), decimals: z.int().min(0).max(8) }),
+  ).default("credits"),
+  cors: z.preprocess((value) => (isString(value) ? [value] : value), z.array(origin)).optional(),
+});
+
+export const apiSchema = options.transform(({ timeout, maxBody, routes: declared, ...api }, ctx) => {
+  const defaults = { timeoutMs: timeout, maxBodyBytes: maxBody };
+  const routes = new Map<string, Route>();
+  for (const [given, routeOptions] of Object.entries(declared)) {
+    const route = resolveRoute(tidyRouteName(given), routeOptions, defaults);
+    const shape = route.name.replace(/\/:\w+/g, "/:");
+    const twin = routes.get(shape);
+    const mistakes = [...mistakesIn(route, api), ...(twin ? [`Matches the same calls as "${twin.name}"`] : [])];
+    for (const message of mistakes) ctx.addIssue({ code: "custom", path: ["routes", given], message });
+    routes.set(shape, route);
+  }
+  const hasJobs = [...routes.values()].some((route) => route.job);
+  if (hasJobs && api.builtins.jobs === false) {
+    ctx.addIssue({ code: "custom", path: ["builtins", "jobs"], message: "Job routes need a path to be polled at" });
+  }
+  return {
+    ...api,
+    ...defaults,
+    /** Empty at the root. */
+    mount: api.mount ?? `/api/${api.name}`,
+    routes: [...routes.values()],
+    builtins: { ...api.builtins, jobs: api.builtins.jobs ?? (hasJobs && "/v1/jobs") },
+  };
+});
+
+export type Api = z.output<typeof apiSchema>;
+export type Plan = z.output<typeof plan>;
+
+function* mistakesIn(route: Route, { upstream, plans }: Pick<z.output<typeof options>, "upstream" | "plans">) {
+  if (!isRouteName(route.name)) yield 'Name a route like "POST /v1/orders", "GET /v1/orders/:id" or "ALL /files/*"';
+  if (!route.handler && !upstream) yield "It has no handler, and the API has no upstream to send it to";
+  for (const [planName, { pools, quotas }] of Object.entries(plans)) {
+    if (route.pool && Object.keys(pools).length > 0 && !Object.hasOwn(pools, route.pool)) {
+      yield `It names the pool "${route.pool}", which the plan "${planName}" lacks`;
+    }
+    for (const quotaName of Object.keys(route.quota ?? {})) {
+      if (!Object.hasOwn(quotas, quotaName))
+        yield `It names the quota "${quotaName}", which the plan "${planName}" lacks`;
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { apiSchema } from "./api.ts";
+import { duration, httpUrl } from "./fields.ts";
+
+/** Something that whoever runs Oncegate must put right. It is shown as it is, without a stack trace. */
+export class SetupError extends Error {}
+
+const configSchema = z
+  .strictObject({
+    apis: z.array(apiSchema).min(1, "Give at least one API"),
+    jobs: z.strictObject({ concurrency: z.int().min(0).max(1000).default(16) }).prefault({}),
+    retention: z.strictObject({ requests: duration.prefault("30d") }).prefault({}),
+    webhooks: z
+      .strictObject({
+        backoff: z.array(duration).max(100).prefault(["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"]),
+        allowHosts: z.array(z.string().trim().toLowerCase()).default([]),
+      })
+      .prefault({}),
+    publicUrl: httpUrl.transform((url) => new URL(url).origin).optional(),
+    trustProxy: z.union([z.boolean(), z.int().min(0)]).default(false),
+  })
+  .transform(({ apis, jobs, retention, webhooks, publicUrl, trustProxy }, ctx) => {
+    for (const option of ["name", "mount"] as const) {
+      for (const [i, api] of apis.entries()) {
+        if (apis.findIndex((other) => other[option] === api[option]) === i) continue;
+        ctx.addIssue({ code: "custom", path: ["apis", i, option], message: `An earlier API has the same ${option}` });
+      }
+    }
+    return {
+      apis,
+      jobs,
+      retention: { requestsMs: retention.requests },
+      webhooks: { backoffMs: webhooks.backoff, allowHosts: webhooks.allowHosts },
+      publicUrl: publicUrl ?? null,
+      trustedProxies: Number(trustProxy),
+    };
+  });
+
+/** The user's config, checked, with its defaults filled in and its units worked out. */
+export type Config = z.output<typeof configSchema>;
+
+export function resolveConfig(input: unknown, source = "The config"): Config {
+  const result = configSchema.safeParse(input);
+  if (result.success) return result.data;
+  const lines = result.error.issues.map((issue) => {
+    const message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
+    return `  ${z.core.toDotPath(issue.path) || "the default export"}: ${message}`;
+  });
+  throw new SetupError(`${source} has ${lines.length === 1 ? "a mistake" : "mistakes"}:\n${lines.join("\n")}`);
+}

@@ -1,0 +1,98 @@
+import { METHODS } from "node:http";
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import { z } from "zod";
+import { amount, bodySize, callable, duration, either, isFunction, name, timeout } from "./fields.ts";
+import type { RouteConfig } from "./types.ts";
+
+type Callback<Name extends keyof RouteConfig> = Extract<RouteConfig[Name], (...args: never[]) => unknown>;
+
+const validator = z.custom<StandardSchemaV1>(
+  (value) => isFunction((value as StandardSchemaV1 | null)?.["~standard"]?.validate),
+  "Expected a Standard Schema validator, such as a Zod schema",
+);
+
+const job = z
+  .strictObject({
+    type: name,
+    estimate: duration.prefault("30s"),
+    timeout: timeout.prefault("10m"),
+    backoff: z.array(duration).max(100).prefault(["30s", "2m", "10m"]),
+  })
+  .transform((job) => ({ type: job.type, estimateMs: job.estimate, timeoutMs: job.timeout, backoffMs: job.backoff }));
+
+const NOT_PUBLIC = ["pool", "price", "quota", "key", "once", "job"] as const;
+
+export const routeSchema = z
+  .strictObject({
+    handler: callable<Callback<"handler">>(),
+    pool: name,
+    price: either(isFunction, callable<Callback<"price">>(), amount),
+    quota: either(
+      isFunction,
+      callable<Callback<"quota">>(),
+      z.record(name, z.int().min(0, "Only increases are reserved; the handler or the upstream reports a decrease")),
+    ),
+    key: z.enum(["required", "optional"]),
+    retrySafe: z.boolean(),
+    timeout,
+    maxBody: bodySize,
+    body: validator,
+    query: validator,
+    summary: z.string(),
+    response: validator,
+    fingerprint: callable<Callback<"fingerprint">>(),
+    once: callable<Callback<"once">>(),
+    job,
+    check: callable<Callback<"check">>(),
+    public: z.boolean(),
+  })
+  .partial()
+  .superRefine((route, ctx) => {
+    const refuse = (option: string, message: string) => ctx.addIssue({ code: "custom", path: [option], message });
+    for (const option of NOT_PUBLIC) {
+      if (route.public && route[option]) refuse(option, `A public route has no customer, so it cannot have ${option}`);
+    }
+    if (route.job && route.once) refuse("once", "A route cannot have both once and job");
+    if (route.job?.backoffMs?.length && !route.retrySafe) {
+      refuse("job", "Failed attempts run again, so a job needs retrySafe: true, or backoff: [] for a single attempt");
+    }
+  });
+
+export type RouteOptions = z.output<typeof routeSchema>;
+
+export interface Route extends Omit<RouteOptions, "timeout" | "maxBody"> {
+  /** `POST /v1/orders/:id`, as the log and statements show it. */
+  name: string;
+  /** Or `ALL`. */
+  method: string;
+  path: string;
+  timeoutMs: number;
+  maxBodyBytes: number;
+  /** Whether any of the user's code sees the body, or it is only compared and passed on. */
+  readsBody: boolean;
+}
+
+const SEGMENT = String.raw`(:\w+|[^\s/:*?#][^\s/*?#]*)`;
+const ROUTE_NAME = new RegExp(`^(ALL|${METHODS.join("|")}) (?=/)(/${SEGMENT})*(/\\*?)?$`);
+
+export const isRouteName = (text: string) => ROUTE_NAME.test(text);
+export const tidyRouteName = (text: string) =>
+  text.trim().replace(/^(\w+)\s+/, (_, method: string) => `${method.toUpperCase()} `);
+
+export function resolveRoute(
+  name: string,
+  { timeout, maxBody, ...options }: RouteOptions,
+  defaults: Pick<Route, "timeoutMs" | "maxBodyBytes">,
+): Route {
+  const [method = "", path = ""] = name.split(" ");
+  const { handler, body, check, once, fingerprint, price, quota } = options;
+  return {
+    ...options,
+    name,
+    method,
+    path,
+    timeoutMs: timeout ?? defaults.timeoutMs,
+    maxBodyBytes: maxBody ?? defaults.maxBodyBytes,
+    readsBody: body !== undefined || [handler, check, once, fingerprint, price, quota].some(isFunction),
+  };
+}

@@ -1,0 +1,171 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { ContractName } from "../contracts/index.ts";
+import type { ContractChanges } from "../contracts/types.ts";
+import type { Page } from "../util/cursor.ts";
+import type { Duration, Size } from "../util/units.ts";
+
+type Awaitable<Value> = Value | Promise<Value>;
+type AnyBody = Record<string, unknown>;
+type AnyQuery = Record<string, string | string[] | undefined>;
+
+export interface ListOptions {
+  /** 1 to 1,000; 50 by default. */
+  limit?: number;
+  cursor?: string | null;
+  offset?: number;
+  /** Top-level fields that must be equal. An undefined value tests nothing. */
+  where?: Record<string, unknown>;
+}
+
+/** The calling customer's own JSON documents. */
+export interface Records {
+  /** If the record, found or not, changes before this call's writes commit, nothing commits. */
+  get<Value = AnyBody>(collection: string, id: string): Promise<Value | null>;
+  /** Newest first. Staged writes do not show here, nor in `count`. */
+  list<Value = AnyBody>(collection: string, options?: ListOptions): Promise<Page<Value>>;
+  count(collection: string, where?: ListOptions["where"]): Promise<number>;
+  /** Staged: it commits with a success, or not at all. */
+  put(collection: string, id: string, value: unknown): void;
+  /** Staged, like `put`. */
+  delete(collection: string, id: string): void;
+}
+
+export interface Context<Body = AnyBody, Query = AnyQuery> {
+  /** The `body` schema's output; without one, the JSON value, a form's fields, text or bytes. */
+  body: Body;
+  /** Percent-decoded. What a wildcard matched is under `*`. */
+  params: Record<string, string>;
+  query: Query;
+  /** By lower-case name, or through `get` in any case. */
+  headers: Record<string, string | undefined> & { get(name: string): string | null };
+  /** On a public route there is no customer, and reading this throws. */
+  readonly customer: { id: string; plan: string; externalId: string | null; user: string | null };
+  requestId: string;
+  /** The same for every attempt at one operation. Pass it to whatever else must not run twice. */
+  operationId: string;
+  /** From 1. */
+  attempt: number;
+  /** Aborts when time is up or the attempt is superseded, but not when the client hangs up. */
+  readonly signal: AbortSignal;
+  readonly records: Records;
+  /** Shows in a job's document. */
+  progress(pct: number, step?: string): void;
+  /** Throws an error that the caller gets in the contract's envelope. */
+  fail(status: number, code: string, message: string, detail?: Record<string, unknown>): never;
+}
+
+export interface HandlerResult {
+  /** 200 by default. */
+  status?: number;
+  /** Sent as JSON. */
+  body?: unknown;
+  headers?: Record<string, string | number | string[]>;
+  /** To charge less than the price. */
+  charge?: number;
+  /** To use less of a quota than was reserved, or with a negative amount to give some back. */
+  quota?: Record<string, number>;
+}
+
+export interface JobConfig {
+  type: string;
+  /** How long an attempt usually takes. Default `30s`. */
+  estimate?: Duration;
+  /** The most that one attempt may take. Default `10m`. */
+  timeout?: Duration;
+  /** The wait after each failed attempt. Default `["30s", "2m", "10m"]`. */
+  backoff?: Duration[];
+}
+
+export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
+  /** Runs in process. Without one, the call goes to the API's upstream. */
+  handler?(ctx: Context<Body, Query>): Awaitable<HandlerResult | Response>;
+  /** Default `standard` for GET, HEAD and OPTIONS, else `write`. */
+  pool?: string;
+  /** Whole units, reserved in full and charged on a success. A function must be pure. */
+  price?: number | ((ctx: Context<Body, Query>) => number);
+  /** How much of each quota to reserve. A function must be pure. */
+  quota?: Record<string, number> | ((ctx: Context<Body, Query>) => Record<string, number>);
+  /** Whether a call needs an idempotency key. The contract gives the default. */
+  key?: "required" | "optional";
+  /** A rerun does no harm, so an uncertain ending or a 5xx is run again on a retry. */
+  retrySafe?: boolean;
+  timeout?: Duration;
+  maxBody?: Size;
+  body?: StandardSchemaV1<unknown, Body>;
+  /** Parameters that it does not declare are refused. */
+  query?: StandardSchemaV1<unknown, Query>;
+  /** For the API's reference. */
+  summary?: string;
+  /** For the API's reference: a success's body. */
+  response?: StandardSchemaV1;
+  /** The value by which two bodies are compared. */
+  fingerprint?(body: Body): unknown;
+  /** A natural key: the route succeeds once per customer and value, for good. */
+  once?(ctx: Context<Body, Query>): string | number;
+  /** Answers 202, and runs the work in the background. */
+  job?: JobConfig;
+  /** Runs before new work, but not before a replay. It may read `records` and `fail`. */
+  check?(ctx: Context<Body, Query>): unknown;
+  /** No credential, idempotency key, price or limit. */
+  public?: boolean;
+}
+
+export interface PlanConfig {
+  /** Default `prepaid`. A `postpaid` balance may go below zero. */
+  billing?: "prepaid" | "postpaid";
+  /** A new customer's starting balance. */
+  grant?: number;
+  /** Calls per window (default `1m`), and with `burst` per second. */
+  pools?: Record<string, { limit: number; burst?: number; window?: Duration }>;
+  quotas?: Record<string, number | { limit: number; per?: "month" }>;
+}
+
+/** Who an existing credential belongs to. */
+export interface Identity {
+  /** Your own ID for the customer, which becomes its `external_id`. */
+  customer: string | number;
+  name?: string | null;
+  plan?: string | null;
+  /** Gives each of a customer's users idempotency keys of their own. */
+  user?: string | number | null;
+}
+
+export interface ApiConfig {
+  name: string;
+  /** Default `/api/<name>`. */
+  mount?: string;
+  contract?: ContractName | ({ extends: ContractName } & ContractChanges);
+  /** Serves the routes that have no handler. */
+  upstream?: string | { url: string; headers?: Record<string, string> };
+  plans?: Record<string, PlanConfig>;
+  /** By `"METHOD /path/:param/*"`. Without any, everything is forwarded. */
+  routes?: Record<string, RouteConfig>;
+  timeout?: Duration;
+  maxBody?: Size;
+  /** Uses existing credentials in place of Oncegate's API keys: a function, or a URL that answers the same JSON. */
+  authenticate?: string | ((request: Request) => Awaitable<Identity | null | undefined>);
+  /** Paths of ready-made customer routes. */
+  builtins?: { jobs?: string | false; account?: string | false; webhooks?: string | false };
+  /** How prices are shown. */
+  unit?: "credits" | { currency: string; decimals: number };
+  /** Origins whose pages may call the API, or `*`. */
+  cors?: string | string[];
+}
+
+export interface OncegateConfig {
+  apis: ApiConfig[];
+  jobs?: { concurrency?: number };
+  retention?: { requests?: Duration };
+  webhooks?: { backoff?: Duration[]; allowHosts?: string[] };
+  /** The origin that customers call, for links. By default each request's own. */
+  publicUrl?: string;
+  /** How many proxies stand in front; `true` is one. */
+  trustProxy?: boolean | number;
+}
+
+/** Only adds types. */
+export const defineConfig = (config: OncegateConfig): OncegateConfig => config;
+
+/** Only adds types: `ctx.body` and `ctx.query` get those of the route's schemas. */
+export const defineRoute = <Body = AnyBody, Query = AnyQuery>(route: RouteConfig<Body, Query>): RouteConfig =>
+  route as unknown as RouteConfig;

@@ -1,0 +1,4 @@
+import { standard } from "./standard.ts";
+
+export const CONTRACTS = { standard };
+export type ContractName = keyof typeof CONTRACTS;

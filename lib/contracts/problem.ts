@@ -1,0 +1,37 @@
+import { ERRORS, type ErrorCode, type ErrorVariant, nearestCode } from "./errors.ts";
+
+export interface FieldError {
+  field: string;
+  message: string;
+}
+
+export interface ProblemOptions {
+  detail?: Record<string, unknown>;
+  fields?: FieldError[];
+  retryAfterSeconds?: number;
+  variant?: ErrorVariant;
+  /** A handler's own status and code, which no contract changes. */
+  own?: { status: number; code: string };
+}
+
+/** An error for the caller, in no contract's words yet. Its message is safe to send. */
+export class Problem extends Error {
+  readonly kind: ErrorCode;
+  readonly options: ProblemOptions;
+
+  constructor(kind: ErrorCode, message: string = ERRORS[kind].description, options: ProblemOptions = {}) {
+    super(message);
+    this.kind = kind;
+    this.options = options;
+  }
+
+  static invalid(fields: FieldError[]): Problem {
+    const shown = fields.slice(0, 3).map(({ field, message }) => `${field}: ${message}`);
+    if (fields.length > shown.length) shown.push(`and ${fields.length - shown.length} more`);
+    return new Problem("validation_error", shown.join("; "), { fields: fields.slice(0, 100) });
+  }
+
+  static own(status: number, code: string, message: string, detail?: Record<string, unknown>): Problem {
+    return new Problem(nearestCode(status, code), message, { own: { status, code }, detail });
+  }
+}

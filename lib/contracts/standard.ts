@@ -1,0 +1,58 @@
+import { SECOND, secondsUntil } from "../util/time.ts";
+import { commonLimitHeaders, remaining } from "./limit-headers.ts";
+import type { Contract } from "./types.ts";
+
+/** The IETF drafts for Idempotency-Key (09) and RateLimit (11), with errors as in RFC 9457. */
+export const standard: Contract = {
+  name: "standard",
+  credentials: ["bearer", "x-api-key"],
+  key: {
+    methods: "unsafe",
+    required: false,
+    maxLength: 255,
+    unit: "bytes",
+    quoted: true,
+    padded: true,
+    scope: "customer",
+  },
+  ttl: "24h",
+  lease: "30s",
+  wait: "0s",
+  strictQuery: false,
+  jobs: { keep: "30d", ttl: "30d" },
+  endings: {
+    notSent: "released",
+    uncertain: "held",
+    answers: [
+      { status: ["4xx", 307, 308], state: "released" },
+      { status: [503], withRetryAfter: true, state: "released" },
+      // A proxy in front of the backend sends these after the backend has taken the call.
+      { status: [502, 503, 504], fromUpstream: true, state: "uncertain" },
+    ],
+  },
+  replay: { status: "original", job: "current", headers: {}, chargeField: null },
+  limits: { window: "sliding", per: "customer", whenDown: "local" },
+  headers: {
+    requestId: ["x-request-id"],
+    shouldRetry: ["x-should-retry"],
+    echoKey: false,
+    retryAfter: "any",
+    errorType: "application/problem+json",
+  },
+  errors: {},
+
+  envelope({ docsUrl, title, status, message, code, requestId, retriable, fields, detail }) {
+    const members = { type: docsUrl, title, status, detail: message, code, request_id: requestId, retriable, fields };
+    // The detail becomes extension members, which follow the standard ones and never replace them.
+    return { ...members, ...detail, ...members };
+  },
+
+  limitHeaders(decision) {
+    const { pool, limit, windowMs } = decision.rule;
+    const headers = commonLimitHeaders(decision);
+    headers["x-ratelimit-pool"] = pool;
+    headers["ratelimit-policy"] = `"${pool}";q=${limit};w=${windowMs / SECOND}`;
+    headers.ratelimit = `"${pool}";r=${remaining(decision)};t=${secondsUntil(decision.resetAt, decision.at)}`;
+    return headers;
+  },
+};

@@ -1,0 +1,31 @@
+import type { Caller } from "../auth/caller.ts";
+import { Problem } from "../contracts/problem.ts";
+import { isSafeMethod } from "../http/message.ts";
+import type { Decision } from "../limits/types.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { MINUTE, SECOND, secondsUntil } from "../util/time.ts";
+import { formatDuration } from "../util/units.ts";
+import type { Call } from "./call.ts";
+
+/** Counts the call against its pool, or refuses it. A call that matched no route counts too. */
+export async function admit({ counters, clock }: Runtime, call: Call, { pools }: Caller): Promise<void> {
+  const pool = call.route?.pool ?? (isSafeMethod(call.incoming.method) || !pools.has("write") ? "standard" : "write");
+  const rule = pools.get(pool);
+  if (!rule) return;
+
+  call.decision = await counters.admit(rule, clock.now(), call.api.contract.limits.whenDown);
+  if (!call.decision) {
+    const message = "The rate limit cannot be checked right now, so nothing ran. Retry shortly.";
+    throw new Problem("unavailable", message, { variant: "rate_limit_unavailable" });
+  }
+  if (call.decision.refusedBy) throw rateLimited(call.decision);
+}
+
+function rateLimited({ rule: { pool, limit, burst, windowMs }, refusedBy, retryAt, at }: Decision): Problem {
+  const retryAfterSeconds = Math.max(1, secondsUntil(retryAt, at));
+  const detail = { pool, limit, window_seconds: windowMs / SECOND, ...(refusedBy === "burst" && { burst }) };
+  const window = windowMs === MINUTE ? "minute" : formatDuration(windowMs);
+  const allowance = refusedBy === "burst" ? `${burst} per second` : `${limit} per ${window}`;
+  const message = `The ${pool} pool's limit of ${allowance} is spent. Retry in ${retryAfterSeconds} s.`;
+  return new Problem("rate_limited", message, { detail, retryAfterSeconds });
+}

@@ -1,0 +1,106 @@
+import { Problem } from "../contracts/problem.ts";
+import type { Answer, Incoming } from "../http/message.ts";
+import { isUnder, type Target } from "../http/paths.ts";
+import { Attempt } from "../operations/attempt.ts";
+import type { ClaimArgs } from "../operations/claim.ts";
+import type { HostedApi, Runtime } from "../runtime/runtime.ts";
+import { EMPTY } from "../util/bytes.ts";
+import { newId } from "../util/ids.ts";
+import { admit } from "./admit.ts";
+import { authenticate, spotApiKey } from "./authenticate.ts";
+import { type Call, newCall } from "./call.ts";
+import { check, claim } from "./claim.ts";
+import { isPreflight, preflight } from "./cors.ts";
+import { execute } from "./execute.ts";
+import { finish } from "./finish.ts";
+import { readBody, validateInput } from "./input.ts";
+import { readKey } from "./key.ts";
+import { orderFor } from "./order.ts";
+import { answerProblem, outcomeOf, toProblem } from "./problems.ts";
+import { refusalOf } from "./refuse.ts";
+import { replay } from "./replay.ts";
+import { Work } from "./work.ts";
+
+/** A request, in the order of its stages. Nothing before the claim uses up a key or a credit. */
+async function serve(runtime: Runtime, call: Call): Promise<Answer> {
+  if (isPreflight(call)) return preflight(runtime, call);
+  const match = call.api.router.find(call.incoming.method, call.path);
+  call.route = match?.route ?? null;
+  call.params = match?.params ?? call.params;
+
+  const caller = match?.route.public ? null : await authenticate(runtime, call);
+  call.caller = caller;
+  await (caller ? admit(runtime, call, caller) : spotApiKey(runtime, call));
+  if (!match) throw noSuchRoute(call);
+  runtime.load.assign(call.ticket, caller?.customerId ?? "");
+
+  const { route } = match;
+  const input = await validateInput(call, route, await readBody(runtime, call, route));
+  call.key = readKey(call, route);
+
+  const work = new Work(runtime, call, route, input, new Attempt(newId("op", runtime.clock.now())));
+  const order = caller && orderFor(work, caller);
+  if (!order) {
+    if (route.check) await check(work);
+    return execute(work);
+  }
+
+  const claimed = await claim(work, order);
+  switch (claimed.kind) {
+    case "granted": {
+      const { operationId, fence, attempt } = claimed;
+      call.operationId = operationId;
+      if (order.job) return accepted(runtime, order.job);
+      work.attempt.hold({ customerId: order.customerId, operationId, fence }, attempt, order.leaseMs, order.now);
+      return execute(work);
+    }
+    case "stored":
+      return replay(work, claimed);
+    case "refused":
+      throw await refusalOf(work, claimed);
+  }
+}
+
+function accepted({ loop }: Runtime, { answer: { status, headers, body } }: NonNullable<ClaimArgs["job"]>): Answer {
+  loop.wake("jobs");
+  return { status, headers: { ...headers }, body: body ?? EMPTY };
+}
+
+const noSuchRoute = ({ incoming, api, path }: Call) =>
+  new Problem("not_found", `There is no route for ${incoming.method} ${(api.mount + path).slice(0, 200)}.`);
+
+/** The API with the longest mount that holds the path. */
+export function apiAt({ apis }: Runtime, path: string): HostedApi | undefined {
+  let found: HostedApi | undefined;
+  for (const api of apis)
+    if (isUnder(path, api.mount) && !(found && found.mount.length > api.mount.length)) found = api;
+  return found;
+}
+
+/**
+ * Answers any request that is not for the dashboard or the ops API. With `refusal`, the server has found it unfit
+ * already, and it only needs its request ID and its log row.
+ */
+export async function handle(runtime: Runtime, incoming: Incoming, { path, search }: Target, refusal?: Problem) {
+  const { load, clock } = runtime;
+  const api = apiAt(runtime, path) ?? runtime.nowhere;
+  const now = clock.now();
+  const call = newCall(newId("req", now), now, incoming, api, { path: path.slice(api.mount.length) || "/", search });
+
+  let answer: Answer;
+  try {
+    load.enter();
+    if (refusal) throw refusal;
+    if (runtime.stopping) throw new Problem("unavailable", "This node is stopping, and nothing ran. Retry shortly.");
+    if (!api.mounted) throw noSuchRoute(call);
+    answer = await serve(runtime, call);
+  } catch (error) {
+    const problem = toProblem(runtime, error, { request_id: call.id });
+    call.outcome = outcomeOf(problem);
+    answer = answerProblem(runtime, call, problem);
+  }
+
+  if (call.aftermath) void call.aftermath.then(() => load.leave(call.ticket));
+  else load.leave(call.ticket);
+  return finish(runtime, call, answer);
+}

@@ -1,0 +1,58 @@
+import type { Route } from "../config/route.ts";
+import type { Attempt } from "../operations/attempt.ts";
+import type { Circumstances } from "../operations/endings.ts";
+import { CustomerRecords } from "../records/records.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import type { Call } from "./call.ts";
+import { RequestContext } from "./context.ts";
+import type { Input } from "./input.ts";
+
+/** A valid call to a known route, and the attempt to carry it out. */
+export class Work implements Circumstances {
+  readonly runtime: Runtime;
+  readonly call: Call;
+  readonly route: Route;
+  readonly input: Input;
+  readonly attempt: Attempt;
+  readonly ctx: RequestContext;
+  /** Set for a job's attempt. */
+  job: { id: string; onProgress(pct: number, step?: string): void } | null = null;
+  /** Null until the user's code asks for it. */
+  records: CustomerRecords | null = null;
+
+  constructor(runtime: Runtime, call: Call, route: Route, input: Input, attempt: Attempt) {
+    this.runtime = runtime;
+    this.call = call;
+    this.route = route;
+    this.input = input;
+    this.attempt = attempt;
+    this.ctx = new RequestContext(this);
+  }
+
+  get once(): boolean {
+    return this.route.once !== undefined;
+  }
+
+  get keyed(): boolean {
+    return this.call.key !== null || this.once;
+  }
+
+  get retrySafe(): boolean {
+    const { method } = this.call.incoming;
+    return this.route.retrySafe === true || method === "GET" || method === "HEAD";
+  }
+
+  /** For log lines. */
+  get ids(): Record<string, string> {
+    return {
+      request_id: this.call.id,
+      operation_id: this.attempt.operationId,
+      ...(this.job && { job_id: this.job.id }),
+    };
+  }
+
+  openRecords(customerId: string): CustomerRecords {
+    this.records ??= new CustomerRecords(this.runtime.store, customerId);
+    return this.records;
+  }
+}

@@ -1,0 +1,35 @@
+export const OPS_PATH = "/api/ops";
+export const RESERVED_PATHS = ["/dashboard", "/reference", "/_next", OPS_PATH];
+/** The dashboard's session. It never goes to an upstream, and an upstream cannot set it. */
+export const SESSION_COOKIE = "oncegate_session";
+
+export const isUnder = (path: string, prefix: string) =>
+  path.startsWith(prefix) && (path.length === prefix.length || path[prefix.length] === "/");
+
+export interface Target {
+  /** As sent, less its dot segments. The server's split, the route match and the fingerprint all use this one path. */
+  path: string;
+  /** As sent, with its `?`; or empty. */
+  search: string;
+}
+
+export function parseTarget(target: string): Target {
+  // A client that takes us for a proxy sends a whole URL. A fragment is never part of a request.
+  const local = target[0] === "/" ? target : `/${target.replace(/^\w+:\/\/[^/?]*\/?/, "")}`;
+  const end = local.includes("#") ? local.indexOf("#") : local.length;
+  const mark = local.includes("?") ? Math.min(local.indexOf("?"), end) : end;
+  const path = local.slice(0, mark);
+  return { path: /\/(\.|%2e)/i.test(path) ? withoutDotSegments(path) : path, search: local.slice(mark, end) };
+}
+
+function withoutDotSegments(path: string): string {
+  const segments = path.split("/").slice(1);
+  const kept: string[] = [];
+  for (const [i, segment] of segments.entries()) {
+    const dots = segment.replace(/%2e/gi, ".");
+    if (dots === "..") kept.pop();
+    if (dots !== "." && dots !== "..") kept.push(segment);
+    else if (i === segments.length - 1) kept.push("");
+  }
+  return `/${kept.join("/")}`;
+}

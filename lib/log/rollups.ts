@@ -1,0 +1,67 @@
+import type { RequestRow, Row } from "../../db/tables/index.ts";
+import { LATENCY_BOUNDS_MS } from "../../db/vocabulary.ts";
+import type { Decision } from "../limits/types.ts";
+import { minuteOf } from "../util/time.ts";
+
+const SLOWEST_BOUND_MS = Math.max(...LATENCY_BOUNDS_MS);
+
+/** Per-minute sums that have not been written yet. */
+export class Rollups {
+  readonly #node: string;
+  readonly #traffic = new Map<string, Row<"traffic">>();
+  readonly #usage = new Map<string, Row<"usage">>();
+
+  constructor(node: string) {
+    this.#node = node;
+  }
+
+  countCall(request: RequestRow, logged: boolean): void {
+    const { outcome, status, durationMs } = request;
+    const minute = minuteOf(request.at);
+    const api = request.api ?? "";
+    const route = request.route ?? "";
+    const latencyBoundMs = LATENCY_BOUNDS_MS.find((bound) => durationMs <= bound) ?? SLOWEST_BOUND_MS;
+    const key = `${minute} ${api} ${route} ${outcome} ${status} ${latencyBoundMs}`;
+    let row = this.#traffic.get(key);
+    if (!row) {
+      const sums = { calls: 0, durationMs: 0, price: 0, unlogged: 0 };
+      row = { minute, node: this.#node, api, route, outcome, status, latencyBoundMs, ...sums };
+      this.#traffic.set(key, row);
+    }
+    row.calls++;
+    row.durationMs += durationMs;
+    row.price += request.price;
+    if (!logged) row.unlogged++;
+  }
+
+  countDecision({ rule: { customerId, pool }, at, refusedBy }: Decision, apiKeyId: string): void {
+    const minute = minuteOf(at);
+    const key = `${minute} ${apiKeyId || customerId} ${pool}`;
+    let row = this.#usage.get(key);
+    if (!row) {
+      row = { minute, node: this.#node, customerId, apiKeyId, pool, admitted: 0, windowRefusals: 0, burstRefusals: 0 };
+      this.#usage.set(key, row);
+    }
+    if (refusedBy === null) row.admitted++;
+    else if (refusedBy === "window") row.windowRefusals++;
+    else row.burstRefusals++;
+  }
+
+  /** Hands over all traffic, and the `limit` oldest rows of usage, which has one for each API key that is calling. */
+  take(limit: number) {
+    const traffic = [...this.#traffic.values()];
+    this.#traffic.clear();
+    const usage: Row<"usage">[] = [];
+    for (const [key, row] of this.#usage) {
+      if (usage.length === limit) break;
+      usage.push(row);
+      this.#usage.delete(key);
+    }
+    return { traffic, usage };
+  }
+
+  hasUsageBefore(time: number): boolean {
+    const [oldest] = this.#usage.values();
+    return oldest !== undefined && oldest.minute < time;
+  }
+}

@@ -1,0 +1,72 @@
+import { parse as parseForm } from "node:querystring";
+import { Problem } from "../contracts/problem.ts";
+import { type HeaderMap, header, isJsonType, mediaType } from "../http/message.ts";
+import { parseJson } from "./canonical.ts";
+import { byName, describeBytes, describeForm, describeMultipart } from "./forms.ts";
+
+export interface ParsedBody {
+  kind: "none" | "json" | "form" | "multipart" | "bytes";
+  /** For the user's code. */
+  value: unknown;
+  /** For comparing: a JSON value that loses nothing of the body's meaning. */
+  exact: unknown;
+}
+
+const FORM = "application/x-www-form-urlencoded";
+const MULTIPART = "multipart/form-data";
+/** What curl, fetch and others label a body that they are given as a string. */
+const UNLABELLED = ["", "text/plain", FORM];
+
+// It drops a byte order mark, and refuses bytes that would otherwise all read as U+FFFD.
+const strictUtf8 = new TextDecoder("utf-8", { fatal: true });
+
+/**
+ * `wantValue` is for routes whose own code reads the body. They take JSON under a client's default label too; an
+ * upstream reads a body by its label, so for one the label decides.
+ */
+export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, wantValue: boolean): Promise<ParsedBody> {
+  if (bytes.length === 0) return { kind: "none", value: undefined, exact: undefined };
+  const type = mediaType(headers);
+  const encoding = header(headers, "content-encoding")?.toLowerCase() ?? "identity";
+  if (encoding !== "identity") {
+    if (wantValue) throw invalid(`Send it uncompressed: this route does not accept Content-Encoding ${encoding}`);
+    return asBytes(bytes, bytes);
+  }
+
+  const unlabelledJson = () =>
+    wantValue && UNLABELLED.includes(type) && /^\s*[[{]/.test(bytes.toString("utf8", 0, 256));
+  const kind = isJsonType(type) || unlabelledJson() ? "JSON" : type;
+  try {
+    if (kind === "JSON") return { kind: "json", ...parseJson(strictUtf8.decode(bytes)) };
+    if (kind === FORM) {
+      const exact = describeForm(bytes.toString("latin1"));
+      return { kind: "form", exact, value: wantValue && { ...parseForm(bytes.toString(), "&", "=", { maxKeys: 0 }) } };
+    }
+    if (kind === MULTIPART) {
+      const contentType = header(headers, "content-type") ?? "";
+      const exact = describeMultipart(bytes, contentType);
+      return { kind: "multipart", exact, value: wantValue && (await readMultipart(bytes, contentType)) };
+    }
+  } catch (error) {
+    // Text may start with a bracket and still be text.
+    if (type !== "text/plain") throw invalid(`Not valid ${kind}. ${(error as Error).message}`);
+  }
+  return asBytes(bytes, wantValue && (type === "" || type.startsWith("text/")) ? bytes.toString() : bytes);
+}
+
+const invalid = (message: string) => Problem.invalid([{ field: "body", message }]);
+
+const asBytes = (bytes: Buffer, value: unknown): ParsedBody => ({
+  kind: "bytes",
+  value,
+  // Hashed only if the call is to be compared.
+  get exact() {
+    return describeBytes(bytes);
+  },
+});
+
+/** Text fields as strings and files as `File`, with an array for a repeated name. */
+async function readMultipart(bytes: Buffer, contentType: string) {
+  const form = await new Response(bytes as BodyInit, { headers: { "content-type": contentType } }).formData();
+  return byName([...form]);
+}

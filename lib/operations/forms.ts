@@ -1,0 +1,80 @@
+import { isUtf8 } from "node:buffer";
+import { sha256 } from "../util/hash.ts";
+
+/** Forms, queries and bytes as JSON values that are equal exactly when the originals mean the same. */
+
+export const MAX_FORM_FIELDS = 50_000;
+const SHOWN_BYTES = 1024;
+
+type Fields = Record<string, unknown>;
+
+/** Short text stands for itself, so that a conflict can show it. */
+export const describeBytes = (bytes: Buffer) =>
+  bytes.length <= SHOWN_BYTES && isUtf8(bytes) ? bytes.toString() : { bytes: bytes.length, sha256: sha256(bytes) };
+
+/** A repeated name keeps its values in order. */
+export function byName(entries: [string, unknown][]): Fields {
+  const values = new Map<string, unknown[]>();
+  for (const [name, value] of entries) values.get(name)?.push(value) ?? values.set(name, [value]);
+  return Object.fromEntries([...values].map(([name, all]) => [name, all.length === 1 ? all[0] : all]));
+}
+
+function limitFields(count: number): void {
+  if (count > MAX_FORM_FIELDS) throw new SyntaxError(`It has more than the limit of ${MAX_FORM_FIELDS} fields`);
+}
+
+/**
+ * Takes a byte for each character. URLSearchParams would turn every byte that is not UTF-8 into U+FFFD, and so make
+ * two different Latin-1 values the same.
+ */
+export function describeForm(latin1: string): Fields {
+  const decode = (text: string) =>
+    Buffer.from(
+      text.replaceAll("+", " ").replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),
+      "latin1",
+    );
+  const pairs = latin1.split("&", MAX_FORM_FIELDS + 1);
+  limitFields(pairs.length);
+  return byName(
+    pairs.filter(Boolean).map((pair) => {
+      const equals = pair.includes("=") ? pair.indexOf("=") : pair.length;
+      const name = decode(pair.slice(0, equals));
+      return [
+        isUtf8(name) ? name.toString() : `\0${name.toString("hex")}`,
+        describeBytes(decode(pair.slice(equals + 1))),
+      ];
+    }),
+  );
+}
+
+/** By part: the boundary, the order of differently named parts and the case of header names don't count. */
+export function describeMultipart(body: Buffer, contentType: string): Fields {
+  const [, quoted, bare] = /;\s*boundary=(?:"([^"]+)"|([^\s;]+))/i.exec(contentType) ?? [];
+  if (!quoted && !bare) throw new SyntaxError("Its Content-Type names no boundary");
+  const delimiter = `\r\n--${quoted ?? bare}`;
+
+  const parts: [string, unknown][] = [];
+  const opening = body.indexOf(delimiter.slice(2));
+  let start = opening + delimiter.length - 2;
+  while (opening < 0 || body.toString("latin1", start, start + 2) !== "--") {
+    const end = opening < 0 ? -1 : body.indexOf(delimiter, start);
+    if (end < 0) throw new SyntaxError("It does not end with its boundary");
+    limitFields(parts.push(describePart(body.subarray(start, end))));
+    start = end + delimiter.length;
+  }
+  return byName(parts);
+}
+
+function describePart(part: Buffer): [string, unknown] {
+  const blank = part.includes("\r\n\r\n") ? part.indexOf("\r\n\r\n") : part.length;
+  const headers = part
+    .toString("latin1", 0, blank)
+    .split("\r\n")
+    .map((line) => line.trim().replace(/^([\w-]+):\s*/, (_, name: string) => `${name.toLowerCase()}: `))
+    .filter((line) => line && !line.startsWith("content-length:"))
+    .sort()
+    .join("\n");
+  const name = /\bname="([^"]*)"/.exec(headers)?.[1] ?? "";
+  const content = describeBytes(part.subarray(blank + 4));
+  return [name, headers === `content-disposition: form-data; name="${name}"` ? content : { headers, content }];
+}

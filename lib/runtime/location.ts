@@ -1,0 +1,29 @@
+import { accessSync, constants, mkdirSync } from "node:fs";
+import { join, resolve } from "node:path";
+import type { Location } from "../../db/connection.ts";
+import { SetupError } from "../config/resolve.ts";
+
+export const SQLITE_FILE = "oncegate.db";
+
+/** Where the tables are: in PostgreSQL if there is a URL, else in the data folder, which is made if need be. */
+export function locate({ data, databaseUrl }: { data: string; databaseUrl: string | null }): Location {
+  if (databaseUrl) {
+    if (/^postgres(ql)?:\/\//.test(databaseUrl)) return { dialect: "postgres", url: databaseUrl };
+    throw new SetupError("DATABASE_URL must start with postgres://. Leave it unset to use SQLite in the data folder.");
+  }
+  const folder = resolve(data);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
+  } catch (error) {
+    const { message } = error as Error;
+    throw new SetupError(`The data folder ${folder} cannot be written to (${message}). Choose another with --data.`);
+  }
+  return { dialect: "sqlite", file: join(folder, SQLITE_FILE) };
+}
+
+/** Without the password. */
+export function describeLocation(location: Location): string {
+  if (location.dialect === "sqlite") return location.file;
+  return `PostgreSQL at ${location.url.replace(/^\w+:\/\/(.*@)?/, "").replace(/\?.*/, "")}`;
+}

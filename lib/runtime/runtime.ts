@@ -1,0 +1,51 @@
+import type { Logger } from "pino";
+import type { Location } from "../../db/connection.ts";
+import type { Directory } from "../auth/directory.ts";
+import type { Identify } from "../auth/identity.ts";
+import type { Api } from "../config/api.ts";
+import type { Config } from "../config/resolve.ts";
+import type { Router } from "../gateway/router.ts";
+import type { Counters } from "../limits/types.ts";
+import type { RequestLog } from "../log/request-log.ts";
+import type { Attempt } from "../operations/attempt.ts";
+import type { Store } from "../store/store.ts";
+import type { Upstream } from "../upstream/upstream.ts";
+import type { Clock } from "../util/time.ts";
+import type { Load } from "./load.ts";
+import type { Loop } from "./loop.ts";
+import type { Settings } from "./options.ts";
+
+/** An API ready to serve. Its routes include its builtins. */
+export interface HostedApi extends Api {
+  /** False only for `nowhere`. */
+  mounted: boolean;
+  router: Router;
+  backend: Upstream | null;
+  identify: Identify | null;
+}
+
+/** All that one node is made of. */
+export interface Runtime {
+  config: Config;
+  settings: Settings;
+  location: Location;
+  /** This process, in rollups and in jobs' attempts. */
+  node: string;
+  /** In the config's order. */
+  apis: HostedApi[];
+  /** Stands in for an API at paths under no mount, so that their 404s get a request ID and a log row too. */
+  nowhere: HostedApi;
+  clock: Clock;
+  logger: Logger;
+  store: Store;
+  counters: Counters;
+  directory: Directory;
+  log: RequestLog;
+  load: Load;
+  loop: Loop;
+  /** The work that is running here, or waiting to be settled. */
+  attempts: Set<Attempt>;
+  /** No new work starts. */
+  stopping: boolean;
+  closed: boolean;
+}

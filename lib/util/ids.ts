@@ -1,0 +1,38 @@
+import { randomFillSync } from "node:crypto";
+
+/** Crockford's base 32: sorts as its values do, and has no letter that reads as a digit. */
+const ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+const TIME_CHARS = 10;
+const COUNTER_CHARS = 4;
+const RANDOM_CHARS = 12;
+
+function encode(value: number, length: number): string {
+  let text = "";
+  for (let rest = value; text.length < length; rest = Math.floor(rest / 32)) text = ALPHABET[rest % 32] + text;
+  return text;
+}
+
+const randomText = (length: number) =>
+  Array.from(randomFillSync(new Uint8Array(length)), (byte) => ALPHABET[byte % 32]).join("");
+
+let stem = { time: -1, text: "", used: 0 };
+
+/** An ID that sorts by time and, on one node, by order within a millisecond. It is unique, but no secret. */
+export function newId(prefix: string, now: number): string {
+  if (stem.time !== now || stem.used === 32 ** COUNTER_CHARS) {
+    stem = { time: now, text: encode(now, TIME_CHARS) + randomText(RANDOM_CHARS), used: 0 };
+  }
+  return `${prefix}_${stem.text}${encode(stem.used++, COUNTER_CHARS)}`;
+}
+
+/** Sorts after every ID made before `time`, and before every other. */
+export const idBoundary = (prefix: string, time: number) => `${prefix}_${encode(Math.max(0, time), TIME_CHARS)}`;
+
+/** When an ID was made, or undefined if it is not one of ours. */
+export function timeOfId(id: string): number | undefined {
+  const time = /^[a-z]+_([0-9A-HJKMNP-TV-Z]{10})[0-9A-HJKMNP-TV-Z]{16}$/.exec(id)?.[1];
+  return time ? [...time].reduce((value, char) => value * 32 + ALPHABET.indexOf(char), 0) : undefined;
+}
+
+/** 200 random bits behind a prefix that secret scanners can look for. */
+export const newSecret = (prefix: string) => `${prefix}_${randomText(40).toLowerCase()}`;

@@ -1,0 +1,35 @@
+export const MASK = "••••••";
+
+const SECRET_WORDS =
+  /(^|_)(pass(word|wd|phrase|code)?|pwd|secrets?|tokens?|authorization|credentials?|cookie|signature|sig|jwt|otp|pin|cv[cv]2?|pan|ssn|iban|(api|private|access|secret|auth|license)_?keys?|(card|cc|account|routing)_?(number|num|no)|credit_?card)(_|$)/;
+
+/** Judges a name or a path in any spelling: `cardNumber`, `card[number]`, `body.card.number`. */
+export const looksSecret = (name: string) =>
+  SECRET_WORDS.test(
+    name
+      .replace(/([a-z])([A-Z])/g, "$1_$2")
+      .toLowerCase()
+      .replace(/[^a-z0-9]+/g, "_"),
+  );
+
+/** A copy of a JSON value without the values whose names look secret. */
+export function maskSecrets(value: unknown, path = ""): unknown {
+  if (path && looksSecret(path)) return MASK;
+  if (Array.isArray(value)) return value.map((item) => maskSecrets(item, path));
+  if (value === null || typeof value !== "object") return value;
+  // Only the parent's name is carried down, for the likes of `card: { number }`.
+  const parent = path.slice(path.lastIndexOf(".") + 1);
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [name, maskSecrets(item, `${parent}.${name}`)]),
+  );
+}
+
+/** The same for the query in a path, where a bare `key` or `auth` is a credential too, as are our own secrets. */
+export function maskTarget(target: string): string {
+  if (!target.includes("?") && !target.includes("og")) return target;
+  return target
+    .replace(/([?&])([^=&?]*)=[^&]*/g, (pair, joint: string, name: string) =>
+      looksSecret(name.replace(/%[0-9a-f]{2}/gi, "_")) || /^(key|auth)$/i.test(name) ? `${joint}${name}=${MASK}` : pair,
+    )
+    .replace(/og[a-z]*_[0-9a-z]{40}/g, MASK);
+}

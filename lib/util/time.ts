@@ -1,0 +1,21 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** The one source of the time of day. Tests replace it. */
+export interface Clock {
+  now(): number;
+}
+
+export const systemClock: Clock = { now: () => Date.now() };
+
+export const iso = (time: number) => new Date(time).toISOString();
+export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
+
+/** The UTC month, as `2027-01`. */
+export const monthOf = (time: number) => iso(time).slice(0, 7);
+export const minuteOf = (time: number) => time - (time % MINUTE);
+
+/** Rounded up, so that waiting this long is enough. */
+export const secondsUntil = (time: number, now: number) => Math.max(0, Math.ceil((time - now) / SECOND));
