@@ -1,4 +1,9 @@
+import { acrelens } from "./acrelens.ts";
+import { agrovisio } from "./agrovisio.ts";
+import { audin } from "./audin.ts";
+import { sellraze } from "./sellraze.ts";
 import { standard } from "./standard.ts";
+import { stripe } from "./stripe.ts";
 
-export const CONTRACTS = { standard };
+export const CONTRACTS = { standard, stripe, acrelens, sellraze, agrovisio, audin };
 export type ContractName = keyof typeof CONTRACTS;
