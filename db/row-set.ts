@@ -21,6 +21,11 @@ export interface RowSetOptions<Row> {
 export const storable = (value: unknown) =>
   typeof value === "string" && value.includes("\0") ? value.replaceAll("\0", "\ufffd") : value;
 
+export const sqlColumn = (field: string, column: Column): SqlColumn => ({
+  name: `"${toSnakeCase(field)}"`,
+  type: column.getSQLType(),
+});
+
 /**
  * One table's rows for the length of a transaction. A row is read once, and writes wait for `flush`, so that a batch
  * of commands costs a few statements per table however many commands it has.
@@ -198,7 +203,7 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   }
 
   #sql(fields: Field<Row>[]): SqlColumn[] {
-    return fields.map((field) => ({ name: `"${toSnakeCase(field)}"`, type: this.#column(field).getSQLType() }));
+    return fields.map((field) => sqlColumn(field, this.#column(field)));
   }
 }
 

@@ -116,7 +116,9 @@ export function openPostgres(url: string, lane: Lane): Connection {
     },
     async lockSchema() {
       patienceMs = MIGRATION_MS;
-      await query(`${local({ lock_timeout: "0" })} select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
+      await query(
+        `${local({ lock_timeout: "0", idle_in_transaction_session_timeout: "60s" })} select pg_advisory_xact_lock(${MIGRATION_LOCK})`,
+      );
     },
     async close() {
       const closing = client;

@@ -18,8 +18,9 @@ const configSchema = z
       .prefault({}),
     publicUrl: httpUrl.transform((url) => new URL(url).origin).optional(),
     trustProxy: z.union([z.boolean(), z.int().min(0)]).default(false),
+    trial: z.boolean().default(false),
   })
-  .transform(({ apis, jobs, retention, webhooks, publicUrl, trustProxy }, ctx) => {
+  .transform(({ apis, jobs, retention, webhooks, publicUrl, trustProxy, trial }, ctx) => {
     for (const option of ["name", "mount"] as const) {
       for (const [i, api] of apis.entries()) {
         if (apis.findIndex((other) => other[option] === api[option]) === i) continue;
@@ -33,18 +34,20 @@ const configSchema = z
       webhooks: { backoffMs: webhooks.backoff, allowHosts: webhooks.allowHosts },
       publicUrl: publicUrl ?? null,
       trustedProxies: Number(trustProxy),
+      trial,
     };
   });
 
 /** The user's config, checked, with its defaults filled in and its units worked out. */
 export type Config = z.output<typeof configSchema>;
 
-export function resolveConfig(input: unknown, source = "The config"): Config {
+/** `place` names where a mistake is, in the words of `source`. */
+export function resolveConfig(input: unknown, source = "The config", place = z.core.toDotPath): Config {
   const result = configSchema.safeParse(input);
   if (result.success) return result.data;
   const lines = result.error.issues.map((issue) => {
     const message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
-    return `  ${z.core.toDotPath(issue.path) || "the default export"}: ${message}`;
+    return `  ${place(issue.path) || "the default export"}: ${message}`;
   });
   throw new SetupError(`${source} has ${lines.length === 1 ? "a mistake" : "mistakes"}:\n${lines.join("\n")}`);
 }

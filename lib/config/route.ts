@@ -40,6 +40,7 @@ export const routeSchema = z
     query: validator,
     summary: z.string(),
     response: validator,
+    example: z.json(),
     fingerprint: callable<Callback<"fingerprint">>(),
     once: callable<Callback<"once">>(),
     job,

@@ -98,6 +98,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   summary?: string;
   /** For the API's reference: a success's body. */
   response?: StandardSchemaV1;
+  /** A request body, for the API's reference, the playground and the `curl` line of a first start. */
+  example?: unknown;
   /** The value by which two bodies are compared. */
   fingerprint?(body: Body): unknown;
   /** A natural key: the route succeeds once per customer and value, for good. */
@@ -161,6 +163,8 @@ export interface OncegateConfig {
   publicUrl?: string;
   /** How many proxies stand in front; `true` is one. */
   trustProxy?: boolean | number;
+  /** Whether a first start makes a trial customer for each API, and prints a `curl` line with its API key. */
+  trial?: boolean;
 }
 
 /** Only adds types. */

@@ -1,8 +1,9 @@
 import { Problem } from "../contracts/problem.ts";
-import type { Answer, Incoming } from "../http/message.ts";
+import { type Answer, type Incoming, isBuffered } from "../http/message.ts";
 import { isUnder, type Target } from "../http/paths.ts";
 import { Attempt } from "../operations/attempt.ts";
 import type { ClaimArgs } from "../operations/claim.ts";
+import { SMALL_BODY_BYTES } from "../runtime/load.ts";
 import type { HostedApi, Runtime } from "../runtime/runtime.ts";
 import { EMPTY } from "../util/bytes.ts";
 import { newId } from "../util/ids.ts";
@@ -100,7 +101,10 @@ export async function handle(runtime: Runtime, incoming: Incoming, { path, searc
     answer = answerProblem(runtime, call, problem);
   }
 
-  if (call.aftermath) void call.aftermath.then(() => load.leave(call.ticket));
+  // A call weighs on the node until its work is over and its client has read a large answer.
+  const isLarge = isBuffered(answer) && answer.body.length > SMALL_BODY_BYTES;
+  const rest = isLarge ? Promise.all([call.aftermath, incoming.delivered?.()]) : call.aftermath;
+  if (rest) void rest.then(() => load.leave(call.ticket));
   else load.leave(call.ticket);
   return finish(runtime, call, answer);
 }

@@ -10,6 +10,7 @@ export function replay(
 ): BufferedAnswer {
   const rules = call.api.contract.replay;
   const answer = job && rules.job === "current" ? acceptedAnswer(call.api, job, runtime.clock.now()) : stored;
+  runtime.load.reserve(call.ticket, answer.body.length);
   call.outcome = "replayed";
   call.operationId = operationId;
   return {

@@ -15,6 +15,8 @@ export interface Incoming {
   address: string | null;
   secure: boolean;
   hungUp(): boolean;
+  /** Resolves once the transport no longer holds the answer's bytes, where it can tell. */
+  delivered?(): Promise<unknown>;
 }
 
 export interface Answer {

@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { pipeline } from "node:stream";
+import { finished, pipeline } from "node:stream";
 import type { Answer, Incoming } from "./message.ts";
 
-export function fromNode(request: IncomingMessage): Incoming {
+const UNREAD_MS = 30_000;
+
+export function fromNode(request: IncomingMessage, response: ServerResponse): Incoming {
   const { socket, headers } = request;
   return {
     method: request.method ?? "GET",
@@ -12,6 +14,13 @@ export function fromNode(request: IncomingMessage): Incoming {
     address: socket.remoteAddress ?? null,
     secure: false,
     hungUp: () => socket.destroyed,
+    delivered: () =>
+      new Promise((resolve) => {
+        // With no listener, the timeout closes the socket of a client that has stopped reading.
+        response.setTimeout(UNREAD_MS);
+        if (socket.destroyed) resolve(undefined);
+        else finished(response, resolve);
+      }),
   };
 }
 

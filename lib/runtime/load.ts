@@ -1,11 +1,14 @@
 import { Problem } from "../contracts/problem.ts";
-import { MIB } from "../util/units.ts";
+import { KIB, MIB } from "../util/units.ts";
 
 /** What a node holds at once. One customer gets a share of it, so that its flood leaves the others served. */
 export const CAPACITY = {
   node: { calls: 4000, bytes: 192 * MIB },
   customer: { calls: 1500, bytes: 112 * MIB },
 };
+
+/** Bodies up to this size are bounded by the number of calls alone, so that large ones cannot crowd them out. */
+export const SMALL_BODY_BYTES = 32 * KIB;
 
 export interface Share {
   calls: number;
@@ -43,8 +46,7 @@ export class Load {
   /** A body that is alone is always let in, so that `maxBody` means what it says. */
   reserve(ticket: Ticket, bytes: number): void {
     const over = (held: number, limit: number) => held > ticket.bytes && held + bytes > limit;
-    // Small bodies are bounded by the number of calls, and must not be crowded out by large ones.
-    const large = ticket.bytes + bytes > MIB / 32;
+    const large = ticket.bytes + bytes > SMALL_BODY_BYTES;
     if (
       large &&
       (over(this.total.bytes, CAPACITY.node.bytes) || over(ticket.share?.bytes ?? 0, CAPACITY.customer.bytes))

@@ -1,6 +1,7 @@
-import { type Logger, pino } from "pino";
+import type { Logger } from "pino";
 import { SetupError } from "../config/resolve.ts";
 import { type Clock, systemClock } from "../util/time.ts";
+import { createLogger } from "./logger.ts";
 
 /** Where a gateway keeps its state. Each option that is left out comes from the environment variable named. */
 export interface GatewayOptions {
@@ -41,7 +42,7 @@ export function resolveOptions(options: RuntimeOptions) {
     redisUrl = env("REDIS_URL") ?? null,
     redisPrefix = env("ONCEGATE_REDIS_PREFIX"),
     adminToken = env("ONCEGATE_ADMIN_TOKEN") ?? null,
-    logger = pino({ level: env("LOG_LEVEL")?.toLowerCase() ?? "info" }),
+    logger = createLogger(),
     clock = systemClock,
     background = true,
   } = options;

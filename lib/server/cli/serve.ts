@@ -1,0 +1,49 @@
+import type { Command } from "commander";
+import { describeLocation } from "../../runtime/location.ts";
+import { type RunningServer, startServer } from "../server.ts";
+import { startTrials } from "../trial.ts";
+import { type AddressFlags, parsePort, type StoreFlags, withAddressFlags, withConfigFlags } from "./flags.ts";
+import { runUntilStopped } from "./lifetime.ts";
+import { type ConfigFlags, loadConfig } from "./load-config.ts";
+
+type Flags = ConfigFlags & StoreFlags & AddressFlags & { adminPort?: number; singleNode?: boolean };
+
+export function addServe(program: Command): void {
+  withAddressFlags(withConfigFlags(program))
+    .option("--timeout <duration>", "with --upstream: how long a call may take (default: 60s)")
+    .option("--max-body <size>", "with --upstream: the largest request body (default: 10MB)")
+    .option("--admin-port <port>", "move the dashboard and the ops API to a port of their own", parsePort)
+    .option("--single-node", "allow DATABASE_URL without REDIS_URL")
+    .action(async (flags: Flags) => {
+      const { host, port, adminPort, data, singleNode } = flags;
+      const server = await startServer(await loadConfig(flags), { host, port, adminPort, data, singleNode });
+      const stopped = runUntilStopped(server.runtime.logger, server.stop);
+      console.log(await welcome(server));
+      await stopped;
+    });
+}
+
+async function welcome({ runtime, url, adminUrl }: RunningServer): Promise<string> {
+  const { apis, config, location, settings } = runtime;
+  const rows = [
+    ...apis.map(({ name, mount, upstream }) => [
+      name,
+      `${url}${mount || "/"}${upstream ? ` → ${new URL(upstream.url).origin}` : ""}`,
+    ]),
+    ["Dashboard", `${adminUrl}/dashboard`],
+    ["Store", describeLocation(location)],
+    ["Counters", settings.redisUrl ? "in Redis" : "in this process"],
+  ];
+  const width = Math.max(...rows.map(([label = ""]) => label.length));
+  const paragraphs = [
+    `Oncegate is ready at ${url}`,
+    rows.map(([label = "", value]) => `  ${label.padEnd(width)}  ${value}`).join("\n"),
+  ];
+
+  const trials = config.trial ? await startTrials(runtime, url) : [];
+  if (trials.length > 0) {
+    paragraphs.push("Try it with a trial API key, which is shown only this once:");
+    paragraphs.push(...trials.map(({ api, curl }) => `${trials.length > 1 ? `  # ${api}\n` : ""}  ${curl}`));
+  }
+  return `\n${paragraphs.join("\n\n")}\n`;
+}

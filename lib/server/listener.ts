@@ -1,0 +1,55 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import { Problem } from "../contracts/problem.ts";
+import { apiAt, handle } from "../gateway/pipeline.ts";
+import { fromNode, sendToNode } from "../http/node.ts";
+import { isUnder, OPS_PATH, parseTarget, type Target } from "../http/paths.ts";
+import { createOpsApp } from "../ops/app.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { createPages } from "./pages.ts";
+
+/** Whom a port serves. Health and the reference pages are on every port. */
+export type Audience = "everyone" | "customers" | "operators";
+
+/** Splits requests between the customers' APIs, the ops API and Next.js. Only pages pay for going through Next. */
+export function createListeners(runtime: Runtime): (audience: Audience) => RequestListener {
+  const opsApp = createOpsApp(runtime);
+  const ops = getRequestListener(
+    (request, { incoming }) => opsApp.fetch(request, { address: incoming.socket.remoteAddress }),
+    {
+      // Handlers and Next.js expect the real Request and Response.
+      overrideGlobalObjects: false,
+    },
+  );
+  const pages = createPages(runtime.logger);
+
+  async function api(request: IncomingMessage, response: ServerResponse, target: Target, refusal?: Problem) {
+    try {
+      const answer = await handle(runtime, fromNode(request, response), target, refusal);
+      if (runtime.stopping) answer.headers.connection = "close";
+      sendToNode(answer, response);
+    } catch (error) {
+      runtime.logger.error({ err: error }, "An answer could not be sent");
+      response.destroy();
+    }
+  }
+
+  return (audience) => (request, response) => {
+    const target = parseTarget(request.url ?? "/");
+    const { path } = target;
+    const isOps = isUnder(path, OPS_PATH);
+    const isAdmin = isOps ? path !== `${OPS_PATH}/health` : isUnder(path, "/dashboard");
+    const elsewhere = () =>
+      api(request, response, target, new Problem("not_found", "This port does not serve that path."));
+
+    if (isAdmin && audience === "customers") return elsewhere();
+    if (isOps || isAdmin || isUnder(path, "/reference") || isUnder(path, "/_next")) {
+      request.url = path + target.search;
+      return (isOps ? ops : pages)(request, response);
+    }
+    if (path === "/" && (audience === "operators" || !apiAt(runtime, path))) {
+      return response.writeHead(307, { location: audience === "customers" ? "/reference" : "/dashboard" }).end();
+    }
+    return audience === "operators" ? elsewhere() : api(request, response, target);
+  };
+}

@@ -1,0 +1,36 @@
+import { newApiKey, newCustomer } from "../auth/customers.ts";
+import type { Api } from "../config/api.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { shellQuote } from "../util/shell.ts";
+
+/** An external ID is unique within its API, so nodes that start together make one trial customer between them. */
+export const TRIAL = { name: "Trial customer", externalId: "oncegate-trial", trial: true };
+
+/** Makes the trial customers that are missing, and returns a `curl` line for each of those. */
+export async function startTrials({ apis, store, clock }: Runtime, url: string) {
+  const trials: { api: string; curl: string }[] = [];
+  for (const api of apis.filter(({ identify }) => !identify)) {
+    const customer = newCustomer(api, TRIAL, clock.now());
+    const { row: apiKey, secret } = newApiKey(customer, clock.now());
+    if (await store.write.enrol({ customer, apiKey })) trials.push({ api: api.name, curl: curlLine(api, url, secret) });
+  }
+  return trials;
+}
+
+function curlLine({ routes, mount, contract }: Api, url: string, secret: string): string {
+  const plain = routes.filter((route) => !route.public && !/[:*]/.test(route.path));
+  const post = plain.find(({ method, example }) => method === "POST" && example !== undefined);
+  const path = (post ?? plain.find(({ method }) => method === "GET"))?.path ?? "/";
+  const credential = contract.credentials[0] === "bearer" ? `Authorization: Bearer ${secret}` : `X-API-Key: ${secret}`;
+  const words = ["curl", "-i", url + mount + path, "-H", credential];
+  if (post)
+    words.push(
+      "-H",
+      "Idempotency-Key: first-try",
+      "-H",
+      "Content-Type: application/json",
+      "-d",
+      JSON.stringify(post.example),
+    );
+  return words.map(shellQuote).join(" ");
+}
