@@ -57,3 +57,14 @@ export const plansInUse = ({ db, tables: { customers } }: Queries) =>
     .groupBy(customers.api, customers.plan);
 
 export const planEdits = ({ db, tables }: Queries) => db.select().from(tables.planLimits);
+
+export const apiKeyById = async ({ db, tables: { apiKeys } }: Queries, id: string) =>
+  (await db.select().from(apiKeys).where(eq(apiKeys.id, id)))[0];
+
+/** One that is revoked already keeps its time. */
+export async function revokeApiKey({ db, tables: { apiKeys } }: Queries, id: string, now: number) {
+  await db
+    .update(apiKeys)
+    .set({ revokedAt: now })
+    .where(and(eq(apiKeys.id, id), isNull(apiKeys.revokedAt)));
+}

@@ -3,6 +3,7 @@ import { billingTables } from "./billing.ts";
 import { customerTables } from "./customers.ts";
 import { logTables } from "./log.ts";
 import { operationTables } from "./operations.ts";
+import { operatorTables } from "./operators.ts";
 
 /** Every table, declared once for both databases. */
 export function defineTables(kit: Kit) {
@@ -11,6 +12,7 @@ export function defineTables(kit: Kit) {
     ...operationTables(kit),
     ...billingTables(kit),
     ...logTables(kit),
+    ...operatorTables(kit),
   };
 }
 

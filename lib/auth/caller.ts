@@ -17,14 +17,19 @@ export interface Caller {
   quotas: Map<string, Plan["quotas"][string]>;
 }
 
-const mapValues = <Value>(record: Record<string, Value>, change: (value: Value, name: string) => Value) =>
+export const mapValues = <From, To>(record: Record<string, From>, change: (value: From, name: string) => To) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
 
 /**
  * The limits in force: the config's, under operators' edits to the plan, under a customer's own overrides. Undefined
  * if the API has no such plan.
  */
-export function planInForce(api: Api, name: string, edits: PlanEdit[], own?: Customer["overrides"]): Plan | undefined {
+export function planInForce(
+  api: Pick<Api, "name" | "plans">,
+  name: string,
+  edits: PlanEdit[],
+  own?: Customer["overrides"],
+): Plan | undefined {
   const plan = Object.hasOwn(api.plans, name) ? api.plans[name] : undefined;
   if (!plan) return undefined;
   const editOf = (kind: PlanEdit["kind"], limit: string) =>

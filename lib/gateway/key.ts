@@ -20,8 +20,10 @@ export function readKey({ api: { contract }, incoming }: Call, route: Route): st
   const policy = keyPolicy(contract, route, incoming.method);
   const sent = header(incoming.headers, "idempotency-key");
   if (sent === undefined && policy === "required") throw new Problem("idempotency_key_required");
-  if (sent === undefined || policy === "none") return null;
+  return sent === undefined || policy === "none" ? null : parseKey(contract, sent);
+}
 
+export function parseKey(contract: Contract, sent: string): string {
   const { quoted, padded, maxLength, unit } = contract.key;
   const inner = quoted && sent[0] === '"' ? /^"((?:[^"\\]|\\["\\])*)"$/.exec(sent)?.[1] : undefined;
   const latin1 = inner?.replace(/\\(.)/g, "$1") ?? sent;

@@ -5,6 +5,9 @@ import * as jobReads from "../jobs/reads.ts";
 import * as logCommands from "../log/commands.ts";
 import * as operationCommands from "../operations/commands.ts";
 import * as operationReads from "../operations/reads.ts";
+import * as opsCommands from "../ops/commands.ts";
+import * as opsReads from "../ops/reads.ts";
+import * as opsReports from "../ops/reports.ts";
 import * as recordReads from "../records/reads.ts";
 
 /**
@@ -12,7 +15,7 @@ import * as recordReads from "../records/reads.ts";
  * The time and any new IDs are among its arguments, and an expected refusal is a result, not an exception.
  */
 export const CATALOG = {
-  write: { ...authCommands, ...operationCommands, ...jobCommands, ...logCommands },
-  read: { ...authReads, ...operationReads, ...recordReads, ...jobReads },
-  report: {},
+  write: { ...authCommands, ...operationCommands, ...jobCommands, ...logCommands, ...opsCommands },
+  read: { ...authReads, ...operationReads, ...recordReads, ...jobReads, ...opsReads },
+  report: { ...opsReports },
 };

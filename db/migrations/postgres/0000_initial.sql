@@ -193,6 +193,49 @@ CREATE TABLE "usage" (
 	CONSTRAINT "usage_minute_node_customer_id_api_key_id_pool_pk" PRIMARY KEY("minute","node","customer_id","api_key_id","pool")
 );
 --> statement-breakpoint
+CREATE TABLE "users" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"email" text collate "C" NOT NULL,
+	"role" text collate "C" NOT NULL,
+	"password_hash" text collate "C" NOT NULL,
+	"created_at" bigint NOT NULL,
+	"last_sign_in_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "credentials" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"kind" text collate "C" NOT NULL,
+	"hash" text collate "C" NOT NULL,
+	"hint" text collate "C" NOT NULL,
+	"name" text collate "C" NOT NULL,
+	"role" text collate "C" NOT NULL,
+	"user_id" text collate "C",
+	"created_at" bigint NOT NULL,
+	"expires_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "audit" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"at" bigint NOT NULL,
+	"actor_id" text collate "C" NOT NULL,
+	"actor" text collate "C" NOT NULL,
+	"role" text collate "C" NOT NULL,
+	"action" text collate "C" NOT NULL,
+	"target" text collate "C" NOT NULL,
+	"before" text collate "C",
+	"after" text collate "C",
+	"request_id" text collate "C",
+	"address" text collate "C"
+);
+--> statement-breakpoint
+CREATE TABLE "ops_keys" (
+	"hash" text collate "C" PRIMARY KEY NOT NULL,
+	"fingerprint" text collate "C" NOT NULL,
+	"result" text collate "C",
+	"request_id" text collate "C",
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE UNIQUE INDEX "customers_by_external_id" ON "customers" USING btree ("external_id","api");--> statement-breakpoint
 CREATE UNIQUE INDEX "api_keys_by_hash" ON "api_keys" USING btree ("hash","api");--> statement-breakpoint
 CREATE INDEX "api_keys_by_customer" ON "api_keys" USING btree ("customer_id","id");--> statement-breakpoint
@@ -213,4 +256,9 @@ CREATE INDEX "requests_by_customer" ON "requests" USING btree ("customer_id","id
 CREATE INDEX "requests_by_operation" ON "requests" USING btree ("operation_id") WHERE operation_id is not null;--> statement-breakpoint
 CREATE INDEX "requests_by_rare_outcome" ON "requests" USING btree ("outcome","id") WHERE outcome <> 'executed';--> statement-breakpoint
 CREATE INDEX "requests_by_rare_status" ON "requests" USING btree ("status","id") WHERE status >= 300;--> statement-breakpoint
-CREATE INDEX "usage_by_customer" ON "usage" USING btree ("customer_id","minute");
+CREATE INDEX "usage_by_customer" ON "usage" USING btree ("customer_id","minute");--> statement-breakpoint
+CREATE UNIQUE INDEX "users_by_email" ON "users" USING btree ("email");--> statement-breakpoint
+CREATE UNIQUE INDEX "credentials_by_hash" ON "credentials" USING btree ("hash");--> statement-breakpoint
+CREATE INDEX "audit_by_target" ON "audit" USING btree ("target","id");--> statement-breakpoint
+CREATE INDEX "audit_by_action" ON "audit" USING btree ("action","id");--> statement-breakpoint
+CREATE INDEX "ops_keys_by_expiry" ON "ops_keys" USING btree ("expires_at");

@@ -213,4 +213,52 @@ CREATE TABLE `usage` (
 	PRIMARY KEY(`minute`, `node`, `customer_id`, `api_key_id`, `pool`)
 );
 --> statement-breakpoint
-CREATE INDEX `usage_by_customer` ON `usage` (`customer_id`,`minute`);
+CREATE INDEX `usage_by_customer` ON `usage` (`customer_id`,`minute`);--> statement-breakpoint
+CREATE TABLE `users` (
+	`id` text PRIMARY KEY NOT NULL,
+	`email` text NOT NULL,
+	`role` text NOT NULL,
+	`password_hash` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`last_sign_in_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `users_by_email` ON `users` (`email`);--> statement-breakpoint
+CREATE TABLE `credentials` (
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`hash` text NOT NULL,
+	`hint` text NOT NULL,
+	`name` text NOT NULL,
+	`role` text NOT NULL,
+	`user_id` text,
+	`created_at` integer NOT NULL,
+	`expires_at` integer
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `credentials_by_hash` ON `credentials` (`hash`);--> statement-breakpoint
+CREATE TABLE `audit` (
+	`id` text PRIMARY KEY NOT NULL,
+	`at` integer NOT NULL,
+	`actor_id` text NOT NULL,
+	`actor` text NOT NULL,
+	`role` text NOT NULL,
+	`action` text NOT NULL,
+	`target` text NOT NULL,
+	`before` text,
+	`after` text,
+	`request_id` text,
+	`address` text
+);
+--> statement-breakpoint
+CREATE INDEX `audit_by_target` ON `audit` (`target`,`id`);--> statement-breakpoint
+CREATE INDEX `audit_by_action` ON `audit` (`action`,`id`);--> statement-breakpoint
+CREATE TABLE `ops_keys` (
+	`hash` text PRIMARY KEY NOT NULL,
+	`fingerprint` text NOT NULL,
+	`result` text,
+	`request_id` text,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `ops_keys_by_expiry` ON `ops_keys` (`expires_at`);

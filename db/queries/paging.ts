@@ -1,0 +1,23 @@
+import { and, type Column, eq, gte, lt } from "drizzle-orm";
+
+/** One page of a list that is ordered by ID, newest first. */
+export interface PageArgs {
+  before?: string;
+  limit: number;
+}
+
+/** A span of time, as the IDs that bound it. */
+export interface IdRange {
+  from?: string;
+  to?: string;
+}
+
+/** A filter that was not given tests nothing. */
+export const equalIfGiven = (column: Column, value: unknown) => (value === undefined ? undefined : eq(column, value));
+
+export const withinPage = (id: Column, { before, from, to }: Partial<PageArgs> & IdRange) =>
+  and(
+    before === undefined ? undefined : lt(id, before),
+    from === undefined ? undefined : gte(id, from),
+    to === undefined ? undefined : lt(id, to),
+  );

@@ -1,0 +1,41 @@
+import { ROLES, type Role } from "../../../db/vocabulary.ts";
+import { Problem } from "../../contracts/problem.ts";
+import { header, type Incoming } from "../../http/message.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { sha256 } from "../../util/hash.ts";
+import { assertOwnOrigin, readSessionCookie } from "./cookie.ts";
+import { isSameSecret } from "./passwords.ts";
+
+/** Who makes an ops call: a user, a token, or the holder of `ONCEGATE_ADMIN_TOKEN`. */
+export interface Actor {
+  id: string;
+  name: string;
+  role: Role;
+}
+
+const ENVIRONMENT_ADMIN: Actor = { id: "admin_token", name: "ONCEGATE_ADMIN_TOKEN", role: "admin" };
+
+/** Null if there is no credential, or none that is known. A bearer token wins over the cookie. */
+export async function identify(runtime: Runtime, incoming: Incoming): Promise<Actor | null> {
+  const { adminToken } = runtime.settings;
+  const bearer = /^\s*bearer\s+(.+?)\s*$/i.exec(header(incoming.headers, "authorization") ?? "")?.[1];
+  if (bearer && adminToken && isSameSecret(bearer, adminToken)) return ENVIRONMENT_ADMIN;
+
+  const secret = bearer ?? readSessionCookie(incoming);
+  if (!secret) return null;
+  if (!bearer) assertOwnOrigin(incoming, runtime.config);
+  const lookup = { kind: bearer ? "token" : "session", hash: sha256(secret), now: runtime.clock.now() } as const;
+  const found = await runtime.store.read.findCredential(lookup);
+  if (!found) return null;
+  const { id, name, role, userId } = found.credential;
+  return userId === null ? { id, name, role } : found.user;
+}
+
+export function assertRole(actor: Actor | null, least: Role): void {
+  if (!actor) {
+    throw new Problem("unauthorized", "Sign in, or send an ops token as Authorization: Bearer. An API key is not one.");
+  }
+  if (ROLES.indexOf(actor.role) < ROLES.indexOf(least)) {
+    throw new Problem("forbidden", `This needs the ${least} role, and yours is ${actor.role}.`);
+  }
+}

@@ -1,0 +1,24 @@
+import { parse } from "hono/utils/cookie";
+import { Problem } from "../../contracts/problem.ts";
+import { header, type Incoming } from "../../http/message.ts";
+import { SESSION_COOKIE } from "../../http/paths.ts";
+import { type ProxyTrust, requestOrigin } from "../../http/peer.ts";
+
+export const readSessionCookie = ({ headers }: Incoming): string | undefined =>
+  parse(header(headers, "cookie") ?? "", SESSION_COOKIE)[SESSION_COOKIE];
+
+/**
+ * Refuses what a browser sent for a page of another origin. That includes an upstream's pages, whose sandbox makes
+ * their origin `null`. A client that sends neither header is no browser, and holds its cookie by its own choice.
+ */
+export function assertOwnOrigin(incoming: Incoming, trust: ProxyTrust): void {
+  const site = header(incoming.headers, "sec-fetch-site");
+  const origin = header(incoming.headers, "origin");
+  // The browser's own verdict holds even behind a proxy that rewrites Host. Over plain HTTP it gives none.
+  const own = site
+    ? (site === "same-origin" || site === "none") && origin !== "null"
+    : origin === undefined || hostOf(origin) === hostOf(requestOrigin(incoming, trust));
+  if (!own) throw new Problem("forbidden", "A page of another origin cannot use the dashboard's session.");
+}
+
+const hostOf = (origin: string) => origin.replace(/^https?:\/\//, "").toLowerCase();

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { newApiKey } from "../../auth/customers.ts";
+import { apiKeyDocument } from "../../auth/document.ts";
+import { defineCall } from "../call.ts";
+import { text, timestamp } from "../fields.ts";
+import { findCustomer } from "../find.ts";
+import { listInput, pageOf, paginate } from "../list.ts";
+
+const apiKeySchema = z.object({
+  id: z.string(),
+  customer_id: z.string(),
+  hint: z.string().describe("The secret's last characters, unless it is short."),
+  created_at: timestamp,
+  last_used_at: timestamp.nullable().describe("To the minute."),
+  revoked_at: timestamp.nullable(),
+});
+
+export const importedSecret = text.regex(
+  /^[!-~]*$/,
+  "Use printable ASCII with no spaces, since it has to fit in a header",
+);
+
+export const apiKeyCalls = [
+  defineCall("POST /customers/:id/api-keys", {
+    role: "operator",
+    summary: "Create an API key, or import one",
+    action: "api_key.create",
+    status: 201,
+    input: z.strictObject({ secret: importedSecret.optional().describe("An existing credential to import.") }),
+    output: apiKeySchema.extend({ secret: z.string().optional().describe("Shown once, and absent from a replay.") }),
+    async handler({ runtime, params, input, now, commit }) {
+      const { row, secret } = newApiKey(await findCustomer(runtime, params.id), now, input.secret);
+      return commit("createApiKey", { apiKey: row }, { secret });
+    },
+  }),
+
+  defineCall("GET /customers/:id/api-keys", {
+    role: "support",
+    summary: "List a customer's API keys",
+    input: listInput({}),
+    output: pageOf(apiKeySchema),
+    async handler(context) {
+      const { runtime, params } = context;
+      const { id: customerId } = await findCustomer(runtime, params.id);
+      await runtime.log.flush();
+      return paginate(context, (page) => runtime.store.report.listApiKeys({ customerId, ...page }), apiKeyDocument);
+    },
+  }),
+
+  defineCall("DELETE /api-keys/:id", {
+    role: "operator",
+    summary: "Revoke an API key",
+    action: "api_key.revoke",
+    output: apiKeySchema,
+    handler: ({ params, now, commit }) => commit("revokeApiKey", { id: params.id, now }),
+  }),
+];

@@ -1,0 +1,109 @@
+import { z } from "zod";
+import { newCustomer } from "../../auth/customers.ts";
+import { customerDocument, plansOf } from "../../auth/document.ts";
+import { defineCall } from "../call.ts";
+import { noSuch } from "../changes/names.ts";
+import { amount, flag, text, timestamp } from "../fields.ts";
+import { findApi, findCustomer } from "../find.ts";
+import { invalid } from "../input.ts";
+import { listInput, pageOf, paginate } from "../list.ts";
+
+const poolOverride = z.strictObject({ limit: amount, burst: amount.min(1).nullable() }).partial();
+
+export const customerSchema = z.object({
+  id: z.string(),
+  api: z.string(),
+  name: z.string(),
+  external_id: z.string().nullable(),
+  plan: z.string(),
+  billing: z.enum(["prepaid", "postpaid"]),
+  disabled: z.boolean(),
+  trial: z.boolean(),
+  balance: z.int().describe("Includes what is reserved."),
+  reserved: z.int(),
+  pools: z.record(z.string(), z.object({ limit: z.int(), burst: z.int().nullable(), window_seconds: z.int() })),
+  quotas: z.record(
+    z.string(),
+    z.object({ limit: z.int(), active: z.int(), reserved: z.int(), peak: z.int(), per: z.literal("month").nullable() }),
+  ),
+  overrides: z
+    .object({ pools: z.record(z.string(), poolOverride), quotas: z.record(z.string(), z.object({ limit: z.int() })) })
+    .describe("The limits that are this customer's own, and not its plan's."),
+  created_at: timestamp,
+});
+
+export const customerCalls = [
+  defineCall("POST /customers", {
+    role: "operator",
+    summary: "Create a customer",
+    action: "customer.create",
+    status: 201,
+    input: z.strictObject({
+      api: text.optional().describe("Required if there are several."),
+      name: text,
+      plan: text.optional().describe("By default the API's first."),
+      external_id: z.union([text, z.int().transform(String)], "Expected text of 1 to 255 characters").nullish(),
+    }),
+    output: customerSchema,
+    handler({ runtime, input: { name, plan, ...input }, now, commit }) {
+      const api = findApi(runtime, input.api);
+      if (plan && !Object.hasOwn(api.plans, plan)) throw invalid("plan", noSuch("plan", plan, api.plans));
+      const customer = newCustomer(api, { name, plan, externalId: input.external_id }, now);
+      return commit("createCustomer", { customer, apis: plansOf([api]) });
+    },
+  }),
+
+  defineCall("GET /customers", {
+    role: "support",
+    summary: "List customers",
+    input: listInput({
+      api: text,
+      plan: text,
+      external_id: text,
+      disabled: flag,
+      trial: flag,
+      q: text.describe("An ID, or part of a name or of an external ID."),
+    }),
+    output: pageOf(customerSchema),
+    async handler(context) {
+      const { runtime, input, now } = context;
+      const { api, plan, disabled, trial, external_id: externalId, q: text } = input;
+      const edits = await runtime.directory.planEdits();
+      return paginate(
+        context,
+        (page) => runtime.store.report.listCustomers({ api, plan, disabled, trial, externalId, text, ...page }),
+        (customer) => customerDocument(customer, runtime.apis, edits, now),
+      );
+    },
+  }),
+
+  defineCall("GET /customers/:id", {
+    role: "support",
+    summary: "Get a customer, with its balance and the limits in force",
+    output: customerSchema,
+    async handler({ runtime, params, now }) {
+      const customer = await findCustomer(runtime, params.id);
+      return customerDocument(customer, runtime.apis, await runtime.directory.planEdits(), now);
+    },
+  }),
+
+  defineCall("PATCH /customers/:id", {
+    role: "operator",
+    summary: "Change a customer's name, plan, standing or own limits",
+    action: "customer.update",
+    input: z
+      .strictObject({
+        name: text,
+        plan: text,
+        disabled: z.boolean(),
+        pools: z.record(z.string(), poolOverride.nullable()).describe("Null goes back to the plan's limit."),
+        quotas: z
+          .record(z.string(), z.strictObject({ limit: amount.nullable(), active: amount }).partial().nullable())
+          .describe("A null `limit` goes back to the plan's. `active` corrects the count."),
+      })
+      .partial(),
+    output: customerSchema,
+    handler: ({ runtime, params, input, now, commit }) =>
+      commit("updateCustomer", { id: params.id, patch: input, apis: plansOf(runtime.apis), now }),
+  }),
+];

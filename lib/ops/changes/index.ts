@@ -1,0 +1,11 @@
+import * as apiKeys from "./api-keys.ts";
+import * as customers from "./customers.ts";
+
+/**
+ * All that an operator can change. Each entry is `(queries, args) => changed(…) | refused(…)`, and runs inside the
+ * store command `applyChange`, which commits it with its idempotency key and its audit row.
+ */
+export const CHANGES = {
+  ...customers,
+  ...apiKeys,
+};

@@ -1,0 +1,44 @@
+import { completeOpsKey, findOpsKey, insertAudit, releaseOpsKey, takeOpsKey } from "../../db/queries/audit.ts";
+import type { Queries } from "../../db/session.ts";
+import type { Row } from "../../db/tables/index.ts";
+import { announceChange } from "../auth/customers.ts";
+import { DAY } from "../util/time.ts";
+import type { Changed, Refused } from "./changes/change.ts";
+import { CHANGES } from "./changes/index.ts";
+
+const KEY_TTL_MS = DAY;
+
+export type OpsKey = Pick<Row<"opsKeys">, "hash" | "fingerprint">;
+
+export interface ChangeOrder {
+  change: keyof typeof CHANGES;
+  args: unknown;
+  key: OpsKey | null;
+  /** The audit row, less what the change itself tells. */
+  audit: Omit<Row<"audit">, "target" | "before" | "after">;
+}
+
+type Change = (q: Queries, args: unknown) => Promise<Changed<unknown> | Refused>;
+
+/** An operator's change, its idempotency key and its audit row: all three commit, or none. */
+export async function applyChange(q: Queries, { change, args, key, audit }: ChangeOrder) {
+  const { requestId, at: now } = audit;
+  if (key && !(await takeOpsKey(q, { ...key, result: null, requestId, expiresAt: now + KEY_TTL_MS }, now))) {
+    const earlier = await findOpsKey(q, { hash: key.hash, now });
+    if (!earlier) throw new Error("The idempotency key expired while it was being read");
+    return { kind: "stored" as const, earlier };
+  }
+
+  const outcome = await (CHANGES[change] as Change)(q, args);
+  if (outcome.kind === "refused") {
+    if (key) await releaseOpsKey(q, key.hash);
+    return outcome;
+  }
+  if (key) await completeOpsKey(q, key.hash, outcome.result);
+  if (outcome.effect) {
+    const { target, before = null, after = null, affectsCallers } = outcome.effect;
+    await insertAudit(q, { ...audit, target, before, after });
+    if (affectsCallers) await announceChange(q, audit.id);
+  }
+  return outcome;
+}

@@ -1,0 +1,73 @@
+import type { Row } from "../../db/tables/index.ts";
+import { Problem } from "../contracts/problem.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { newId } from "../util/ids.ts";
+import type { Actor } from "./auth/actor.ts";
+import type { Changed } from "./changes/change.ts";
+import type { CHANGES } from "./changes/index.ts";
+import type { OpsKey } from "./commands.ts";
+import { invalid } from "./input.ts";
+
+type ChangeName = keyof typeof CHANGES;
+type ArgsOf<Name extends ChangeName> = Parameters<(typeof CHANGES)[Name]>[1];
+type ResultOf<Name extends ChangeName> = Extract<
+  Awaited<ReturnType<(typeof CHANGES)[Name]>>,
+  Changed<unknown>
+>["result"];
+
+export interface Writer {
+  /**
+   * Runs a change and gives its result, or throws its refusal. Under an idempotency key that has been used, it gives
+   * the first result instead. `shownOnce` joins a fresh result only, and never reaches the store.
+   */
+  commit<Name extends ChangeName, Secret extends object = object>(
+    change: Name,
+    args: ArgsOf<Name>,
+    shownOnce?: Secret,
+  ): Promise<ResultOf<Name> & Partial<Secret>>;
+  /** The result that `commit` would replay, if any: for a handler that does work in several steps before it commits. */
+  recall<Name extends ChangeName>(change: Name): Promise<ResultOf<Name> | undefined>;
+}
+
+/** Who makes a change, and through which request if there is one. */
+export interface Author {
+  actor: Actor;
+  action: string;
+  request?: { id: string; address: string | null; key: OpsKey | null; headers: Headers };
+}
+
+export function createWriter(runtime: Pick<Runtime, "store" | "directory" | "clock">, author: Author): Writer {
+  const { store, directory, clock } = runtime;
+  const { actor, action, request } = author;
+  const key = request?.key ?? null;
+
+  function replay(earlier: Row<"opsKeys">): unknown {
+    if (earlier.fingerprint !== key?.fingerprint) {
+      throw new Problem("idempotency_key_reused", undefined, { detail: { original_request_id: earlier.requestId } });
+    }
+    request?.headers.set("idempotent-replayed", "true");
+    request?.headers.set("original-request", earlier.requestId ?? "");
+    return earlier.result;
+  }
+
+  async function commit(change: ChangeName, args: unknown, shownOnce?: object): Promise<unknown> {
+    const at = clock.now();
+    const by = { actorId: actor.id, actor: actor.name, role: actor.role, address: request?.address ?? null };
+    const audit = { id: newId("aud", at), at, action, requestId: request?.id ?? null, ...by };
+    const outcome = await store.write.applyChange({ change, args, key, audit });
+    if (outcome.kind === "stored") return replay(outcome.earlier);
+    if (outcome.kind === "refused") {
+      throw outcome.field ? invalid(outcome.field, outcome.message) : new Problem(outcome.code, outcome.message);
+    }
+    // The change is made, whatever happens here. The next poll brings the news if this one cannot.
+    if (outcome.effect?.affectsCallers) await directory.refresh().catch(() => {});
+    return shownOnce ? Object.assign({}, outcome.result, shownOnce) : outcome.result;
+  }
+
+  async function recall(): Promise<unknown> {
+    const earlier = key && (await store.read.findOpsKey({ hash: key.hash, now: clock.now() }));
+    return earlier ? replay(earlier) : undefined;
+  }
+
+  return { commit, recall } as Writer;
+}

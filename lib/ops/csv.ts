@@ -1,0 +1,53 @@
+import type { Page } from "../util/cursor.ts";
+import type { AnyContext, OpsCall } from "./call.ts";
+
+export const MAX_CSV_ITEMS = 250_000;
+const PAGE_ITEMS = 1000;
+
+/** A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Numbers keep their sign. */
+function cell(value: unknown): string {
+  if (value === null || value === undefined) return "";
+  if (typeof value === "number" || typeof value === "boolean") return `${value}`;
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  const inert = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(text) ? `'${text}` : text;
+  return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+export const csvLine = (cells: unknown[]) => `${cells.map(cell).join(",")}\r\n`;
+
+/** A whole list as a download. It is read a page at a time, as fast as the client takes it. */
+export async function csvResponse(call: OpsCall, csv: NonNullable<OpsCall["csv"]>, context: AnyContext) {
+  const read = async (cursor?: string) => {
+    const input = { ...(context.input as object), limit: PAGE_ITEMS, cursor };
+    return (await call.handler({ ...context, input })) as Page<Record<string, unknown>>;
+  };
+  // The first page is read before the answer starts, so that an error can still be told as one.
+  const first = await read();
+  const columns = csv.columns(context);
+
+  async function* chunks(): AsyncGenerator<string, void, void> {
+    yield csvLine(columns);
+    for (let page = first, sent = page.data.length; ; sent += page.data.length) {
+      const rows = page.data.flatMap((item) => csv.rows?.(item) ?? [item]);
+      yield rows.map((row) => csvLine(columns.map((column) => row[column]))).join("");
+      if (page.next_cursor === null) return;
+      if (sent >= MAX_CSV_ITEMS) return yield csvLine([`Cut at ${sent} rows. Narrow the filters to get the rest.`]);
+      page = await read(page.next_cursor);
+    }
+  }
+
+  const source = chunks();
+  const body = new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await source.next();
+      if (done) controller.close();
+      else controller.enqueue(Buffer.from(value));
+    },
+  });
+  const filename = csv.filename(context).replace(/[^\w.-]/g, "_");
+  const headers = {
+    "content-type": "text/csv; charset=utf-8",
+    "content-disposition": `attachment; filename="${filename}.csv"`,
+  };
+  return new Response(body, { headers });
+}

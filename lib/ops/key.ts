@@ -1,0 +1,22 @@
+import { standard } from "../contracts/standard.ts";
+import { parseKey } from "../gateway/key.ts";
+import { header, type Incoming, isSafeMethod } from "../http/message.ts";
+import { parseTarget } from "../http/paths.ts";
+import { canonical } from "../operations/canonical.ts";
+import { sha256 } from "../util/hash.ts";
+import { maskSecrets } from "../util/mask.ts";
+import type { Actor } from "./auth/actor.ts";
+import { slowHash } from "./auth/passwords.ts";
+import type { OpsKey } from "./commands.ts";
+
+/** A write's idempotency key, scoped to its actor, with the fingerprint of the request. */
+export async function readOpsKey(incoming: Incoming, actor: Actor, given: unknown): Promise<OpsKey | null> {
+  const sent = header(incoming.headers, "idempotency-key");
+  if (sent === undefined || isSafeMethod(incoming.method)) return null;
+  const hash = sha256(`${actor.id}\n${parseKey(standard, sent)}`);
+  const input = canonical(given);
+  const request = `${incoming.method} ${parseTarget(incoming.target).path}\n${input}`;
+  // A quick hash of a request that holds a password would be a quick way to guess it.
+  const holdsSecret = canonical(maskSecrets(given)) !== input;
+  return { hash, fingerprint: holdsSecret ? await slowHash(request, hash) : sha256(request) };
+}
