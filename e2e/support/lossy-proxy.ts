@@ -23,16 +23,22 @@ const endToEnd = (headers: Iterable<[string, unknown]>) =>
   Object.fromEntries([...headers].flatMap(([name, value]) => (PER_HOP.includes(name) ? [] : [[name, `${value}`]])));
 
 /**
- * A bad network on loopback, until the test ends. Every request reaches the target and is answered in full; where
- * `drop` says so, the client's connection is then cut in place of the answer.
+ * A bad network on loopback, until the test ends. A request reaches the target and is answered in full; where `drop`
+ * says so, the client's connection is then cut in place of the answer. Where `dropRequest` says so, it is cut before
+ * the target hears anything, and there is no passage.
  */
-export async function startLossyProxy(target: Target, drop: (passage: Passage) => boolean) {
+export async function startLossyProxy(
+  target: Target,
+  drop: (passage: Passage) => boolean,
+  dropRequest: (request: Pick<Passage, "method" | "url" | "headers">) => boolean = () => false,
+) {
   const passages: Passage[] = [];
   const server = createServer(async (request, response) => {
     try {
       const { method = "GET", url = "/" } = request;
       const headers = endToEnd(Object.entries(request.headers));
       const body = await buffer(request);
+      if (dropRequest({ method, url, headers })) return void response.destroy();
       const init = {
         method,
         headers,
