@@ -2,7 +2,7 @@ import type { Connection, Database, Dialect } from "./connection.ts";
 import { RowSet, type RowSetOptions, storable } from "./row-set.ts";
 import type { Operation, Row, Tables } from "./tables/index.ts";
 
-/** The tables that every call writes. The others are reached through `db` alone. */
+/** The tables that traffic writes. The others are reached through `db` alone. */
 function createRowSets(connection: Connection) {
   const rows = <Name extends keyof Tables, Loaded extends Partial<Row<Name>> = Row<Name>>(
     name: Name,
@@ -17,6 +17,8 @@ function createRowSets(connection: Connection) {
       omit: ["request", "requestBody"],
     }),
     jobs: rows("jobs", { key: ["id"] }),
+    webhookEvents: rows("webhookEvents", { key: ["id"] }),
+    webhookDeliveries: rows("webhookDeliveries", { key: ["id"] }),
     ledger: rows("ledger", { key: ["id"] }),
     records: rows("records", { key: ["customerId", "collection", "id"], merge: { replace: ["version", "value"] } }),
     monthlyTotals: rows("monthlyTotals", {

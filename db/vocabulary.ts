@@ -19,6 +19,12 @@ export type Outcome = (typeof OUTCOMES)[number];
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
+export const WEBHOOK_EVENTS = ["job.completed", "job.failed", "job.cancelled"] as const;
+export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
+
+export const DELIVERY_STATUSES = ["pending", "sending", "delivered", "failed", "cancelled"] as const;
+export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
+
 export const LEDGER_KINDS = ["grant", "charge", "refund"] as const;
 export type LedgerKind = (typeof LEDGER_KINDS)[number];
 

@@ -19,7 +19,7 @@ const dueOfCustomer = prepared(({ db, tables: { jobs } }) =>
     .select({ jobId: jobs.id, operationId: jobs.operationId, customerId: jobs.customerId })
     .from(jobs)
     .where(and(eq(jobs.customerId, sql.placeholder("customerId")), lte(jobs.runAt, sql.placeholder("now"))))
-    .orderBy(jobs.runAt)
+    .orderBy(jobs.runAt, jobs.id)
     .limit(sql.placeholder("limit")),
 );
 

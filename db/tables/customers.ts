@@ -36,6 +36,8 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         reserved: integer().notNull(),
         quotas: json<Record<string, QuotaUsage>>().notNull(),
         overrides: json<Overrides>().notNull(),
+        /** How many it has. */
+        webhookEndpoints: integer().notNull(),
         createdAt: integer().notNull(),
       },
       (t) => [

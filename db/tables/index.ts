@@ -4,12 +4,14 @@ import { customerTables } from "./customers.ts";
 import { logTables } from "./log.ts";
 import { operationTables } from "./operations.ts";
 import { operatorTables } from "./operators.ts";
+import { webhookTables } from "./webhooks.ts";
 
 /** Every table, declared once for both databases. */
 export function defineTables(kit: Kit) {
   return {
     ...customerTables(kit),
     ...operationTables(kit),
+    ...webhookTables(kit),
     ...billingTables(kit),
     ...logTables(kit),
     ...operatorTables(kit),
@@ -21,6 +23,8 @@ export type Row<Name extends keyof Tables> = Tables[Name]["$inferSelect"];
 
 export type Customer = Row<"customers">;
 export type Job = Row<"jobs">;
+export type Endpoint = Row<"webhookEndpoints">;
+export type Delivery = Row<"webhookDeliveries">;
 export type RequestRow = Row<"requests">;
 /** An operation as commands see it. Its request is fetched apart, by the few that need it. */
 export type Operation = Omit<Row<"operations">, "request" | "requestBody">;

@@ -39,6 +39,7 @@ export async function createCustomer(q: Queries, args: NewCustomer): Promise<Cus
     namedPlan,
     trial,
     ...blank,
+    webhookEndpoints: 0,
     createdAt: now,
   });
   const customer = inserted ? await q.customers.get(id) : undefined;

@@ -1,3 +1,4 @@
+import type { Caller } from "../auth/caller.ts";
 import type { Context } from "../config/types.ts";
 import { Problem } from "../contracts/problem.ts";
 import type { Work } from "./work.ts";
@@ -32,6 +33,11 @@ export class RequestContext implements Context {
     this.params = work.call.params;
     this.query = work.input.query as Context["query"];
     this.requestId = work.call.id;
+  }
+
+  /** For builtins, which may know more of the caller than the user's code does. */
+  static callerOf(ctx: Context): Caller | null {
+    return (ctx as RequestContext).#work.call.caller;
   }
 
   get headers(): Context["headers"] {

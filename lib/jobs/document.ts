@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Job } from "../../db/tables/index.ts";
 import { JOB_STATUSES } from "../../db/vocabulary.ts";
 import type { Api } from "../config/api.ts";
+import { Problem } from "../contracts/problem.ts";
 import { setMember } from "../http/json-text.ts";
 import { type BufferedAnswer, jsonAnswer } from "../http/message.ts";
 import { iso, isoOrNull, secondsUntil } from "../util/time.ts";
@@ -29,6 +30,12 @@ export const jobDocumentSchema = z.object({
 export const acceptedJobSchema = jobDocumentSchema.extend({ poll_url: z.string(), estimated_seconds: z.int() });
 
 type Shown = Omit<Job, "operationId" | "quotas">;
+
+export const noSuchJob = () => new Problem("not_found", "There is no such job.");
+
+/** Checked on every read, since the row may stay for longer: until the sweeper comes, or its idempotency key ends. */
+export const hasExpired = ({ finishedAt, expiresAt }: Pick<Job, "finishedAt" | "expiresAt">, now: number) =>
+  finishedAt !== null && expiresAt <= now;
 
 /** The job document, less its result. */
 export function jobDocument(job: Shown, now: number): z.output<typeof jobDocumentSchema> {

@@ -4,6 +4,8 @@ import type { JobError } from "../../db/tables/operations.ts";
 import { type Demand, findShortfall, release, reserve, type Shortfall } from "../billing/reservations.ts";
 import { ERRORS } from "../contracts/errors.ts";
 import { type Locked, lockOperation, type StoredAnswer } from "../operations/transitions.ts";
+import { DAY } from "../util/time.ts";
+import { announce } from "../webhooks/events.ts";
 
 export interface LockedJob extends Locked {
   job: Job;
@@ -22,6 +24,7 @@ export interface Failure {
 }
 
 export const CRASHED: JobError = { type: "internal_error", message: ERRORS.internal_error.description };
+const CUT_SHORT: JobError = { type: "invalid_state", message: "The job was cancelled while this attempt ran." };
 
 /** Undefined for another customer's job too. */
 export async function lockJob(q: Queries, ids: { customerId: string; jobId: string }): Promise<LockedJob | undefined> {
@@ -82,9 +85,12 @@ function requeue(q: Queries, { job, operation }: LockedJob, runAt: number): void
 async function finish(q: Queries, locked: LockedJob, status: "completed" | "failed" | "cancelled", now: number) {
   const { customer, operation, job } = locked;
   release(q, customer, operation, now);
-  q.operations.update(operation, { leaseUntil: null, keepUntil: Math.max(job.expiresAt, operation.expiresAt) });
+  // A job that outlasted its time must not vanish in the moment that it is charged for.
+  const expiresAt = Math.max(job.expiresAt, now + Math.min(job.expiresAt - job.createdAt, DAY));
+  q.operations.update(operation, { leaseUntil: null, keepUntil: Math.max(expiresAt, operation.expiresAt) });
   const progress = status === "completed" ? { pct: 100, step: "done" } : { pct: job.progress.pct, step: status };
-  q.jobs.update(job, { status, progress, runAt: null, finishedAt: now });
+  q.jobs.update(job, { status, progress, runAt: null, finishedAt: now, expiresAt });
+  await announce(q, locked, `job.${status}`, now);
 }
 
 /** After the charge, which the caller has made in the same command. */
@@ -114,8 +120,11 @@ export function handBack(q: Queries, locked: LockedJob, now: number): void {
   requeue(q, locked, now);
 }
 
-/** For a queued job. */
-export const cancel = (q: Queries, locked: LockedJob, now: number) => finish(q, locked, "cancelled", now);
+/** For an unfinished job. An attempt that is running turns stale, and its node aborts it on finding that out. */
+export async function cancel(q: Queries, locked: LockedJob, now: number): Promise<void> {
+  if (locked.job.status === "running") closeAttempt(q, locked, CUT_SHORT, now);
+  await finish(q, locked, "cancelled", now);
+}
 
 /** For a queued job. */
 export function skipWait(q: Queries, { job }: LockedJob, now: number): void {

@@ -3,13 +3,13 @@ import type { RouteOptions } from "../config/route.ts";
 import type { Context } from "../config/types.ts";
 import { Problem } from "../contracts/problem.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { jobDocumentSchema, jobJson } from "./document.ts";
+import { hasExpired, jobDocumentSchema, jobJson, noSuchJob } from "./document.ts";
 
 /** The `jobs` builtin: customers poll a job, and cancel one that has not started. */
 export function jobRoutes({ store, clock }: Runtime, path: string): Record<string, RouteOptions> {
-  function own(ctx: Context, job: Job | undefined): Job {
-    const expired = job?.finishedAt != null && job.expiresAt <= clock.now();
-    if (job?.customerId !== ctx.customer.id || expired) throw new Problem("not_found", "There is no such job.");
+  const idsOf = ({ customer, params }: Context) => ({ customerId: customer.id, jobId: params.id ?? "" });
+  function found(job: Job | undefined): Job {
+    if (!job || hasExpired(job, clock.now())) throw noSuchJob();
     return job;
   }
   const present = (job: Job) =>
@@ -19,15 +19,14 @@ export function jobRoutes({ store, clock }: Runtime, path: string): Record<strin
     [`GET ${path}/:id`]: {
       summary: "Poll a job",
       response: jobDocumentSchema,
-      handler: async (ctx) => present(own(ctx, await store.read.getJob({ jobId: ctx.params.id ?? "" }))),
+      handler: async (ctx) => present(found(await store.read.getJob(idsOf(ctx)))),
     },
     [`POST ${path}/:id/cancel`]: {
       summary: "Cancel a job that has not started",
       response: jobDocumentSchema,
       retrySafe: true,
       async handler(ctx) {
-        const ids = { customerId: ctx.customer.id, jobId: ctx.params.id ?? "" };
-        const job = own(ctx, await store.write.cancelUnstartedJob({ ...ids, now: clock.now() }));
+        const job = found(await store.write.cancelUnstartedJob({ ...idsOf(ctx), now: clock.now() }));
         if (job.status === "cancelled") return present(job);
         throw new Problem("invalid_state", "This job has started, so it can no longer be cancelled.");
       },

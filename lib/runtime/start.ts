@@ -15,6 +15,7 @@ import { rootCause } from "../store/protocol.ts";
 import { openStore } from "../store/store.ts";
 import { Upstream } from "../upstream/upstream.ts";
 import { SECOND } from "../util/time.ts";
+import { webhookServices } from "../webhooks/worker.ts";
 import { Load } from "./load.ts";
 import { describeLocation, locate } from "./location.ts";
 import { Loop, type Service } from "./loop.ts";
@@ -103,6 +104,7 @@ function services(runtime: Runtime): Service[] {
     leaseKeeper(runtime),
     sweeper(runtime),
     jobWorker(runtime),
+    ...webhookServices(runtime),
     ...logServices(runtime),
   ];
 }
@@ -118,7 +120,7 @@ async function assertPlansExist({ store, config }: Runtime): Promise<void> {
   }
 }
 
-/** How long a stopping node lets a job that is safe to rerun go on, before it leaves it to another. */
+/** How long a stopping node lets a delivery, or a job that is safe to rerun, go on before it leaves it to another. */
 const JOB_GRACE_MS = 2 * SECOND;
 /** How long it goes on trying to store results while the store is down. */
 const OUTAGE_GRACE_MS = 30 * SECOND;

@@ -1,4 +1,4 @@
-import { randomFillSync } from "node:crypto";
+import { hash, randomFillSync } from "node:crypto";
 
 /** Crockford's base 32: sorts as its values do, and has no letter that reads as a digit. */
 const ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
@@ -12,8 +12,8 @@ function encode(value: number, length: number): string {
   return text;
 }
 
-const randomText = (length: number) =>
-  Array.from(randomFillSync(new Uint8Array(length)), (byte) => ALPHABET[byte % 32]).join("");
+const textOf = (bytes: Uint8Array) => Array.from(bytes, (byte) => ALPHABET[byte % 32]).join("");
+const randomText = (length: number) => textOf(randomFillSync(new Uint8Array(length)));
 
 let stem = { time: -1, text: "", used: 0 };
 
@@ -27,6 +27,10 @@ export function newId(prefix: string, now: number): string {
 
 /** Sorts after every ID made before `time`, and before every other. */
 export const idBoundary = (prefix: string, time: number) => `${prefix}_${encode(Math.max(0, time), TIME_CHARS)}`;
+
+/** For a command that finds out only under its lock how many IDs it needs. The same arguments give the same ID. */
+export const derivedId = (prefix: string, now: number, seed: string) =>
+  idBoundary(prefix, now) + textOf(hash("sha256", seed, "buffer").subarray(0, RANDOM_CHARS + COUNTER_CHARS));
 
 /** When an ID was made, or undefined if it is not one of ours. */
 export function timeOfId(id: string): number | undefined {

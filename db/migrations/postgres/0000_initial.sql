@@ -11,6 +11,7 @@ CREATE TABLE "customers" (
 	"reserved" bigint NOT NULL,
 	"quotas" text collate "C" NOT NULL,
 	"overrides" text collate "C" NOT NULL,
+	"webhook_endpoints" bigint NOT NULL,
 	"created_at" bigint NOT NULL,
 	CONSTRAINT "customers_reserved" CHECK (reserved >= 0)
 );
@@ -108,6 +109,41 @@ CREATE TABLE "jobs" (
 	"finished_at" bigint,
 	"expires_at" bigint NOT NULL,
 	"result" text collate "C"
+);
+--> statement-breakpoint
+CREATE TABLE "webhook_endpoints" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"customer_id" text collate "C" NOT NULL,
+	"url" text collate "C" NOT NULL,
+	"events" text collate "C" NOT NULL,
+	"secret" text collate "C" NOT NULL,
+	"created_at" bigint NOT NULL,
+	"disabled_at" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "webhook_events" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"body" text collate "C" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "webhook_deliveries" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"event_id" text collate "C" NOT NULL,
+	"type" text collate "C" NOT NULL,
+	"job_id" text collate "C" NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"customer_id" text collate "C" NOT NULL,
+	"endpoint_id" text collate "C" NOT NULL,
+	"url" text collate "C" NOT NULL,
+	"bytes" bigint NOT NULL,
+	"status" text collate "C" NOT NULL,
+	"attempts" bigint NOT NULL,
+	"failures" bigint NOT NULL,
+	"fence" bigint NOT NULL,
+	"run_at" bigint,
+	"created_at" bigint NOT NULL,
+	"updated_at" bigint NOT NULL,
+	"attempt_log" text collate "C" NOT NULL
 );
 --> statement-breakpoint
 CREATE TABLE "ledger" (
@@ -246,9 +282,15 @@ CREATE INDEX "operations_by_customer" ON "operations" USING btree ("customer_id"
 CREATE INDEX "operations_by_lease" ON "operations" USING btree ("lease_until") WHERE lease_until is not null;--> statement-breakpoint
 CREATE INDEX "operations_by_expiry" ON "operations" USING btree ("keep_until");--> statement-breakpoint
 CREATE INDEX "operations_by_rare_state" ON "operations" USING btree ("state","id") WHERE state <> 'running' and state <> 'completed';--> statement-breakpoint
-CREATE INDEX "jobs_by_turn" ON "jobs" USING btree ("customer_id","run_at") WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX "jobs_by_turn" ON "jobs" USING btree ("customer_id","run_at","id") WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX "jobs_by_customer" ON "jobs" USING btree ("customer_id","id");--> statement-breakpoint
 CREATE INDEX "jobs_by_status" ON "jobs" USING btree ("status","id");--> statement-breakpoint
+CREATE INDEX "webhook_endpoints_by_customer" ON "webhook_endpoints" USING btree ("customer_id","id");--> statement-breakpoint
+CREATE INDEX "webhook_deliveries_by_turn" ON "webhook_deliveries" USING btree ("endpoint_id","run_at") WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX "webhook_deliveries_by_customer" ON "webhook_deliveries" USING btree ("customer_id","id");--> statement-breakpoint
+CREATE INDEX "webhook_deliveries_by_endpoint" ON "webhook_deliveries" USING btree ("endpoint_id","id");--> statement-breakpoint
+CREATE INDEX "webhook_deliveries_by_status" ON "webhook_deliveries" USING btree ("status","id");--> statement-breakpoint
+CREATE INDEX "webhook_deliveries_by_job" ON "webhook_deliveries" USING btree ("job_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "ledger_by_operation" ON "ledger" USING btree ("operation_id","kind");--> statement-breakpoint
 CREATE INDEX "ledger_by_customer" ON "ledger" USING btree ("customer_id","id");--> statement-breakpoint
 CREATE INDEX "ledger_by_request" ON "ledger" USING btree ("request_id");--> statement-breakpoint

@@ -11,6 +11,7 @@ CREATE TABLE `customers` (
 	`reserved` integer NOT NULL,
 	`quotas` text NOT NULL,
 	`overrides` text NOT NULL,
+	`webhook_endpoints` integer NOT NULL,
 	`created_at` integer NOT NULL,
 	CONSTRAINT "customers_reserved" CHECK(reserved >= 0)
 );
@@ -120,9 +121,50 @@ CREATE TABLE `jobs` (
 	`result` text
 );
 --> statement-breakpoint
-CREATE INDEX `jobs_by_turn` ON `jobs` (`customer_id`,`run_at`) WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX `jobs_by_turn` ON `jobs` (`customer_id`,`run_at`,`id`) WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX `jobs_by_customer` ON `jobs` (`customer_id`,`id`);--> statement-breakpoint
 CREATE INDEX `jobs_by_status` ON `jobs` (`status`,`id`);--> statement-breakpoint
+CREATE TABLE `webhook_endpoints` (
+	`id` text PRIMARY KEY NOT NULL,
+	`customer_id` text NOT NULL,
+	`url` text NOT NULL,
+	`events` text NOT NULL,
+	`secret` text NOT NULL,
+	`created_at` integer NOT NULL,
+	`disabled_at` integer
+);
+--> statement-breakpoint
+CREATE INDEX `webhook_endpoints_by_customer` ON `webhook_endpoints` (`customer_id`,`id`);--> statement-breakpoint
+CREATE TABLE `webhook_events` (
+	`id` text PRIMARY KEY NOT NULL,
+	`body` text NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `webhook_deliveries` (
+	`id` text PRIMARY KEY NOT NULL,
+	`event_id` text NOT NULL,
+	`type` text NOT NULL,
+	`job_id` text NOT NULL,
+	`api` text NOT NULL,
+	`customer_id` text NOT NULL,
+	`endpoint_id` text NOT NULL,
+	`url` text NOT NULL,
+	`bytes` integer NOT NULL,
+	`status` text NOT NULL,
+	`attempts` integer NOT NULL,
+	`failures` integer NOT NULL,
+	`fence` integer NOT NULL,
+	`run_at` integer,
+	`created_at` integer NOT NULL,
+	`updated_at` integer NOT NULL,
+	`attempt_log` text NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `webhook_deliveries_by_turn` ON `webhook_deliveries` (`endpoint_id`,`run_at`) WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX `webhook_deliveries_by_customer` ON `webhook_deliveries` (`customer_id`,`id`);--> statement-breakpoint
+CREATE INDEX `webhook_deliveries_by_endpoint` ON `webhook_deliveries` (`endpoint_id`,`id`);--> statement-breakpoint
+CREATE INDEX `webhook_deliveries_by_status` ON `webhook_deliveries` (`status`,`id`);--> statement-breakpoint
+CREATE INDEX `webhook_deliveries_by_job` ON `webhook_deliveries` (`job_id`);--> statement-breakpoint
 CREATE TABLE `ledger` (
 	`id` text PRIMARY KEY NOT NULL,
 	`customer_id` text NOT NULL,

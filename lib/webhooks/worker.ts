@@ -1,0 +1,50 @@
+import type { Attempt } from "../operations/attempt.ts";
+import type { Service } from "../runtime/loop.ts";
+import { persist } from "../runtime/persist.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { workers } from "../runtime/workers.ts";
+import { SECOND } from "../util/time.ts";
+import type { DeliveryEnding, startDelivery } from "./commands.ts";
+import { DEADLINE_MS, send } from "./send.ts";
+
+type StartedDelivery = NonNullable<Awaited<ReturnType<typeof startDelivery>>>;
+
+/** Longer than any attempt, so it needs no renewal. */
+export const LEASE_MS = DEADLINE_MS + 5 * SECOND;
+const CONCURRENCY = 512;
+
+/** Sends due deliveries, which endpoints take turns to supply, and deletes old ones. */
+export function webhookServices(runtime: Runtime): Service[] {
+  const { store, clock, config, node, directory } = runtime;
+  const { allowHosts, backoffMs } = config.webhooks;
+
+  async function perform({ lease, message }: StartedDelivery, attempt: Attempt, startedAt: number) {
+    attempt.interruptible = true;
+    const began = performance.now();
+    const receipt = await send(message, { now: clock.now(), allowHosts, signal: attempt.signal });
+    const durationMs = Math.round(performance.now() - began);
+    const ending: DeliveryEnding =
+      attempt.aborted && receipt.status === null ? "interrupted" : { ...receipt, node, startedAt, durationMs };
+    await persist(runtime, { delivery_id: lease.deliveryId }, (now) =>
+      store.write.settleDelivery({ ...lease, ending, backoffMs, now }),
+    );
+  }
+
+  return [
+    workers(runtime, {
+      name: "webhooks",
+      concurrency: CONCURRENCY,
+      due: store.read.dueDeliveries,
+      start: (ids, now) => store.write.startDelivery({ ...ids, leaseMs: LEASE_MS, now }),
+      perform,
+    }),
+    {
+      name: "webhook retention",
+      everyMs: 10 * SECOND,
+      async run() {
+        await directory.assertFit();
+        return store.write.pruneWebhooks({ before: clock.now() - config.retention.requestsMs, limit: 500 });
+      },
+    },
+  ];
+}
