@@ -1,0 +1,118 @@
+"use client";
+
+import Link from "next/link";
+import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
+import { Dot } from "./badge";
+import { formatCount, formatMinute, type Instant } from "./format";
+import type { Tone } from "./tones";
+
+export interface Series<Point> {
+  label: string;
+  tone: Tone;
+  value(point: Point): number | null;
+  /** For the legend: a figure, and the rows behind it. */
+  total?: string;
+  href?: string;
+}
+
+interface TimeChartProps<Point> {
+  label: string;
+  /** Evenly spaced, oldest first. */
+  points: Point[];
+  series: Series<Point>[];
+  /** Bars are stacked. */
+  kind?: "bars" | "lines";
+  limit?: number;
+  format?(value: number): string;
+  onPick?(point: Point): void;
+  height?: number;
+}
+
+const colourOf = (tone: Tone) => `var(--color-${tone}-mark)`;
+const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
+
+export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<Point>) {
+  const { label, points, series, kind = "bars", limit, format = formatCount, onPick, height = 200 } = props;
+  const pointAt = (index: unknown) => (index === null ? undefined : points[Number(index)]);
+  return (
+    <figure aria-label={label} className="grid grid-cols-1 gap-3">
+      <ComposedChart
+        responsive
+        title={label}
+        data={points}
+        style={{ width: "100%", height, cursor: onPick && "pointer" }}
+        margin={{ top: 8, right: 4, bottom: 0, left: 0 }}
+        barCategoryGap="15%"
+        onClick={({ activeIndex }) => {
+          const point = pointAt(activeIndex);
+          if (point) onPick?.(point);
+        }}
+      >
+        <CartesianGrid vertical={false} stroke="var(--color-line)" />
+        <XAxis dataKey="at" tickFormatter={formatMinute} minTickGap={48} {...AXIS} />
+        <YAxis width="auto" allowDecimals={false} tickFormatter={(value) => format(value).replace(" ", "\u00a0")} {...AXIS} />
+        <Tooltip
+          isAnimationActive={false}
+          cursor={{ stroke: "var(--color-line-strong)" }}
+          content={({ activeIndex }) => <Readout point={pointAt(activeIndex)} series={series} format={format} />}
+        />
+        {series.map(({ label, tone, value }) => {
+          const shared = { name: label, dataKey: value, isAnimationActive: false };
+          if (kind === "bars") return <Bar key={label} {...shared} stackId="all" maxBarSize={28} fill={colourOf(tone)} />;
+          const dot = { r: 1.5, strokeWidth: 0, fill: colourOf(tone) };
+          return <Line key={label} {...shared} dot={dot} strokeWidth={1.5} stroke={colourOf(tone)} />;
+        })}
+        {limit !== undefined && (
+          <ReferenceLine
+            y={limit}
+            ifOverflow="extendDomain"
+            stroke="var(--color-muted)"
+            strokeDasharray="4 3"
+            label={{ value: `Limit ${format(limit)}`, position: "insideTopLeft", ...AXIS.tick }}
+          />
+        )}
+      </ComposedChart>
+      <Legend series={series} />
+    </figure>
+  );
+}
+
+function Legend<Point>({ series }: { series: Series<Point>[] }) {
+  return (
+    <figcaption className="flex flex-wrap gap-x-4 text-xs">
+      {series.map(({ label, tone, total, href }) => {
+        const entry = (
+          <span key={label} className="flex h-6 items-center gap-1.5">
+            <Dot tone={tone} />
+            <span className="text-muted">{label}</span> <span className="font-medium tabular-nums">{total}</span>
+          </span>
+        );
+        if (!href) return entry;
+        return (
+          <Link key={label} href={href} prefetch={false} className="hover:underline">
+            {entry}
+          </Link>
+        );
+      })}
+    </figcaption>
+  );
+}
+
+function Readout<Point extends { at: Instant }>(props: { point?: Point; series: Series<Point>[]; format(value: number): string }) {
+  const { point, series, format } = props;
+  if (!point) return null;
+  return (
+    <div className="grid min-w-36 gap-1 rounded-md border bg-surface px-2.5 py-2 text-xs shadow-float">
+      <span className="font-medium">{formatMinute(point.at)}</span>
+      {series
+        .filter(({ value }) => value(point))
+        .map(({ label, tone, value }) => (
+          <span key={label} className="flex items-center gap-1.5">
+            <Dot tone={tone} />
+            <span className="flex-1 pr-3 text-muted">{label}</span>
+            <span className="tabular-nums">{format(value(point) ?? 0)}</span>
+          </span>
+        ))}
+    </div>
+  );
+}
