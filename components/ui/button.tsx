@@ -49,6 +49,12 @@ export function ButtonLink(props: ComponentProps<typeof Link> & Look) {
 
 export function IconButton({ label, className, ...props }: ButtonProps & { label: string; icon: LucideIcon }) {
   return (
-    <Button variant="ghost" aria-label={label} title={label} className={cx("aspect-square px-0", className)} {...props} />
+    <Button
+      variant="ghost"
+      aria-label={label}
+      title={label}
+      className={cx("aspect-square px-0", className)}
+      {...props}
+    />
   );
 }

@@ -50,7 +50,12 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
         <XAxis dataKey="at" tickFormatter={formatMinute} minTickGap={48} {...AXIS} />
-        <YAxis width="auto" allowDecimals={false} tickFormatter={(value) => format(value).replace(" ", "\u00a0")} {...AXIS} />
+        <YAxis
+          width="auto"
+          allowDecimals={false}
+          tickFormatter={(value) => format(value).replace(" ", "\u00a0")}
+          {...AXIS}
+        />
         <Tooltip
           isAnimationActive={false}
           cursor={{ stroke: "var(--color-line-strong)" }}
@@ -58,7 +63,8 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
         />
         {series.map(({ label, tone, value }) => {
           const shared = { name: label, dataKey: value, isAnimationActive: false };
-          if (kind === "bars") return <Bar key={label} {...shared} stackId="all" maxBarSize={28} fill={colourOf(tone)} />;
+          if (kind === "bars")
+            return <Bar key={label} {...shared} stackId="all" maxBarSize={28} fill={colourOf(tone)} />;
           const dot = { r: 1.5, strokeWidth: 0, fill: colourOf(tone) };
           return <Line key={label} {...shared} dot={dot} strokeWidth={1.5} stroke={colourOf(tone)} />;
         })}
@@ -98,7 +104,11 @@ function Legend<Point>({ series }: { series: Series<Point>[] }) {
   );
 }
 
-function Readout<Point extends { at: Instant }>(props: { point?: Point; series: Series<Point>[]; format(value: number): string }) {
+function Readout<Point extends { at: Instant }>(props: {
+  point?: Point;
+  series: Series<Point>[];
+  format(value: number): string;
+}) {
   const { point, series, format } = props;
   if (!point) return null;
   return (

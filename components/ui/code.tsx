@@ -13,13 +13,21 @@ interface CodeProps {
   className?: string;
 }
 
-export function CodeBlock({ text, label = "code", className, children }: CodeProps & { text: string; children?: ReactNode }) {
+export function CodeBlock({
+  text,
+  label = "code",
+  className,
+  children,
+}: CodeProps & { text: string; children?: ReactNode }) {
   return (
     <div className="relative min-w-0">
       <pre
         // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
         tabIndex={0}
-        className={cx("wrap-anywhere max-h-96 overflow-auto whitespace-pre-wrap rounded-md bg-sunken py-2.5 pr-10 pl-3", className)}
+        className={cx(
+          "wrap-anywhere max-h-96 overflow-auto whitespace-pre-wrap rounded-md bg-sunken py-2.5 pr-10 pl-3",
+          className,
+        )}
       >
         {children ?? text}
       </pre>
@@ -53,7 +61,8 @@ export function JsonView({ value, text, ...props }: CodeProps & { value?: unknow
 
 /** A secret that the server will not show again. A replayed answer lacks it. */
 export function Secret({ secret, label = "secret" }: { secret: string | undefined; label?: string }) {
-  if (!secret) return <Callout tone="warn">This {label} was shown once and is not kept. Make another in its place.</Callout>;
+  if (!secret)
+    return <Callout tone="warn">This {label} was shown once and is not kept. Make another in its place.</Callout>;
   return (
     <div className="grid grid-cols-1 gap-2" data-testid="secret">
       <CodeBlock text={secret} label={label} />

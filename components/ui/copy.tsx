@@ -17,7 +17,12 @@ async function copy(text: string) {
 }
 
 /** With children it is a worded button; without, an icon named by `label`. */
-export function CopyButton({ text, label = "Copy", children, ...props }: ButtonProps & { text: string; label?: string }) {
+export function CopyButton({
+  text,
+  label = "Copy",
+  children,
+  ...props
+}: ButtonProps & { text: string; label?: string }) {
   const [copied, setCopied] = useState(false);
   useEffect(() => {
     if (!copied) return;

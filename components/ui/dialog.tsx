@@ -18,7 +18,15 @@ export interface DialogProps {
   children?: ReactNode | ((close: () => void) => ReactNode);
 }
 
-function Sheet({ title, description, trigger, open, onClose, children, className }: DialogProps & { className: string }) {
+function Sheet({
+  title,
+  description,
+  trigger,
+  open,
+  onClose,
+  children,
+  className,
+}: DialogProps & { className: string }) {
   const [triggered, setTriggered] = useState(false);
   // Radix gives the focus back only to a trigger of its own.
   const opener = useRef<Element>(null);
@@ -27,7 +35,10 @@ function Sheet({ title, description, trigger, open, onClose, children, className
     onClose?.();
   };
   return (
-    <Radix.Root open={open ?? (!trigger || triggered)} onOpenChange={(opened) => (opened ? setTriggered(true) : close())}>
+    <Radix.Root
+      open={open ?? (!trigger || triggered)}
+      onOpenChange={(opened) => (opened ? setTriggered(true) : close())}
+    >
       {trigger && <Radix.Trigger asChild>{trigger}</Radix.Trigger>}
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
@@ -37,7 +48,10 @@ function Sheet({ title, description, trigger, open, onClose, children, className
             opener.current = document.activeElement;
           }}
           onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
-          className={cx("fixed z-40 grid grid-cols-1 content-start gap-4 overflow-y-auto p-5 shadow-float outline-none", className)}
+          className={cx(
+            "fixed z-40 grid grid-cols-1 content-start gap-4 overflow-y-auto p-5 shadow-float outline-none",
+            className,
+          )}
         >
           <div className="wrap-anywhere pr-8">
             <Radix.Title className="font-semibold text-base">{title}</Radix.Title>

@@ -38,7 +38,10 @@ export function TimelineItem({ title, tone = "neutral", at, current, children }:
   return (
     <li aria-current={current || undefined} className="group relative pb-4 pl-6 last:pb-0">
       <span className="absolute top-3 -bottom-2 left-1 w-0.5 bg-line group-last:hidden" />
-      <Dot tone={tone} className={cx("absolute top-1.25 left-0 size-2.5 ring-3 ring-surface", current && "ring-line-strong")} />
+      <Dot
+        tone={tone}
+        className={cx("absolute top-1.25 left-0 size-2.5 ring-3 ring-surface", current && "ring-line-strong")}
+      />
       <div className="flex items-start justify-between gap-3">
         <div className="wrap-anywhere flex min-w-0 flex-wrap items-center gap-x-2 gap-y-1 font-medium">{title}</div>
         {at ? (

@@ -5,8 +5,8 @@ import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { useApis } from "@/components/ops/apis";
 import { Button } from "./button";
-import { cx } from "./cx";
 import { CustomerName, CustomerPicker } from "./customer";
+import { cx } from "./cx";
 import { Form } from "./dialog";
 import { Field, Input, type Option, toOption } from "./form";
 import { formatMinute, humanize } from "./format";
@@ -91,7 +91,8 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   const pick = (value: string | null) => set({ [name]: value, ...(name === "since" && { until: null }) });
 
   function control() {
-    if (name === "since") return <RangeControl query={filters.query} value={filters.values.since} pick={pick} set={set} />;
+    if (name === "since")
+      return <RangeControl query={filters.query} value={filters.values.since} pick={pick} set={set} />;
     if (name === "customer") return <CustomerPicker api={filters.values.api} onPick={pick} />;
     if (options) return <Choices label={label} options={options} value={filters.values[name]} onPick={pick} />;
     return (
@@ -113,19 +114,33 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
           chosen ? "bg-surface" : "border-dashed hover:bg-sunken",
         )}
       >
-        <Popover.Trigger aria-label={`Filter by ${label}`} className="flex h-full min-w-0 items-center gap-1.5 whitespace-nowrap rounded-md px-2">
+        <Popover.Trigger
+          aria-label={`Filter by ${label}`}
+          className="flex h-full min-w-0 items-center gap-1.5 whitespace-nowrap rounded-md px-2"
+        >
           {!chosen && <Plus className="size-3" />}
           {label}
           {chosen && <span className="max-w-56 truncate text-accent">{chosen}</span>}
         </Popover.Trigger>
         {chosen && (
-          <button type="button" aria-label={`Remove the ${label} filter`} onClick={() => pick(null)} className="h-full rounded-r-md border-l px-1.5 hover:bg-sunken">
+          <button
+            type="button"
+            aria-label={`Remove the ${label} filter`}
+            onClick={() => pick(null)}
+            className="h-full rounded-r-md border-l px-1.5 hover:bg-sunken"
+          >
             <X className="size-3" />
           </button>
         )}
       </span>
       <Popover.Portal>
-        <Popover.Content aria-label={label} align="start" sideOffset={4} collisionPadding={12} className="z-50 w-72 overflow-clip rounded-lg border bg-surface shadow-float">
+        <Popover.Content
+          aria-label={label}
+          align="start"
+          sideOffset={4}
+          collisionPadding={12}
+          className="z-50 w-72 overflow-clip rounded-lg border bg-surface shadow-float"
+        >
           {control()}
         </Popover.Content>
       </Popover.Portal>
@@ -140,7 +155,12 @@ function localInput(time: string | undefined): string | undefined {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
 }
 
-function RangeControl({ query, value, pick, set }: Pick<Filters, "query" | "set"> & { value?: string; pick(value: string): void }) {
+function RangeControl({
+  query,
+  value,
+  pick,
+  set,
+}: Pick<Filters, "query" | "set"> & { value?: string; pick(value: string): void }) {
   function apply({ since, until }: Record<string, string>) {
     if (since && until && since >= until) throw new Error("The end must be after the start.");
     set({ since: since && new Date(since).toISOString(), until: until && new Date(until).toISOString() });

@@ -42,12 +42,26 @@ const CONTROL =
 
 export function Input({ className, ...props }: ComponentProps<"input">) {
   return (
-    <input autoComplete="off" spellCheck={false} {...use(FieldContext)} className={cx(CONTROL, "h-8", className)} {...props} />
+    <input
+      autoComplete="off"
+      spellCheck={false}
+      {...use(FieldContext)}
+      className={cx(CONTROL, "h-8", className)}
+      {...props}
+    />
   );
 }
 
 export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
-  return <textarea rows={4} spellCheck={false} {...use(FieldContext)} className={cx(CONTROL, "py-1.5", className)} {...props} />;
+  return (
+    <textarea
+      rows={4}
+      spellCheck={false}
+      {...use(FieldContext)}
+      className={cx(CONTROL, "py-1.5", className)}
+      {...props}
+    />
+  );
 }
 
 export type Option = string | { value: string; label: string };

@@ -30,7 +30,13 @@ export function Choices({ label, options, value, onPick }: ChoicesProps) {
       <Command.Empty className={MENU.note}>Nothing matches.</Command.Empty>
       <Command.List label={label} className={MENU.list}>
         {options.map(toOption).map((option) => (
-          <Command.Item key={option.value} value={option.value} keywords={[option.label]} onSelect={() => onPick(option.value)} className={MENU.item}>
+          <Command.Item
+            key={option.value}
+            value={option.value}
+            keywords={[option.label]}
+            onSelect={() => onPick(option.value)}
+            className={MENU.item}
+          >
             <span className="flex-1 truncate">{option.label}</span>
             {option.value === value && <Check className="text-accent" />}
           </Command.Item>

@@ -51,7 +51,11 @@ interface CardProps {
 
 export function Card({ title, description, actions, flush, className, children }: CardProps) {
   return (
-    <section aria-label={title} data-card className={cx("min-w-0 overflow-clip rounded-lg border bg-surface", className)}>
+    <section
+      aria-label={title}
+      data-card
+      className={cx("min-w-0 overflow-clip rounded-lg border bg-surface", className)}
+    >
       {title && (
         <header className="flex min-h-11 flex-wrap items-center justify-between gap-x-4 gap-y-2 border-b px-4 py-2">
           <div className="min-w-0 flex-1 basis-40">

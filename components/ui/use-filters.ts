@@ -40,7 +40,11 @@ export function useFilters<const Name extends string>(
     query: since ? { ...values, since } : values,
     active: given.length > 0,
     set: (changes) => {
-      setInUrl(Object.fromEntries(Object.entries<string | null | undefined>(changes).map(([name, value]) => [name, value || null])));
+      setInUrl(
+        Object.fromEntries(
+          Object.entries<string | null | undefined>(changes).map(([name, value]) => [name, value || null]),
+        ),
+      );
     },
     clear: () => void setInUrl(null),
   };

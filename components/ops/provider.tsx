@@ -1,0 +1,30 @@
+"use client";
+
+import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { OpsError } from "./client";
+
+function createClient() {
+  // A session that has ended shows first as some other call's 401. Reading it again leads to the sign-in page.
+  const onError = (error: Error) => {
+    if (error instanceof OpsError && error.status === 401) client.invalidateQueries({ queryKey: ["GET /session"] });
+  };
+  const client: QueryClient = new QueryClient({
+    queryCache: new QueryCache({ onError }),
+    mutationCache: new MutationCache({ onError }),
+    // A browser that is offline may still reach a server on its own machine.
+    defaultOptions: {
+      queries: {
+        networkMode: "always",
+        retry: (failures, error) => failures < 1 && error instanceof OpsError && error.status === 0,
+      },
+      mutations: { networkMode: "always" },
+    },
+  });
+  return client;
+}
+
+export function OpsProvider({ children }: { children: ReactNode }) {
+  const [client] = useState(createClient);
+  return <QueryClientProvider client={client}>{children}</QueryClientProvider>;
+}

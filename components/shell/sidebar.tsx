@@ -1,0 +1,69 @@
+"use client";
+
+import { LogOut, Monitor, Moon, Sun } from "lucide-react";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import { useTheme } from "next-themes";
+import { callOps, useActor } from "@/components/ops";
+import { humanize, IconButton, pagePath, toast } from "@/components/ui";
+import { useSections } from "./navigation";
+
+export function Sidebar({ onNavigate }: { onNavigate?(): void }) {
+  const [, , current = ""] = usePathname().split("/");
+  return (
+    <div className="flex min-h-0 flex-1 flex-col">
+      <nav aria-label="Pages" className="grid flex-1 content-start gap-4 overflow-y-auto p-3">
+        {useSections().map(({ title, destinations }) => (
+          <div key={title ?? ""} className="grid gap-px">
+            {title && <p className="eyebrow px-2 pb-1">{title}</p>}
+            {destinations.map(({ page, label, icon: Icon }) => (
+              <Link
+                key={page}
+                href={pagePath(page)}
+                prefetch={false}
+                onClick={onNavigate}
+                aria-current={page === current ? "page" : undefined}
+                className="flex h-7.5 pointer-coarse:h-10 items-center gap-2.5 rounded-md px-2 hover:bg-neutral-soft aria-[current]:bg-accent-soft aria-[current]:font-medium aria-[current]:text-accent"
+              >
+                <Icon className="size-4 opacity-75" strokeWidth={1.75} />
+                {label}
+              </Link>
+            ))}
+          </div>
+        ))}
+      </nav>
+      <Account />
+    </div>
+  );
+}
+
+const THEMES = {
+  system: { icon: Monitor, next: "dark" },
+  dark: { icon: Moon, next: "light" },
+  light: { icon: Sun, next: "system" },
+} as const;
+
+function Account() {
+  const actor = useActor();
+  const { theme, setTheme } = useTheme();
+  const chosen = theme === "dark" || theme === "light" ? theme : "system";
+  const { icon, next } = THEMES[chosen];
+  // A full load, so that nothing that this user read stays in memory.
+  const signOut = () =>
+    callOps("DELETE /session").then(
+      () => location.assign(pagePath("sign-in")),
+      ({ message }) => toast.error(message),
+    );
+  return (
+    <div className="flex items-center border-t py-2.5 pr-2 pl-5">
+      <div className="min-w-0 flex-1 text-xs">
+        <p className="truncate font-medium" title={actor?.name}>
+          {actor?.name}
+        </p>
+        <p className="text-muted">{humanize(actor?.role ?? "")}</p>
+      </div>
+      <IconButton label={`Theme: ${chosen}. Switch to ${next}`} icon={icon} onClick={() => setTheme(next)} />
+      <IconButton label="Sign out" icon={LogOut} onClick={signOut} />
+    </div>
+  );
+}

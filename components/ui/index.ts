@@ -1,0 +1,26 @@
+/** What a dashboard page is made of. `TimeChart` is imported from ./chart, so that only its pages load Recharts. */
+export { toast } from "sonner";
+export * from "./badge";
+export * from "./button";
+export * from "./code";
+export * from "./copy";
+export * from "./csv-button";
+export * from "./customer";
+export * from "./cx";
+export * from "./dialog";
+export * from "./facts";
+export * from "./figures";
+export * from "./filter-bar";
+export * from "./form";
+export * from "./format";
+export * from "./money";
+export * from "./page";
+export * from "./paths";
+export * from "./segmented";
+export * from "./states";
+export * from "./table";
+export type { Column } from "./table-row";
+export * from "./tones";
+export * from "./use-debounced";
+export * from "./use-filters";
+export * from "./values";
