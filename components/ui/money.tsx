@@ -4,7 +4,7 @@ import { useApis } from "@/components/ops/apis";
 import { formatAmount } from "@/lib/util/amounts";
 import { None } from "./values";
 
-/** Formats whole units in the unit of the API named: "35 credits", "$0.35". */
+/** Formats whole units in the unit of the API named: "35 credits", "0.35 USD". */
 export function useMoney(): (amount: number, api: string | null | undefined) => string {
   const apis = useApis();
   return (amount, api) => formatAmount(amount, apis.find(({ name }) => name === api)?.unit ?? "credits");
