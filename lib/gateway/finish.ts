@@ -25,8 +25,9 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
   const { headers } = answer;
   for (const name of contract.headers.requestId) headers[name] = call.id;
   if (decision) Object.assign(headers, contract.limitHeaders(decision));
-  if (contract.headers.echoKey && call.key !== null)
-    headers["idempotency-key"] = incoming.headers["idempotency-key"] ?? "";
+  // As sent, since a call may be refused before its key is read.
+  const echo = contract.headers.echoKey && incoming.headers["idempotency-key"];
+  if (echo) headers["idempotency-key"] = echo;
   const { retryAfter } = contract.headers;
   if (retryAfter !== "any" && !retryAfter.includes(answer.status)) delete headers["retry-after"];
 
