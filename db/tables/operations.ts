@@ -73,6 +73,8 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         conflicts: integer().notNull(),
         createdAt: integer().notNull(),
         endedAt: integer(),
+        /** When an operator last resolved it. */
+        resolvedAt: integer(),
         /** When the idempotency key is free again. */
         expiresAt: integer().notNull(),
         /** When the row may go. Null while a job is unfinished, and for a `once` that is kept. */

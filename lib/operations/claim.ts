@@ -135,6 +135,7 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     conflicts: 0,
     createdAt: args.now,
     endedAt: null,
+    resolvedAt: null,
     expiresAt,
     keepUntil: expiresAt,
     status: null,

@@ -21,7 +21,7 @@ export function fingerprint({ method, path, search, bodyKind, body }: Comparable
   return sha256(`${method} ${path}\n${query}\n${bodyKind}\n${canonical(body)}`);
 }
 
-const MAX_DIFFERENCES = 50;
+export const MAX_DIFFERENCES = 50;
 const MAX_SHOWN_CHARS = 500;
 
 /** The fields in which a request differs from the first under its key, fit for the log: masked, and bounded. */
@@ -40,12 +40,14 @@ export function differences(first: Comparable, second: Comparable): Difference[]
   });
 }
 
-function plain({ method, path, search, body }: Comparable): Record<string, unknown> {
+/** The request as one JSON value, whose paths are those of a difference. */
+export function plain({ method, path, search, body }: Omit<Comparable, "bodyKind">): Record<string, unknown> {
   const request = { method, path, query: describeForm(search.slice(1)), body };
   return JSON.parse(JSON.stringify(request, (_, value) => (typeof value === "bigint" ? `${value}` : value)));
 }
 
-function shown(value: unknown, path: string): unknown {
+/** One field's value, masked and bounded. */
+export function shown(value: unknown, path: string): unknown {
   if (looksSecret(path) || path === "query.key") return MASK;
   const masked = maskSecrets(value, path);
   const text = typeof masked === "string" ? masked : JSON.stringify(masked);

@@ -18,6 +18,7 @@ export async function resolve(q: Queries, locked: Locked, resolution: Resolution
     { state: resolution.state, uncertain: !completed, answer: completed ? resolution.answer : null },
     stamp.now,
   );
+  q.operations.update(locked.operation, { resolvedAt: stamp.now });
   return true;
 }
 

@@ -43,7 +43,16 @@ export const keepsOnce = ({ state, status }: Pick<Operation, "state" | "status">
 export const isUnfinished = ({ state, jobId, reserved }: Pick<Operation, "state" | "jobId" | "reserved">) =>
   state === "running" || (jobId !== null && reserved !== null);
 
-export const keyHasExpired = (operation: Pick<Operation, "state" | "jobId" | "reserved" | "expiresAt">, now: number) =>
+type Lifetime = Pick<Operation, "state" | "jobId" | "reserved" | "expiresAt">;
+
+export const keyHasExpired = (operation: Lifetime, now: number) =>
   operation.expiresAt <= now && !isUnfinished(operation);
+
+/** Whether an idempotency key or a `once` value still leads to it: neither purged, nor expired, nor taken over. */
+export function isBound(operation: Lifetime & Pick<Operation, "scopeHash" | "onceHash" | "keepUntil">, now: number) {
+  const { scopeHash, onceHash, keepUntil } = operation;
+  if (onceHash !== null && keepUntil === null) return true;
+  return (scopeHash !== null || onceHash !== null) && !keyHasExpired(operation, now);
+}
 
 export const leaseHasLapsed = ({ leaseUntil }: Operation, now: number) => leaseUntil !== null && leaseUntil <= now;

@@ -25,6 +25,8 @@ export interface Writer {
     args: ArgsOf<Name>,
     shownOnce?: Secret,
   ): Promise<ResultOf<Name> & Partial<Secret>>;
+  /** Runs and audits a part of a change that is too large for one command. The idempotency key is left to `commit`. */
+  step<Name extends ChangeName>(change: Name, args: ArgsOf<Name>): Promise<ResultOf<Name>>;
   /** The result that `commit` would replay, if any: for a handler that does work in several steps before it commits. */
   recall<Name extends ChangeName>(change: Name): Promise<ResultOf<Name> | undefined>;
 }
@@ -69,5 +71,8 @@ export function createWriter(runtime: Pick<Runtime, "store" | "directory" | "clo
     return earlier ? replay(earlier) : undefined;
   }
 
-  return { commit, recall } as Writer;
+  const step: Writer["step"] = (change, args) =>
+    createWriter(runtime, { ...author, request: request && { ...request, key: null } }).commit(change, args);
+
+  return { commit, step, recall } as Writer;
 }

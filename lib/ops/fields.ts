@@ -43,3 +43,8 @@ export const time = z
 
 /** For outputs. */
 export const timestamp = z.iso.datetime();
+
+/** Taken as it is, since white space can be part of one. */
+export const idempotencyKey = z.string().min(1, "Must not be empty").max(1024);
+
+export const httpStatus = integer().min(100).max(599);

@@ -3,6 +3,7 @@ import * as authReads from "../auth/reads.ts";
 import * as jobCommands from "../jobs/commands.ts";
 import * as jobReads from "../jobs/reads.ts";
 import * as logCommands from "../log/commands.ts";
+import * as logReports from "../log/reports.ts";
 import * as operationCommands from "../operations/commands.ts";
 import * as operationReads from "../operations/reads.ts";
 import * as opsCommands from "../ops/commands.ts";
@@ -19,5 +20,5 @@ import * as webhookReads from "../webhooks/reads.ts";
 export const CATALOG = {
   write: { ...authCommands, ...operationCommands, ...jobCommands, ...webhookCommands, ...logCommands, ...opsCommands },
   read: { ...authReads, ...operationReads, ...recordReads, ...jobReads, ...webhookReads, ...opsReads },
-  report: { ...opsReports },
+  report: { ...opsReports, ...logReports },
 };

@@ -11,7 +11,7 @@ export interface Page<Item> {
  * A cursor is a position with a checksum that ties it to one list, named by `scope`. It grants nothing, since every
  * query is limited to its caller's rows anyway, so the checksum needs no secret.
  */
-const encodeCursor = (scope: string, position: string) =>
+export const encodeCursor = (scope: string, position: string) =>
   Buffer.from(`${sha256(`${scope}\n${position}`).slice(0, 12)}${position}`).toString("base64url");
 
 /** The position that a cursor stands for, or undefined for the first page. */

@@ -77,6 +77,7 @@ CREATE TABLE "operations" (
 	"conflicts" bigint NOT NULL,
 	"created_at" bigint NOT NULL,
 	"ended_at" bigint,
+	"resolved_at" bigint,
 	"expires_at" bigint NOT NULL,
 	"keep_until" bigint,
 	"status" bigint,

@@ -81,6 +81,7 @@ CREATE TABLE `operations` (
 	`conflicts` integer NOT NULL,
 	`created_at` integer NOT NULL,
 	`ended_at` integer,
+	`resolved_at` integer,
 	`expires_at` integer NOT NULL,
 	`keep_until` integer,
 	`status` integer,

@@ -1,5 +1,6 @@
 import * as apiKeys from "./api-keys.ts";
 import * as customers from "./customers.ts";
+import * as idempotencyKeys from "./idempotency-keys.ts";
 
 /**
  * All that an operator can change. Each entry is `(queries, args) => changed(…) | refused(…)`, and runs inside the
@@ -8,4 +9,5 @@ import * as customers from "./customers.ts";
 export const CHANGES = {
   ...customers,
   ...apiKeys,
+  ...idempotencyKeys,
 };

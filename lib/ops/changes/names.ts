@@ -7,3 +7,6 @@ export function noSuch(what: string, name: string, known: object): string {
   const names = Object.keys(known);
   return `There is no ${what} "${name}"${names.length > 0 ? `. Choose from: ${names.join(", ")}` : ""}`;
 }
+
+export const notBound = (operationId: string) =>
+  `No idempotency key is bound to ${operationId}. One that was purged or has expired is not kept.`;

@@ -1,0 +1,112 @@
+import { and, count, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql, sum } from "drizzle-orm";
+import type { Queries } from "../session.ts";
+import type { Outcome } from "../vocabulary.ts";
+import { equalIfGiven, withinPage } from "./paging.ts";
+import { type Scan, type Span, scanBack } from "./scan.ts";
+
+export interface RequestFilter {
+  api?: string;
+  customer?: string;
+  apiKey?: string;
+  route?: string;
+  pool?: string;
+  key?: string;
+  outcome?: Outcome;
+  status?: number;
+  operation?: string;
+}
+
+/** The narrowest index that the filter can use. A partial index needs its own condition repeated, as a literal. */
+function indexedPart({ db, tables: { requests, apiKeys } }: Queries, filter: RequestFilter): SQL | undefined {
+  const { operation, customer, apiKey, outcome, status } = filter;
+  if (operation !== undefined) return eq(requests.operationId, operation);
+  if (customer !== undefined) return eq(requests.customerId, customer);
+  if (apiKey !== undefined) {
+    const owner = db.select({ id: apiKeys.customerId }).from(apiKeys).where(eq(apiKeys.id, apiKey));
+    return sql`${requests.customerId} = (${owner.getSQL()})`;
+  }
+  if (outcome && outcome !== "executed") return and(eq(requests.outcome, outcome), sql`outcome <> 'executed'`);
+  if (status !== undefined && status >= 300) return and(eq(requests.status, status), sql`status >= 300`);
+  return undefined;
+}
+
+export function findRequests(q: Queries, filter: RequestFilter, scan: Scan) {
+  const { requests } = q.tables;
+  const matches = and(
+    equalIfGiven(requests.api, filter.api),
+    equalIfGiven(requests.customerId, filter.customer),
+    equalIfGiven(requests.apiKeyId, filter.apiKey),
+    equalIfGiven(requests.route, filter.route),
+    equalIfGiven(requests.pool, filter.pool),
+    equalIfGiven(requests.key, filter.key),
+    equalIfGiven(requests.outcome, filter.outcome),
+    equalIfGiven(requests.status, filter.status),
+  );
+  return scanBack(q, { id: requests.id, indexed: indexedPart(q, filter) }, scan, (where, limit) =>
+    q.db.select().from(requests).where(and(where, matches)).orderBy(desc(requests.id)).limit(limit),
+  );
+}
+
+export async function requestById({ db, tables: { requests } }: Queries, id: string) {
+  return (await db.select().from(requests).where(eq(requests.id, id)))[0];
+}
+
+/** The charges that name these requests, and their refunds. */
+export async function entriesOfRequests({ db, tables: { ledger } }: Queries, ids: string[]) {
+  return ids.length === 0 ? [] : db.select().from(ledger).where(inArray(ledger.requestId, ids));
+}
+
+export async function customerNames({ db, tables: { customers } }: Queries, ids: (string | null)[]) {
+  const { id, name, api } = customers;
+  const wanted = [...new Set(ids)].filter((one) => one !== null);
+  const rows = wanted.length === 0 ? [] : await db.select({ id, name, api }).from(customers).where(inArray(id, wanted));
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** What the request log and the dashboard show of a job. */
+export async function jobSummary({ db, tables: { jobs } }: Queries, id: string) {
+  const { result, attemptLog, ...columns } = getTableColumns(jobs);
+  return (await db.select(columns).from(jobs).where(eq(jobs.id, id)))[0];
+}
+
+export interface WindowOfCalls extends Span {
+  customerId: string;
+  /** Where each API key has a window of its own. */
+  apiKeyId?: string;
+  pool: string;
+}
+
+/** The calls that a pool admitted in a window, by API key and outcome. It counts the newest `reach` of them. */
+export function admittedCalls({ db, tables: { requests, apiKeys } }: Queries, window: WindowOfCalls, reach: number) {
+  const calls = db
+    .select({ apiKeyId: requests.apiKeyId, outcome: requests.outcome })
+    .from(requests)
+    .where(
+      and(
+        eq(requests.customerId, window.customerId),
+        withinPage(requests.id, window),
+        eq(requests.pool, window.pool),
+        equalIfGiven(requests.apiKeyId, window.apiKeyId),
+        ne(requests.outcome, "rate_limited"),
+      ),
+    )
+    .orderBy(desc(requests.id))
+    .limit(reach)
+    .as("calls");
+  return db
+    .select({ apiKeyId: calls.apiKeyId, hint: apiKeys.hint, outcome: calls.outcome, calls: count() })
+    .from(calls)
+    .leftJoin(apiKeys, eq(apiKeys.id, calls.apiKeyId))
+    .groupBy(calls.apiKeyId, apiKeys.hint, calls.outcome)
+    .orderBy(desc(count()), calls.apiKeyId, calls.outcome)
+    .limit(100);
+}
+
+/** How many of a minute's calls got no row in the log. */
+export async function unloggedCalls({ db, tables: { traffic } }: Queries, minute: number) {
+  const [row] = await db
+    .select({ calls: sum(traffic.unlogged) })
+    .from(traffic)
+    .where(and(eq(traffic.minute, minute), gt(traffic.unlogged, 0)));
+  return Number(row?.calls ?? 0);
+}

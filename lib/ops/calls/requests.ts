@@ -1,0 +1,130 @@
+import { z } from "zod";
+import { OUTCOMES } from "../../../db/vocabulary.ts";
+import { Problem } from "../../contracts/problem.ts";
+import { type Incoming, isSafeMethod } from "../../http/message.ts";
+import { requestOrigin } from "../../http/peer.ts";
+import { asCurl } from "../../log/curl.ts";
+import { asReply, explain } from "../../log/explain/explain.ts";
+import type { KnownRequest } from "../../log/explain/facts.ts";
+import { firstRequestId } from "../../log/explain/refusals.ts";
+import type { OperationFile } from "../../log/reports.ts";
+import { tidyId } from "../../log/search-terms.ts";
+import type { HostedApi, Runtime } from "../../runtime/runtime.ts";
+import { maskSecrets } from "../../util/mask.ts";
+import { iso } from "../../util/time.ts";
+import { defineCall } from "../call.ts";
+import { limitDecision, limitDecisionSchema } from "../documents/limit-decision.ts";
+import { keyDocument, keySchema, operationFileDocument, operationFileShape } from "../documents/operations.ts";
+import { differenceSchema, requestDocument, requestSchema } from "../documents/requests.ts";
+import { httpStatus, idempotencyKey, oneOf, text } from "../fields.ts";
+import { listInput, timeRange } from "../list.ts";
+import { catchUpLog, paginateScan, scannedPageOf } from "../scan.ts";
+
+const explainedRequestSchema = requestSchema.extend({
+  explanation: z.string().describe("What happened, why, whether it was charged, and what to do next: fit for a reply."),
+  explanation_parts: z.object({ verdict: z.string(), cause: z.string(), money: z.string(), advice: z.string() }),
+  source: z.enum(["log", "ledger", "operation"]).describe("Where it was found. Only the log knows what was answered."),
+  error: z.object({ code: z.string(), message: z.string(), detail: z.unknown() }).nullable(),
+  diff: z.array(differenceSchema).nullable().describe("For a conflict: how it differs from the first request."),
+  comparison: z
+    .array(differenceSchema.extend({ changed: z.boolean() }))
+    .nullable()
+    .describe("The same among the fields that are equal, while the first request is stored."),
+  first_request_id: z.string().nullable(),
+  limit: limitDecisionSchema.nullable(),
+  operation: keySchema.extend({ bound: z.boolean().describe("It is listed under /idempotency-keys.") }).nullable(),
+  ...operationFileShape,
+  curl: z.string().nullable().describe("Sends it again, with `$API_KEY` for the secret."),
+});
+
+export const requestCalls = [
+  defineCall("GET /requests", {
+    role: "support",
+    summary: "List requests",
+    input: listInput({
+      api: text,
+      customer: text,
+      api_key: text,
+      route: text.describe("As the config names it, such as `POST /v1/orders`."),
+      pool: text,
+      outcome: oneOf(OUTCOMES),
+      status: httpStatus,
+      operation: text,
+      key: idempotencyKey.describe("An idempotency key, also one that has expired."),
+      ...timeRange,
+    }),
+    output: scannedPageOf(requestSchema),
+    csv: {
+      filename: ({ now }) => `requests-${iso(now).slice(0, 10)}`,
+      columns: () => Object.keys(requestSchema.shape),
+    },
+    async handler(context) {
+      const { runtime, input } = context;
+      const filter = { ...input, apiKey: input.api_key };
+      await catchUpLog(runtime);
+      return paginateScan(
+        context,
+        "req",
+        (scan) => runtime.store.report.listRequests({ filter, scan }),
+        requestDocument,
+      );
+    },
+  }),
+
+  defineCall("GET /requests/:id", {
+    role: "support",
+    summary: "Explain a request: what happened, and whether it was charged",
+    output: explainedRequestSchema,
+    async handler({ runtime, params, incoming, now }) {
+      await catchUpLog(runtime, true);
+      const retentionMs = runtime.config.retention.requestsMs;
+      const found = await runtime.store.report.getRequest({ id: tidyId(params.id), now, retentionMs });
+      if (found.absent) throw new Problem("not_found", found.absent.message);
+
+      const { request, operation, source, comparison } = found;
+      const api = runtime.apis.find(({ name }) => name === request.api) ?? runtime.nowhere;
+      const isJobRoute = api.routes.some(({ name, job }) => job && name === request.route);
+      const keyTtlMs = isJobRoute ? api.contract.ms.jobTtl : api.contract.ms.ttl;
+      const explanation = explain({ ...found, unit: api.unit, keyTtlMs, isJobRoute, now });
+      return {
+        ...requestDocument(request),
+        explanation: asReply(explanation),
+        explanation_parts: explanation,
+        source,
+        error: request.error && { ...request.error, detail: maskSecrets(request.error.detail ?? null) },
+        diff: request.outcome === "conflict" ? (request.diff ?? []) : null,
+        comparison,
+        first_request_id: firstRequestId(found),
+        limit: await limitDecision(runtime, api, request),
+        operation: operation
+          ? { ...keyDocument({ ...operation, customer: request.customer }), bound: found.bound }
+          : null,
+        ...operationFileDocument(found),
+        curl: curlFor(request, found, api, gatewayOrigin(runtime, incoming)),
+      };
+    },
+  }),
+];
+
+/** On a port of its own, the ops API cannot tell where customers call. */
+const gatewayOrigin = ({ config, settings }: Runtime, incoming: Incoming) =>
+  config.publicUrl ?? (settings.separateAdmin ? null : requestOrigin(incoming, config));
+
+function curlFor(request: KnownRequest, file: OperationFile, api: HostedApi, origin: string | null): string | null {
+  const { method, target, key, outcome, route } = request;
+  if (method === null || target === null) return null;
+  // What is stored is the first request: not a conflict's, nor that of a `once` replay under another key.
+  const same = outcome !== "conflict" && (file.operation?.key === key || outcome !== "replayed");
+  const stored = same ? file.storedRequest : null;
+  const unkept = stored ? stored.body_omitted : !isSafeMethod(method) && method !== "DELETE";
+  const isPublic = api.routes.some((known) => known.public && known.name === route);
+  return asCurl({
+    method,
+    origin,
+    target,
+    credential: isPublic ? null : (api.contract.credentials[0] ?? null),
+    key,
+    contentType: file.storedRequest?.headers["content-type"] ?? (unkept ? "application/json" : null),
+    body: unkept ? "unknown" : (stored?.body ?? null),
+  });
+}

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { HIT_TYPES } from "../../log/search.ts";
+import { defineCall } from "../call.ts";
+import { owner, ownerOf } from "../documents/requests.ts";
+import { pageOf } from "../list.ts";
+import { catchUpLog } from "../scan.ts";
+
+const hitSchema = z.object({
+  type: z.enum(HIT_TYPES),
+  id: z.string(),
+  label: z.string(),
+  detail: z.string().describe("A few words on its state."),
+  ...owner,
+});
+
+export const searchCalls = [
+  defineCall("GET /search", {
+    role: "support",
+    summary: "Find whatever an ID, an idempotency key, a name or a pasted error refers to",
+    input: z.strictObject({ q: z.string().max(10_000) }),
+    output: pageOf(hitSchema).extend({
+      notice: z
+        .object({ reason: z.enum(["past_retention", "flood", "unknown"]), message: z.string() })
+        .nullable()
+        .describe("Why a request ID in the text was not found."),
+    }),
+    async handler({ runtime, input, now }) {
+      await catchUpLog(runtime, true);
+      const retentionMs = runtime.config.retention.requestsMs;
+      const { hits, absence } = await runtime.store.report.search({ text: input.q, now, retentionMs });
+      return {
+        data: hits.map(({ type, id, label, detail, ...hit }) => ({ type, id, label, detail, ...ownerOf(hit) })),
+        has_more: false,
+        next_cursor: null,
+        notice: absence ?? null,
+      };
+    },
+  }),
+];
