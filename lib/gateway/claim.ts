@@ -56,9 +56,9 @@ export async function check({ route, ctx, attempt }: Work): Promise<void> {
 /** Once the store is back, takes back what it may hold of a call whose caller has been sent an error. */
 export async function abandon(
   work: Work,
-  { customerId, scope }: Pick<ClaimArgs, "customerId" | "scope">,
+  { customerId, scope, onceHash }: Pick<ClaimArgs, "customerId" | "scope" | "onceHash">,
 ): Promise<void> {
   const { runtime, call, attempt } = work;
-  const ids = { customerId, scope, requestId: call.id, operationId: attempt.operationId };
+  const ids = { customerId, scope, onceHash, requestId: call.id, operationId: attempt.operationId };
   await persist(runtime, work.ids, (now) => runtime.store.write.abandon({ ...ids, ledgerId: newId("led", now), now }));
 }

@@ -132,7 +132,7 @@ export async function commit(work: Work, reply: Reply, outcome: Outcome): Promis
     const stands = keyed || reply.sent;
     reply.fail(toProblem(runtime, error, work.ids), !keyed && !work.retrySafe);
     if (lease && stands) return persist(runtime, work.ids, (now) => write(now, null));
-    if (lease) await abandon(work, { customerId: lease.customerId, scope: null });
+    if (lease) await abandon(work, { customerId: lease.customerId, scope: null, onceHash: null });
     return undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { operationByOnce } from "../../db/queries/operations.ts";
 import type { Queries } from "../../db/session.ts";
 import type { RequestRow } from "../../db/tables/index.ts";
 import { refund, type Stamp } from "../billing/ledger.ts";
@@ -41,15 +42,20 @@ export async function settleUnclaimed(
   return 0;
 }
 
-export type AbandonArgs = Pick<ClaimArgs, "customerId" | "requestId" | "scope"> & Stamp & { operationId: string };
+export type AbandonArgs = Pick<ClaimArgs, "customerId" | "requestId" | "scope" | "onceHash"> &
+  Stamp & { operationId: string };
 
 /**
  * Undoes whatever a request did before the store failed and its caller was sent an error: a claim whose work never
  * started holds no key, and a call without a key is not charged.
  */
 export async function abandon(q: Queries, args: AbandonArgs): Promise<void> {
-  const underKey = args.scope ? await q.operations.getByAlias(args.scope.key, args.scope.hash) : undefined;
-  const locked = await lockOperation(q, { ...args, operationId: underKey?.id ?? args.operationId });
+  const { scope, onceHash } = args;
+  // A rerun keeps an earlier operation's ID, which the node never learnt.
+  const underKey = scope ? await q.operations.getByAlias(scope.key, scope.hash) : undefined;
+  const underOnce = onceHash ? await operationByOnce(q, onceHash) : undefined;
+  const found = [underKey, underOnce].find((operation) => operation?.requestId === args.requestId);
+  const locked = await lockOperation(q, { ...args, operationId: found?.id ?? args.operationId });
   if (locked?.operation.requestId !== args.requestId) return;
 
   const { id, jobId, state, attempts } = locked.operation;
@@ -59,7 +65,8 @@ export async function abandon(q: Queries, args: AbandonArgs): Promise<void> {
     if (job?.job.status === "queued") await cancel(q, job, args.now);
   } else if (state === "completed") {
     if (!args.scope) await refund(q, id, "The caller was sent an error, because the store was failing", args);
-  } else if (locked.operation.reserved !== null) {
+  } else {
+    // Also if its lease has lapsed meanwhile: only this node knows that nothing is uncertain.
     end(q, locked, { state: attempts > 1 ? "retryable" : "released", uncertain: attempts > 1, answer: null }, args.now);
   }
 }
