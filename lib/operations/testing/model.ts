@@ -1,0 +1,254 @@
+// What the promises say that each step must do. It imports nothing from the product, and knows no fence, hash or
+// table: an attempt is current if its operation still points at it, and a balance is what its entries add up to.
+
+export const LEASE = 10;
+export const TTL = 100;
+export const JOB_KEEP = 150;
+export const BACKOFF = [5];
+export const SEATS = 3;
+export const GRANT = 9;
+export const PREPAID = [true, false];
+export const ROUTES = {
+  order: { price: 2, seats: 1 },
+  search: { price: 1, seats: 0, retrySafe: true },
+  signup: { price: 3, seats: 0, once: true },
+  import: { price: 1, seats: 1, once: true, retrySafe: true },
+  report: { price: 2, seats: 1, job: true, retrySafe: true },
+};
+
+/** Bodies 0 and 2 are different requests with one `once` value. */
+export const onceOf = ({ route, body }) => (ROUTES[route].once ? `${route} ${body % 2}` : null);
+export const requestOf = ({ route, body }) => `${route} ${body}`;
+
+const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
+const isOpen = (op) => op.state === "running" || op.job?.status === "queued" || op.job?.status === "running";
+const keepsOnce = (op) => op.once && (op.state === "running" || op.state === "held" || op.answer?.status === 201);
+
+export class Model {
+  now = 0;
+  ops = [];
+  /** For each customer: the ledger, the seats in use, and the attempts whose record committed. */
+  books = PREPAID.map(() => ({ ledger: [{ kind: "grant", amount: GRANT, op: null }], seats: 0, records: [] }));
+  logged = [];
+
+  find = (id) => this.ops.find((op) => op.id === id);
+
+  account(customer) {
+    const holds = this.ops.flatMap((op) => (op.customer === customer && op.hold) || []);
+    return {
+      balance: sum(this.books[customer].ledger, ({ amount }) => amount),
+      reserved: sum(holds, ({ price }) => price),
+      seats: this.books[customer].seats,
+      reservedSeats: sum(holds, ({ seats }) => seats),
+    };
+  }
+
+  call(call) {
+    const { customer, key } = call;
+    const once = onceOf(call);
+    const own = this.ops.filter((op) => op.customer === customer);
+    const same = (op) => op.request === requestOf(call);
+    const mayRerun = (op) => same(op) && (op.state === "retryable" || (op.state === "released" && op.unsure));
+
+    const bound = own.find((op) => key !== null && op.key === key);
+    if (bound) this.#age(bound);
+    const live = bound && (bound.expiresAt > this.now || isOpen(bound));
+    if (live && bound.state !== "released" && !mayRerun(bound)) {
+      return same(bound) ? this.#answer(bound) : { refused: "idempotency_key_reused" };
+    }
+    const twin = own.find((op) => once !== null && op.once === once);
+    if (twin) this.#age(twin);
+    if (twin && keepsOnce(twin)) return this.#answer(twin);
+
+    const refused = this.#shortfall(customer, ROUTES[call.route]);
+    if (refused) return { refused };
+    return this.#start(
+      call,
+      [live && bound, twin].find((op) => op && mayRerun(op)),
+      bound,
+      twin,
+    );
+  }
+
+  /** Under the standard contract. */
+  settle({ op: id, name }, ending) {
+    const op = this.find(id);
+    if (op?.current !== name) return "stale";
+    if (!this.logged.includes(name)) this.logged.push(name);
+    if (ending === "success" || ending === "cheap") {
+      const charged = this.#charge(op, ending === "cheap" ? 1 : op.hold.price, name);
+      this.#end(op, "completed", false, { status: 201, body: name });
+      return charged;
+    }
+    if (ending === "refusal") this.#end(op, "released", false);
+    else if (ending === "not_sent") this.#end(op, "released", op.unsure);
+    else if (ending === "dropped") this.#end(op, op.ifUnsure, true);
+    else if (op.ifUnsure !== "held") this.#end(op, op.ifUnsure, false);
+    else if (op.once) this.#end(op, "held", true);
+    else this.#end(op, "completed", false, { status: 500, body: name });
+    return 0;
+  }
+
+  renew({ op: id, name }) {
+    const op = this.find(id);
+    if (op?.current !== name) return false;
+    if (op.leaseUntil !== null) op.leaseUntil = this.now + LEASE;
+    return true;
+  }
+
+  /** The claim's acknowledgement was lost, so its work never started. */
+  abandon({ op: id, name, call }) {
+    const op = this.find(id);
+    if (op?.claimedBy !== name) return;
+    if (op.job) {
+      if (call.key === null && op.job.status === "queued") this.#finishJob(op, "cancelled");
+    } else if (op.state !== "completed") this.#end(op, op.runs > 1 ? "retryable" : "released", op.runs > 1);
+    else if (call.key === null) this.refund(id);
+  }
+
+  sweep() {
+    for (const op of this.ops) {
+      if (op.job?.status === "running" && op.leaseUntil <= this.now) this.#failJob(op, false);
+      this.#age(op);
+    }
+    const keepUntil = (op) => (op.job ? Math.max(op.job.keepUntil, op.expiresAt) : op.purged ? 0 : op.expiresAt);
+    this.ops = this.ops.filter((op) => isOpen(op) || keepsOnce(op) || keepUntil(op) > this.now);
+  }
+
+  purge(id) {
+    const op = this.find(id);
+    if (!op) return "gone";
+    this.#age(op);
+    if (op.hold) return false;
+    Object.assign(op, { key: null, once: null, purged: true });
+    return true;
+  }
+
+  resolve(id, as) {
+    const op = this.find(id);
+    if (!op) return "gone";
+    this.#age(op);
+    if (op.state !== "held") return false;
+    if (as === "charged") this.#charge(op, op.hold.price);
+    if (as === "retryable") this.#end(op, "retryable", true);
+    else this.#end(op, "completed", false, { status: 201, body: "resolved" });
+    return true;
+  }
+
+  refund(id) {
+    const ledger = this.books.find(({ ledger }) => ledger.some(({ op }) => op === id))?.ledger ?? [];
+    const [charge, refund] = ledger.filter(({ op }) => op === id);
+    if (!charge || refund) return charge ? "already_refunded" : "not_charged";
+    ledger.push({ kind: "refund", amount: -charge.amount, op: id });
+    return -charge.amount;
+  }
+
+  startJob(id, name) {
+    const op = this.find(id);
+    if (op?.job?.status !== "queued" || op.job.runAt > this.now) return false;
+    Object.assign(op, { current: name, leaseUntil: this.now + LEASE });
+    Object.assign(op.job, { status: "running", attempts: op.job.attempts + 1 });
+    return true;
+  }
+
+  settleJob({ op: id, name }, ending) {
+    const op = this.find(id);
+    if (op?.current !== name) return "stale";
+    if (ending === "success" || ending === "cheap") {
+      const charged = this.#charge(op, Math.min(ending === "cheap" ? 1 : op.hold.price, op.hold.price), name);
+      this.#finishJob(op, "completed");
+      return charged;
+    }
+    if (ending === "not_sent") {
+      op.job.attempts--;
+      this.#queueJob(op, 0);
+    } else this.#failJob(op, ending === "refusal");
+    return 0;
+  }
+
+  /** Only its owner may, and only before it has started. */
+  cancelJob(id, customer) {
+    const op = this.find(id);
+    if (!op?.job || op.customer !== customer) return undefined;
+    if (op.job.status === "queued" && op.job.attempts === 0) this.#finishJob(op, "cancelled");
+    return op.job.status;
+  }
+
+  reviveJob(id) {
+    const op = this.find(id);
+    if (op?.job?.status !== "failed") return "not_failed";
+    const hold = { price: 0, seats: ROUTES.report.seats };
+    const refused = this.#shortfall(op.customer, hold);
+    if (refused) return refused;
+    op.hold = hold;
+    op.job.backoff = [];
+    this.#queueJob(op, 0);
+    return "queued";
+  }
+
+  #start(call, earlier, bound, twin) {
+    const { customer, key, name } = call;
+    const { price, seats, retrySafe, job } = ROUTES[call.route];
+    const once = onceOf(call);
+    const goesOn = earlier?.state === "retryable" && earlier === bound && earlier.expiresAt > this.now;
+    const op = earlier ?? { id: `op_${name}`, customer, request: requestOf(call), key: null, runs: 0 };
+    if (bound) bound.key = null;
+    if (twin) twin.once = null;
+    if (!earlier) this.ops.push(op);
+    Object.assign(op, { key: key ?? op.key, once, state: "running", answer: null, hold: { price, seats } });
+    Object.assign(op, { claimedBy: name, current: name, leaseUntil: this.now + LEASE, runs: op.runs + 1 });
+    op.unsure = earlier !== undefined;
+    op.ifUnsure = key === null && !once ? "released" : retrySafe ? "retryable" : "held";
+    if (!goesOn) op.expiresAt = this.now + TTL;
+    if (job) {
+      Object.assign(op, { state: "completed", answer: { status: 202, body: name } });
+      op.job = { attempts: 0, backoff: BACKOFF };
+      this.#queueJob(op, 0);
+    }
+    return { granted: op.id, attempt: op.runs };
+  }
+
+  #answer({ state, answer }) {
+    if (state === "completed") return { replayed: answer };
+    return { refused: state === "held" ? "outcome_unknown" : "request_in_progress" };
+  }
+
+  #shortfall(customer, { price, seats }) {
+    const account = this.account(customer);
+    if (PREPAID[customer] && price > account.balance - account.reserved) return "insufficient_credits";
+    return seats > 0 && account.seats + account.reservedSeats + seats > SEATS ? "quota_exceeded" : null;
+  }
+
+  #charge(op, amount, record) {
+    const book = this.books[op.customer];
+    if (amount > 0) book.ledger.push({ kind: "charge", amount: -amount, op: op.id });
+    if (record) book.records.push(record);
+    book.seats += op.hold.seats;
+    return amount;
+  }
+
+  #end(op, state, unsure, answer = null) {
+    Object.assign(op, { state, unsure, answer, leaseUntil: null }, state !== "held" && { hold: null, current: null });
+  }
+
+  #age(op) {
+    if (op.state === "running" && op.leaseUntil <= this.now) this.#end(op, op.ifUnsure, true);
+    if (op.state === "held" && !op.once && op.expiresAt <= this.now) this.#end(op, "released", true);
+  }
+
+  #queueJob(op, wait) {
+    Object.assign(op, { current: null, leaseUntil: null });
+    Object.assign(op.job, { status: "queued", runAt: this.now + wait });
+  }
+
+  #failJob(op, final) {
+    const wait = final ? undefined : op.job.backoff[op.job.attempts - 1];
+    if (wait === undefined) this.#finishJob(op, "failed");
+    else this.#queueJob(op, wait);
+  }
+
+  #finishJob(op, status) {
+    Object.assign(op, { hold: null, current: null, leaseUntil: null });
+    Object.assign(op.job, { status, keepUntil: this.now + JOB_KEEP });
+  }
+}
