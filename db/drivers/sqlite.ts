@@ -35,6 +35,12 @@ const WRITER_PRAGMAS = [
   "cache_size = -65536",
 ];
 
+/**
+ * The files that a connection of this thread is writing to. SQLite waits for a lock by blocking the thread, so two
+ * gateways embedded in one would otherwise wait for each other for good.
+ */
+const writing = new Map<string, Promise<void>>();
+
 export function openSqlite(file: string, lane: Lane): Connection {
   // The timeout is how long a writer waits for another process's transaction, such as the CLI's.
   const db = new Sqlite(file, { readonly: lane !== "write", timeout: 10_000 });
@@ -55,16 +61,38 @@ export function openSqlite(file: string, lane: Lane): Connection {
     return [];
   }
 
+  let ended: (() => void) | undefined;
+  function end() {
+    if (!ended) return;
+    writing.delete(file);
+    ended();
+    ended = undefined;
+  }
+
   return {
     dialect,
     executeEach,
     execute: (text, params) => executeEach(text, [params]),
     // better-sqlite3's own transaction helper refuses async callbacks.
-    begin: () => void statements.memo(lane === "write" ? "begin immediate" : "begin").run(),
-    commit: () => void statements.memo("commit").run(),
+    async begin() {
+      if (lane !== "write") return void statements.memo("begin").run();
+      while (writing.has(file)) await writing.get(file);
+      statements.memo("begin immediate").run();
+      writing.set(
+        file,
+        new Promise((resolve) => {
+          ended = resolve;
+        }),
+      );
+    },
+    commit() {
+      statements.memo("commit").run();
+      end();
+    },
     rollback() {
       // Some errors, a full disk among them, have rolled back already.
       if (db.inTransaction) db.exec("rollback");
+      end();
       return db.open;
     },
     lockSchema() {},

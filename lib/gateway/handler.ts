@@ -20,6 +20,7 @@ export function runHandler(work: Work): Promise<Result> {
 async function invoke(work: Work): Promise<Result> {
   try {
     const returned = (await work.route.handler?.(work.ctx)) ?? {};
+    if (typeof returned !== "object") throw misshapen(`is a ${typeof returned}`);
     // By its shape, since a framework may have swapped the global class for one of its own.
     return "arrayBuffer" in returned ? fromResponse(work, returned) : fromResult(work, returned);
   } catch (error) {
@@ -46,11 +47,11 @@ function fromResponse(work: Work, response: Response): Answered {
 
 const RESULT_MEMBERS = ["status", "body", "headers", "charge", "quota"];
 
+const misshapen = (fault: string) =>
+  new TypeError(`A handler returns { ${RESULT_MEMBERS.join(", ")} } or a Response, but this result ${fault}`);
+
 function fromResult(work: Work, result: HandlerResult): Answered {
-  for (const name in result) {
-    if (RESULT_MEMBERS.includes(name)) continue;
-    throw new TypeError(`A handler returns { ${RESULT_MEMBERS.join(", ")} } or a Response, but this one has "${name}"`);
-  }
+  for (const name in result) if (!RESULT_MEMBERS.includes(name)) throw misshapen(`has "${name}"`);
   const status = checkedStatus(result.status ?? 200);
   const accepted = result.headers && acceptHeaders(work, checked(result.headers));
   const headers = accepted?.headers ?? {};

@@ -10,7 +10,7 @@ import { resolveConfig } from "../config/resolve.ts";
 import { mountRuntime } from "../gateway/gateway.ts";
 import { startRuntime } from "../runtime/start.ts";
 import { parseDuration } from "../util/units.ts";
-import { caller } from "./http.ts";
+import { caller, startBackend } from "./http.ts";
 
 export const DATABASES = ["sqlite", "postgres"];
 export const ADMIN_TOKEN = "admin-token-for-tests";
@@ -110,4 +110,11 @@ export async function startGate(config, { database = "sqlite", redis = false, ..
       };
     },
   };
+}
+
+/** A gateway in front of a backend that answers by `respond`, and one customer with a balance of 10. */
+export async function startShop(respond, api = {}, options = {}) {
+  const backend = await startBackend(respond);
+  const gate = await startGate({ upstream: backend.url, ...api }, options);
+  return { backend, gate, ...(await gate.customer({ balance: 10 })) };
 }

@@ -32,3 +32,18 @@ export async function startBackend(respond = (request, response) => sendJson(res
   const start = () => once(server.listen(port, "127.0.0.1"), "listening");
   return { url: `http://127.0.0.1:${port}`, runs, server, stop, start };
 }
+
+/** A promise with its `resolve`, for holding work until the test lets it go on. */
+export function latch() {
+  let open;
+  const promise = new Promise((resolve) => {
+    open = resolve;
+  });
+  return Object.assign(promise, { open });
+}
+
+/** How many answers had each status. */
+export const tally = (answers) =>
+  answers.reduce((counts, { status }) => Object.assign(counts, { [status]: (counts[status] ?? 0) + 1 }), {});
+
+export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
