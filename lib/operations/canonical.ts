@@ -23,8 +23,8 @@ export interface ParsedJson {
 }
 
 /** Throws a SyntaxError that names the fault. */
-export function parseJson(text: string): ParsedJson {
-  const longNumbers = scan(text);
+export function parseJson(text: string, maxDepth = MAX_JSON_DEPTH): ParsedJson {
+  const longNumbers = scan(text, maxDepth);
   const value: unknown = JSON.parse(text);
   if (longNumbers.length === 0) return { value, exact: value };
 
@@ -45,7 +45,7 @@ export function parseJson(text: string): ParsedJson {
 const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
 /** Refuses deep nesting before anything is built, and finds the numbers that a double cannot hold. */
-function scan(text: string): [start: number, end: number][] {
+function scan(text: string, maxDepth: number): [start: number, end: number][] {
   const longNumbers: [number, number][] = [];
   let depth = 0;
   for (let i = 0; i < text.length; i++) {
@@ -53,8 +53,7 @@ function scan(text: string): [start: number, end: number][] {
     if (char === '"') i = endOfString(text, i) - 1;
     else if (char === "]" || char === "}") depth--;
     else if (char === "[" || char === "{") {
-      if (++depth > MAX_JSON_DEPTH)
-        throw new SyntaxError(`It is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
+      if (++depth > maxDepth) throw new SyntaxError(`It is nested deeper than the limit of ${maxDepth} levels`);
     } else if (char === "-" || (char >= "0" && char <= "9")) {
       NUMBER.lastIndex = i;
       const digits = NUMBER.exec(text)?.[0] ?? char;

@@ -12,7 +12,8 @@ const PER_ENDPOINT = 8;
 /** A larger event goes only to an endpoint that is idle, which bounds the memory that such a receiver can tie up. */
 const LARGE_BYTES = 128 * KIB;
 
-export const getEndpoints = (q: Queries, { customerId }: { customerId: string }) => endpointsOfCustomer(q, customerId);
+export const getEndpoints = async (q: Queries, { customerId, before }: { customerId: string; before?: string }) =>
+  (await endpointsOfCustomer(q, customerId)).filter(({ id }) => before === undefined || id < before);
 
 export const dueDeliveries = (q: Queries, turn: Turn) =>
   takeTurns(turn, {

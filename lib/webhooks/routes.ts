@@ -41,9 +41,8 @@ export function webhookRoutes({ store, clock, config }: Runtime, path: string): 
       async handler({ query, customer }) {
         const { limit, cursor } = query as unknown as z.output<typeof listQuery>;
         const before = decodeCursor("webhooks", cursor);
-        const all = await store.read.getEndpoints({ customerId: customer.id });
-        const rest = all.filter(({ id }) => before === undefined || id < before);
-        return { body: toPage(rest, { scope: "webhooks", limit }, ({ id }) => id, presentEndpoint) };
+        const endpoints = await store.read.getEndpoints({ customerId: customer.id, before });
+        return { body: toPage(endpoints, { scope: "webhooks", limit }, ({ id }) => id, presentEndpoint) };
       },
     },
     [`DELETE ${path}/:id`]: {

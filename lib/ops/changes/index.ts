@@ -1,6 +1,8 @@
 import * as apiKeys from "./api-keys.ts";
 import * as customers from "./customers.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
+import * as jobs from "./jobs.ts";
+import * as webhooks from "./webhooks.ts";
 
 /**
  * All that an operator can change. Each entry is `(queries, args) => changed(…) | refused(…)`, and runs inside the
@@ -10,4 +12,6 @@ export const CHANGES = {
   ...customers,
   ...apiKeys,
   ...idempotencyKeys,
+  ...jobs,
+  ...webhooks,
 };

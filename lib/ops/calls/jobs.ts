@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { JOB_STATUSES, MAX_COUNTED } from "../../../db/vocabulary.ts";
+import { hasExpired } from "../../jobs/document.ts";
+import { attemptLog, inspectedJobSchema, inspectJob, jobAttemptSchema } from "../../jobs/inspect.ts";
+import type { HostedApi } from "../../runtime/runtime.ts";
+import { KIB } from "../../util/units.ts";
+import { defineCall } from "../call.ts";
+import { oneOf, text } from "../fields.ts";
+import { notFound } from "../find.ts";
+import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
+
+const MAX_LISTED_RESULT_BYTES = 16 * KIB;
+
+const filters = { api: text, customer: text, type: text, ...timeRange };
+
+const retryable = ({ name, plans, routes }: HostedApi) => ({
+  name,
+  plans,
+  retrySafe: routes.filter((route) => route.job && route.retrySafe).map((route) => route.name),
+});
+
+export const jobCalls = [
+  defineCall("GET /jobs", {
+    role: "support",
+    summary: "List jobs",
+    input: listInput({ ...filters, status: oneOf(JOB_STATUSES) }),
+    output: pageOf(inspectedJobSchema),
+    handler(context) {
+      const { runtime, input, now } = context;
+      const filter = { ...input, ...idRange("job", input), now, maxResultBytes: MAX_LISTED_RESULT_BYTES };
+      return paginate(
+        context,
+        (page) => runtime.store.report.listJobs({ ...filter, ...page }),
+        (job) => inspectJob(job, now),
+      );
+    },
+  }),
+
+  defineCall("GET /jobs/counts", {
+    role: "support",
+    summary: `Count jobs by status, up to ${MAX_COUNTED} of each`,
+    input: z.strictObject(filters).partial(),
+    output: z.record(z.enum(JOB_STATUSES), z.int()),
+    handler: ({ runtime, input, now }) => runtime.store.report.countJobs({ ...input, ...idRange("job", input), now }),
+  }),
+
+  defineCall("GET /jobs/:id", {
+    role: "support",
+    summary: "Get a job, with its attempts",
+    output: inspectedJobSchema.extend({
+      retry_safe: z.boolean().describe("Whether its route may run again, and so whether a failed job can be retried."),
+      attempt_log: z.array(jobAttemptSchema),
+    }),
+    async handler({ runtime, params: { id }, now }) {
+      const job = await runtime.store.report.jobById({ id });
+      if (!job || hasExpired(job, now)) throw notFound("job", id);
+      const api = runtime.apis.find(({ name }) => name === job.api);
+      const retrySafe = api !== undefined && retryable(api).retrySafe.includes(job.route);
+      return { ...inspectJob(job, now), retry_safe: retrySafe, attempt_log: attemptLog(job) };
+    },
+  }),
+
+  defineCall("POST /jobs/:id/retry", {
+    role: "operator",
+    summary: "Skip a queued job's wait, or give a failed job one more attempt, free of charge",
+    action: "job.retry",
+    output: inspectedJobSchema,
+    async handler({ runtime, params: { id }, now, commit }) {
+      const job = await commit("retryJob", { id, apis: runtime.apis.map(retryable), now });
+      runtime.loop.wake("jobs");
+      return job;
+    },
+  }),
+
+  defineCall("POST /jobs/:id/cancel", {
+    role: "operator",
+    summary: "Cancel a queued or running job, and release its reservation",
+    action: "job.cancel",
+    output: inspectedJobSchema,
+    async handler({ runtime, params: { id }, now, commit }) {
+      const job = await commit("cancelJob", { id, now });
+      // Another node would find out when it next renews the lease.
+      for (const attempt of runtime.attempts) if (attempt.operationId === job.operation_id) attempt.abort("superseded");
+      return job;
+    },
+  }),
+];
