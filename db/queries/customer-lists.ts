@@ -1,8 +1,9 @@
 import { and, desc, eq, or, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
-import { equalIfGiven, type PageArgs, withinPage } from "./paging.ts";
+import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
 
-export interface CustomerFilter {
+export interface CustomerFilter extends IdRange {
+  id?: string;
   api?: string;
   plan?: string;
   externalId?: string;
@@ -23,6 +24,7 @@ export function listCustomers({ db, dialect, tables: { customers } }: Queries, a
     .from(customers)
     .where(
       and(
+        equalIfGiven(customers.id, args.id),
         equalIfGiven(customers.api, args.api),
         equalIfGiven(customers.plan, args.plan),
         equalIfGiven(customers.externalId, args.externalId),

@@ -17,3 +17,6 @@ export async function writeSetting({ db, tables: { settings } }: Queries, name: 
 const clock = prepared(({ db, dialect }) => db.select({ now: dialect.clock }).from(sql`(select 1) as one`));
 
 export const databaseTime = async (q: Queries) => (await clock(q).execute())[0]?.now ?? null;
+
+/** For a decision on rows that belong to no customer: other nodes that ask for `name` wait until this one commits. */
+export const takeLock = (q: Queries, name: "plans" | "users") => writeSetting(q, `lock:${name}`, "");

@@ -10,6 +10,7 @@ import { clientAddress, requestOrigin } from "../http/peer.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { newId } from "../util/ids.ts";
 import { assertRole, identify } from "./auth/actor.ts";
+import { assertOwnOrigin } from "./auth/cookie.ts";
 import type { AnyContext, OpsCall } from "./call.ts";
 import { createWriter } from "./commit.ts";
 import { csvResponse } from "./csv.ts";
@@ -29,9 +30,6 @@ const HEADERS = {
   "x-content-type-options": "nosniff",
   "cross-origin-resource-policy": "same-origin",
 };
-
-/** Stands in the audit log for a caller who is signing in, until the change says who that is. */
-const NOBODY = { id: "anonymous", name: "anonymous", role: "support" } as const;
 
 /** Everything under /api/ops. */
 export function createOpsApp(runtime: Runtime): Hono<OpsEnv> {
@@ -66,11 +64,13 @@ async function serve(call: OpsCall, exchange: Exchange): Promise<Response> {
   const { runtime, incoming, params, requestId, headers } = exchange;
   const actor = await identify(runtime, incoming);
   if (call.role !== "anyone") assertRole(actor, call.role);
+  // Another site must not sign a visitor in or out either.
+  else if (call.method !== "GET") assertOwnOrigin(incoming, runtime.config);
   const { given, input, format } = await readInput(call, incoming, params);
   const key = actor && call.role !== "anyone" ? await readOpsKey(incoming, actor, given) : null;
 
   const request = { id: requestId, address: clientAddress(incoming, runtime.config), key, headers };
-  const writer = createWriter(runtime, { actor: actor ?? NOBODY, action: call.action, request });
+  const writer = createWriter(runtime, { actor, action: call.action, request });
   const context = { ...exchange, ...writer, name: call.name, input, actor, now: runtime.clock.now() };
   if (call.csv && format === "csv") return csvResponse(call, call.csv, context);
 

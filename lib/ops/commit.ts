@@ -33,7 +33,7 @@ export interface Writer {
 
 /** Who makes a change, and through which request if there is one. */
 export interface Author {
-  actor: Actor;
+  actor: Actor | null;
   action: string;
   request?: { id: string; address: string | null; key: OpsKey | null; headers: Headers };
 }
@@ -54,9 +54,14 @@ export function createWriter(runtime: Pick<Runtime, "store" | "directory" | "clo
 
   async function commit(change: ChangeName, args: unknown, shownOnce?: object): Promise<unknown> {
     const at = clock.now();
-    const by = { actorId: actor.id, actor: actor.name, role: actor.role, address: request?.address ?? null };
-    const audit = { id: newId("aud", at), at, action, requestId: request?.id ?? null, ...by };
-    const outcome = await store.write.applyChange({ change, args, key, audit });
+    const audit = {
+      id: newId("aud", at),
+      at,
+      action,
+      requestId: request?.id ?? null,
+      address: request?.address ?? null,
+    };
+    const outcome = await store.write.applyChange({ change, args, key, actor, audit });
     if (outcome.kind === "stored") return replay(outcome.earlier);
     if (outcome.kind === "refused") {
       throw outcome.field ? invalid(outcome.field, outcome.message) : new Problem(outcome.code, outcome.message);

@@ -48,3 +48,4 @@ export const timestamp = z.iso.datetime();
 export const idempotencyKey = z.string().min(1, "Must not be empty").max(1024);
 
 export const httpStatus = integer().min(100).max(599);
+export const shownOnce = z.string().optional().describe("Shown once, and absent from a replay.");

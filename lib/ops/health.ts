@@ -6,7 +6,7 @@ import { SECOND } from "../util/time.ts";
 const PATIENCE_MS = 0.9 * SECOND;
 
 /** Why this node should get no traffic, or null. The store's own words stay in the log, since anyone may ask. */
-async function findFault(runtime: Runtime): Promise<string | null> {
+export async function findFault(runtime: Runtime): Promise<string | null> {
   if (runtime.stopping) return "This node is stopping.";
   const asked = runtime.directory.poll().then(
     () => runtime.directory.unfit,

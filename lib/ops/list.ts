@@ -44,3 +44,10 @@ export async function paginate<Row extends { id: string }, Item>(
   const rows = await fetch({ before: decodeCursor(scope, cursor), limit: limit + 1 });
   return toPage(rows, { scope, limit }, ({ id }) => id, present);
 }
+
+/** For a list that comes from the config, in its own order. */
+export function paginateAll<Item>(context: ListContext, items: Item[]): Promise<Page<Item>> {
+  const rows = items.map((item, i) => ({ id: `${i + 1}`, item }));
+  const fetch = async ({ before = "0", limit }: PageArgs) => rows.slice(Number(before), Number(before) + limit);
+  return paginate(context, fetch, ({ item }) => item);
+}

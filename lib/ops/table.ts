@@ -8,6 +8,15 @@ import { jobCalls } from "./calls/jobs.ts";
 import { requestCalls } from "./calls/requests.ts";
 import { searchCalls } from "./calls/search.ts";
 import { webhookCalls } from "./calls/webhooks.ts";
+import { auditCalls } from "./calls/audit.ts";
+import { customerCalls } from "./calls/customers.ts";
+import { ledgerCalls } from "./calls/ledger.ts";
+import { planCalls } from "./calls/plans.ts";
+import { sessionCalls } from "./calls/session.ts";
+import { statementCalls } from "./calls/statements.ts";
+import { systemCalls } from "./calls/system.ts";
+import { tokenCalls } from "./calls/tokens.ts";
+import { userCalls } from "./calls/users.ts";
 
 /** Every call under /api/ops/v1, by area. `call.ts` says how to add one. */
 export const OPS_AREAS = {
@@ -17,6 +26,10 @@ export const OPS_AREAS = {
   "Idempotency keys": [...idempotencyKeyCalls, ...bulkKeyCalls],
   Jobs: jobCalls,
   Webhooks: webhookCalls,
+  Billing: [...ledgerCalls, ...statementCalls],
+  Plans: planCalls,
+  Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
+  System: systemCalls,
 };
 
 export const OPS_CALLS = Object.values(OPS_AREAS).flat();

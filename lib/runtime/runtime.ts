@@ -7,6 +7,7 @@ import type { Config } from "../config/resolve.ts";
 import type { Router } from "../gateway/router.ts";
 import type { Counters } from "../limits/types.ts";
 import type { RequestLog } from "../log/request-log.ts";
+import type { TrafficTotals } from "../log/totals.ts";
 import type { Attempt } from "../operations/attempt.ts";
 import type { Store } from "../store/store.ts";
 import type { Upstream } from "../upstream/upstream.ts";
@@ -41,6 +42,7 @@ export interface Runtime {
   counters: Counters;
   directory: Directory;
   log: RequestLog;
+  totals: TrafficTotals;
   load: Load;
   loop: Loop;
   /** The work that is running here, or waiting to be settled. */

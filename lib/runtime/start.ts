@@ -9,8 +9,10 @@ import { Router } from "../gateway/router.ts";
 import { jobWorker } from "../jobs/worker.ts";
 import { createCounters } from "../limits/counters.ts";
 import { logServices, RequestLog } from "../log/request-log.ts";
+import { TrafficTotals } from "../log/totals.ts";
 import { leaseKeeper } from "../operations/attempt.ts";
 import { sweeper } from "../operations/sweeper.ts";
+import { opsPruner } from "../ops/pruner.ts";
 import { rootCause } from "../store/protocol.ts";
 import { openStore } from "../store/store.ts";
 import { Upstream } from "../upstream/upstream.ts";
@@ -45,12 +47,14 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
     counters: createCounters({ redisUrl: redisUrl ?? undefined, redisPrefix, logger }),
     directory: new Directory(store, clock),
     log: new RequestLog(store, clock, node),
+    totals: new TrafficTotals(),
     load: new Load(),
     loop: new Loop(logger),
     attempts: new Set(),
     stopping: false,
     closed: false,
   };
+  runtime.log.onTraffic = (rows) => runtime.totals.add(rows);
   runtime.apis.push(...config.apis.map((api) => host(runtime, api)));
   runtime.loop.add(...services(runtime));
   try {
@@ -105,6 +109,7 @@ function services(runtime: Runtime): Service[] {
     sweeper(runtime),
     jobWorker(runtime),
     ...webhookServices(runtime),
+    opsPruner(runtime),
     ...logServices(runtime),
   ];
 }

@@ -19,3 +19,9 @@ export const minuteOf = (time: number) => time - (time % MINUTE);
 
 /** Rounded up, so that waiting this long is enough. */
 export const secondsUntil = (time: number, now: number) => Math.max(0, Math.ceil((time - now) / SECOND));
+
+/** When a UTC month begins, and when the next does. */
+export function monthSpan(month: string): { start: number; end: number } {
+  const start = Date.parse(`${month}-01T00:00Z`);
+  return { start, end: Date.parse(`${monthOf(start + 31 * DAY)}-01T00:00Z`) };
+}

@@ -1,11 +1,30 @@
-import { parse } from "hono/utils/cookie";
+import { parse, serialize } from "hono/utils/cookie";
 import { Problem } from "../../contracts/problem.ts";
 import { header, type Incoming } from "../../http/message.ts";
-import { SESSION_COOKIE } from "../../http/paths.ts";
+import { OPS_PATH, SESSION_COOKIE } from "../../http/paths.ts";
 import { type ProxyTrust, requestOrigin } from "../../http/peer.ts";
+import { SECOND } from "../../util/time.ts";
 
 export const readSessionCookie = ({ headers }: Incoming): string | undefined =>
   parse(header(headers, "cookie") ?? "", SESSION_COOKIE)[SESSION_COOKIE];
+
+/** Its path keeps it from customers' routes. With no session, it clears the cookie. */
+export function sessionCookie(
+  incoming: Incoming,
+  trust: ProxyTrust,
+  session: { secret: string; ttlMs: number } | null,
+) {
+  return serialize(SESSION_COOKIE, session?.secret ?? "", {
+    path: OPS_PATH,
+    httpOnly: true,
+    sameSite: "Strict",
+    // Over plain HTTP a browser would drop a Secure cookie. Origin tells of TLS that ended at an untrusted proxy.
+    secure: [requestOrigin(incoming, trust), header(incoming.headers, "origin")].some((url) =>
+      url?.startsWith("https:"),
+    ),
+    maxAge: (session?.ttlMs ?? 0) / SECOND,
+  });
+}
 
 /**
  * Refuses what a browser sent for a page of another origin. That includes an upstream's pages, whose sandbox makes

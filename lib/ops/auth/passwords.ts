@@ -1,4 +1,4 @@
-import { scrypt, timingSafeEqual } from "node:crypto";
+import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
 import { sha256 } from "../../util/hash.ts";
 
 /** One of OWASP's settings for scrypt: the one that takes 16 MiB, so that several at once fit a small machine. */
@@ -11,3 +11,16 @@ export const slowHash = (text: string, salt: string, cost = COST) =>
 
 /** Takes as long whatever the two have in common. */
 export const isSameSecret = (a: string, b: string) => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));
+
+/** The cost is stored with each hash, so that raising it leaves older ones usable. */
+export async function hashPassword(password: string): Promise<string> {
+  const salt = randomBytes(16).toString("hex");
+  return ["scrypt", COST.N, COST.r, COST.p, salt, await slowHash(password.normalize("NFKC"), salt)].join(":");
+}
+
+/** With no hash it takes as long, so that its timing does not tell which accounts exist. */
+export async function verifyPassword(password: string, stored: string | undefined): Promise<boolean> {
+  const [, N = COST.N, r = COST.r, p = COST.p, salt = "", hash = ""] = stored?.split(":") ?? [];
+  const cost = { N: Number(N), r: Number(r), p: Number(p) };
+  return isSameSecret(await slowHash(password.normalize("NFKC"), salt, cost), hash);
+}

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { newApiKey } from "../../auth/customers.ts";
 import { apiKeyDocument } from "../../auth/document.ts";
 import { defineCall } from "../call.ts";
-import { text, timestamp } from "../fields.ts";
+import { shownOnce, text, timestamp } from "../fields.ts";
 import { findCustomer } from "../find.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 
@@ -27,7 +27,7 @@ export const apiKeyCalls = [
     action: "api_key.create",
     status: 201,
     input: z.strictObject({ secret: importedSecret.optional().describe("An existing credential to import.") }),
-    output: apiKeySchema.extend({ secret: z.string().optional().describe("Shown once, and absent from a replay.") }),
+    output: apiKeySchema.extend({ secret: shownOnce }),
     async handler({ runtime, params, input, now, commit }) {
       const { row, secret } = newApiKey(await findCustomer(runtime, params.id), now, input.secret);
       return commit("createApiKey", { apiKey: row }, { secret });

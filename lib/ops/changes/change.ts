@@ -1,4 +1,5 @@
 import type { ErrorCode } from "../../contracts/errors.ts";
+import type { Actor } from "../auth/actor.ts";
 
 /** What the audit log says of a change. It is kept for good, so it must hold no secret. */
 export interface Effect {
@@ -8,6 +9,8 @@ export interface Effect {
   after?: unknown;
   /** Every node must forget the callers that it has cached: a plan, a limit or an API key changed. */
   affectsCallers?: boolean;
+  /** Who made the change, where only the change can tell: when someone signs in. */
+  actor?: Actor;
 }
 
 export interface Changed<Result> {

@@ -1,8 +1,13 @@
 import * as apiKeys from "./api-keys.ts";
+import * as credits from "./credits.ts";
 import * as customers from "./customers.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
 import * as jobs from "./jobs.ts";
 import * as webhooks from "./webhooks.ts";
+import * as plans from "./plans.ts";
+import * as sessions from "./sessions.ts";
+import * as tokens from "./tokens.ts";
+import * as users from "./users.ts";
 
 /**
  * All that an operator can change. Each entry is `(queries, args) => changed(…) | refused(…)`, and runs inside the
@@ -14,4 +19,9 @@ export const CHANGES = {
   ...idempotencyKeys,
   ...jobs,
   ...webhooks,
+  ...credits,
+  ...plans,
+  ...sessions,
+  ...tokens,
+  ...users,
 };

@@ -4,7 +4,9 @@ import { packagePath } from "../../util/package.ts";
 import { addBackup } from "./backup.ts";
 import { addCopy } from "./copy.ts";
 import { addInit } from "./init.ts";
+import { addKeys } from "./keys.ts";
 import { addServe } from "./serve.ts";
+import { addUsers } from "./users.ts";
 
 const ENVIRONMENT = `
 Environment, also read from .env:
@@ -28,6 +30,6 @@ export function createProgram(): Command {
       const early = root.options.find((option) => root.getOptionValueSource(option.attributeName()) === "cli");
       if (early) root.error(`error: put ${early.long} after "${command.name()}"`);
     });
-  for (const add of [addServe, addInit, addBackup, addCopy]) add(program);
+  for (const add of [addServe, addInit, addKeys, addUsers, addBackup, addCopy]) add(program);
   return program;
 }

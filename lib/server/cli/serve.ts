@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { setupLink } from "../../ops/links.ts";
 import { describeLocation } from "../../runtime/location.ts";
 import { type RunningServer, startServer } from "../server.ts";
 import { startTrials } from "../trial.ts";
@@ -39,6 +40,9 @@ async function welcome({ runtime, url, adminUrl }: RunningServer): Promise<strin
     `Oncegate is ready at ${url}`,
     rows.map(([label = "", value]) => `  ${label.padEnd(width)}  ${value}`).join("\n"),
   ];
+
+  const link = await setupLink(runtime);
+  if (link) paragraphs.push("Create the first dashboard account with this one-time link:", `  ${adminUrl}${link}`);
 
   const trials = config.trial ? await startTrials(runtime, url) : [];
   if (trials.length > 0) {

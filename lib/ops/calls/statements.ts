@@ -1,0 +1,93 @@
+import { z } from "zod";
+import type { Api } from "../../config/api.ts";
+import { sumOf } from "../../util/group.ts";
+import { monthOf } from "../../util/time.ts";
+import { defineCall } from "../call.ts";
+import { text } from "../fields.ts";
+import { findApi } from "../find.ts";
+import { listInput, pageOf, paginate } from "../list.ts";
+
+const period = {
+  api: text.describe("Required if there are several."),
+  month: text
+    .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, "Expected a month such as 2027-01")
+    .describe("In UTC, such as `2027-01`. By default the current one."),
+};
+
+const sums = {
+  calls: z.int().describe("Successes of priced routes."),
+  charged: z.int(),
+  refunded: z.int().describe("Refunds count in the month in which they are made."),
+};
+const routeSchema = z.object({ route: z.string(), ...sums });
+const totalsSchema = z.object({ api: z.string(), month: z.string(), ...sums, routes: z.array(routeSchema) });
+
+const statementSchema = totalsSchema.extend({
+  customer_id: z.string(),
+  external_id: z.string().nullable(),
+  name: z.string(),
+  plan: z.string().describe("The plan that the customer is on now."),
+  peaks: z.record(z.string(), z.int()).describe("The most of each quota that was active at once."),
+});
+
+const withSums = (routes: z.output<typeof routeSchema>[]) => ({
+  calls: sumOf(routes, ({ calls }) => calls),
+  charged: sumOf(routes, ({ charged }) => charged),
+  refunded: sumOf(routes, ({ refunded }) => refunded),
+  routes,
+});
+
+const quotasOf = ({ plans }: Api) => [...new Set(Object.values(plans).flatMap(({ quotas }) => Object.keys(quotas)))];
+
+export const statementCalls = [
+  defineCall("GET /statements", {
+    role: "support",
+    summary: "List a month's charges, refunds and quota peaks by customer",
+    input: listInput({ ...period, customer: text, q: text.describe("Part of a name or of an external ID.") }),
+    output: pageOf(statementSchema),
+    csv: {
+      filename: ({ runtime, input, now }) => `${findApi(runtime, input.api).name}-${input.month ?? monthOf(now)}`,
+      columns: ({ runtime, input }) => [
+        ...["customer_id", "external_id", "name", "plan", "month", "route", "calls", "charged", "refunded"],
+        ...quotasOf(findApi(runtime, input.api)).map((quota) => `peak_${quota}`),
+      ],
+      // A row for each route. The peaks are on a customer's first row alone, so that every column can be summed.
+      rows({ routes, peaks, ...statement }) {
+        const [first, ...rest] = routes.map((route) => ({ ...statement, ...route }));
+        const peakCells = Object.entries(peaks).map(([quota, peak]) => [`peak_${quota}`, peak]);
+        return [{ ...statement, ...first, ...Object.fromEntries(peakCells) }, ...rest];
+      },
+    },
+    handler(context) {
+      const { runtime, input, now } = context;
+      const api = findApi(runtime, input.api);
+      const when = { api: api.name, month: input.month ?? monthOf(now) };
+      const unused = (plan: string) => Object.keys(api.plans[plan]?.quotas ?? {}).map((quota) => [quota, 0] as const);
+      return paginate(
+        context,
+        (page) => runtime.store.report.listStatements({ ...when, id: input.customer, text: input.q, ...page }),
+        ({ id, externalId, name, plan, routes, peaks }) => ({
+          customer_id: id,
+          external_id: externalId,
+          name,
+          plan,
+          ...when,
+          ...withSums(routes),
+          peaks: { ...Object.fromEntries(unused(plan)), ...peaks },
+        }),
+      );
+    },
+  }),
+
+  defineCall("GET /statements/totals", {
+    role: "support",
+    summary: "Sum a month's statements over all of an API's customers",
+    input: z.strictObject(period).partial(),
+    output: totalsSchema.extend({ customers: z.int().describe("Those with a priced call or a refund.") }),
+    async handler({ runtime, input, now }) {
+      const when = { api: findApi(runtime, input.api).name, month: input.month ?? monthOf(now) };
+      const { customers, routes } = await runtime.store.report.totalsOfApi(when);
+      return { ...when, customers, ...withSums(routes) };
+    },
+  }),
+];

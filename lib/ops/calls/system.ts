@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { DISCREPANCY_KINDS } from "../../billing/check.ts";
+import type { Route } from "../../config/route.ts";
+import { defineCall } from "../call.ts";
+import { listInput, pageOf, paginateAll } from "../list.ts";
+
+const apiSchema = z.object({
+  name: z.string(),
+  mount: z.string().describe("`/` at the root."),
+  contract: z.string(),
+  unit: z.union([z.literal("credits"), z.object({ currency: z.string(), decimals: z.int() })]),
+  own_credentials: z.boolean().describe("It has `authenticate`, and so takes none of Oncegate's API keys."),
+  plans: z.array(z.string()),
+  routes: z.array(
+    z.object({
+      route: z.string(),
+      method: z.string(),
+      path: z.string(),
+      summary: z.string().nullable(),
+      price: z.int().nullable().describe("Null if it depends on the request."),
+      pool: z.string().nullable().describe("Null if the method decides."),
+      job: z.string().nullable().describe("The type of job that it starts."),
+      public: z.boolean(),
+      example: z.unknown().describe("A body to try it with, or null."),
+    }),
+  ),
+});
+
+const routeDocument = ({ name, method, path, summary, price = 0, pool, job, example, ...route }: Route) => ({
+  route: name,
+  method,
+  path,
+  summary: summary ?? null,
+  price: typeof price === "number" ? price : null,
+  pool: pool ?? null,
+  job: job?.type ?? null,
+  public: route.public ?? false,
+  example: example ?? null,
+});
+
+export const systemCalls = [
+  defineCall("GET /apis", {
+    role: "support",
+    summary: "List the config's APIs and their routes, in its order",
+    input: listInput({}),
+    output: pageOf(apiSchema),
+    handler: (context) =>
+      paginateAll(
+        context,
+        context.runtime.apis.map(({ name, mount, contract, unit, identify, plans, routes }) => ({
+          name,
+          mount: mount || "/",
+          contract: contract.name,
+          unit,
+          own_credentials: identify !== null,
+          plans: Object.keys(plans),
+          routes: routes.map(routeDocument),
+        })),
+      ),
+  }),
+
+  defineCall("GET /check", {
+    role: "support",
+    summary: "Recompute balances, reservations and monthly totals from their rows",
+    output: z.object({
+      ok: z.boolean(),
+      customers: z.int().describe("How many were checked."),
+      problems: z.array(
+        z.object({
+          kind: z.enum(DISCREPANCY_KINDS),
+          customer_id: z.string(),
+          message: z.string(),
+          stored: z.int(),
+          computed: z.int(),
+        }),
+      ),
+    }),
+    handler: ({ runtime }) => runtime.store.report.checkBooks(),
+  }),
+
+  defineCall("GET /metrics", {
+    role: "support",
+    summary: "Read this node's metrics, for Prometheus",
+    contentType: "text/plain; version=0.0.4; charset=utf-8",
+    output: z.string(),
+    handler: async ({ runtime }) => (await import("../metrics.ts")).renderMetrics(runtime),
+  }),
+];

@@ -1,0 +1,36 @@
+import { randomBytes } from "node:crypto";
+import { text as readText } from "node:stream/consumers";
+import type { Command } from "commander";
+import { ROLES } from "../../../db/vocabulary.ts";
+import { Directory } from "../../auth/directory.ts";
+import { newUser, userInput } from "../../ops/auth/users.ts";
+import { openStore } from "../../store/store.ts";
+import { systemClock as clock } from "../../util/time.ts";
+import { existingStore, type StoreFlags, withStoreFlags } from "./flags.ts";
+import { checkFlags, commitAs, explainRefusal } from "./operate.ts";
+
+type Flags = StoreFlags & { email: string; role: string; passwordStdin?: boolean };
+
+export function addUsers(program: Command): void {
+  withStoreFlags(program.command("users").description("manage dashboard accounts").command("create"))
+    .description("create a dashboard account, also while a server runs; it prints a random password")
+    .requiredOption("--email <address>", "what the user signs in with")
+    .option("--role <role>", ROLES.join(", "), "admin")
+    // As an argument, a password would stay in the shell's history and show in the list of processes.
+    .option("--password-stdin", "read the password from standard input instead")
+    .action(async ({ email, role, passwordStdin, data }: Flags) => {
+      const location = existingStore({ data });
+      const password = passwordStdin
+        ? (await readText(process.stdin)).replace(/\r?\n$/, "")
+        : randomBytes(15).toString("base64url");
+      const user = await newUser(checkFlags(userInput, { email, role, password }), clock.now());
+
+      const store = await openStore(location);
+      const commit = commitAs({ store, clock, directory: new Directory(store, clock) }, "user.create");
+      await commit("createUser", { user }).catch(explainRefusal).finally(store.close);
+      console.error(
+        `Created the ${user.role} ${user.email}.${passwordStdin ? "" : " The password is shown only this once:"}`,
+      );
+      if (!passwordStdin) console.log(password);
+    });
+}
