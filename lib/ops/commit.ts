@@ -24,7 +24,7 @@ export interface Writer {
     change: Name,
     args: ArgsOf<Name>,
     shownOnce?: Secret,
-  ): Promise<ResultOf<Name> & Partial<Secret>>;
+  ): Promise<ResultOf<Name> & Partial<NoInfer<Secret>>>;
   /** Runs and audits a part of a change that is too large for one command. The idempotency key is left to `commit`. */
   step<Name extends ChangeName>(change: Name, args: ArgsOf<Name>): Promise<ResultOf<Name>>;
   /** The result that `commit` would replay, if any: for a handler that does work in several steps before it commits. */

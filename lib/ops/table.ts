@@ -1,22 +1,21 @@
 import { apiKeyCalls } from "./calls/api-keys.ts";
+import { auditCalls } from "./calls/audit.ts";
 import { conflictCalls } from "./calls/conflicts.ts";
 import { customerCalls } from "./calls/customers.ts";
 import { doubleChargeCalls } from "./calls/double-charges.ts";
 import { idempotencyKeyCalls } from "./calls/idempotency-keys.ts";
 import { bulkKeyCalls } from "./calls/idempotency-keys-bulk.ts";
 import { jobCalls } from "./calls/jobs.ts";
-import { requestCalls } from "./calls/requests.ts";
-import { searchCalls } from "./calls/search.ts";
-import { webhookCalls } from "./calls/webhooks.ts";
-import { auditCalls } from "./calls/audit.ts";
-import { customerCalls } from "./calls/customers.ts";
 import { ledgerCalls } from "./calls/ledger.ts";
 import { planCalls } from "./calls/plans.ts";
+import { requestCalls } from "./calls/requests.ts";
+import { searchCalls } from "./calls/search.ts";
 import { sessionCalls } from "./calls/session.ts";
 import { statementCalls } from "./calls/statements.ts";
 import { systemCalls } from "./calls/system.ts";
 import { tokenCalls } from "./calls/tokens.ts";
 import { userCalls } from "./calls/users.ts";
+import { webhookCalls } from "./calls/webhooks.ts";
 
 /** Every call under /api/ops/v1, by area. `call.ts` says how to add one. */
 export const OPS_AREAS = {

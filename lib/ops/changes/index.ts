@@ -3,11 +3,11 @@ import * as credits from "./credits.ts";
 import * as customers from "./customers.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
 import * as jobs from "./jobs.ts";
-import * as webhooks from "./webhooks.ts";
 import * as plans from "./plans.ts";
 import * as sessions from "./sessions.ts";
 import * as tokens from "./tokens.ts";
 import * as users from "./users.ts";
+import * as webhooks from "./webhooks.ts";
 
 /**
  * All that an operator can change. Each entry is `(queries, args) => changed(…) | refused(…)`, and runs inside the
