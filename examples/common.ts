@@ -24,6 +24,17 @@ export function oneOf<const Values extends readonly string[]>(values: Values) {
   return z.preprocess(match, z.enum(values, `Supported values: ${values.join(", ")}`));
 }
 
+/** Many languages' clients send `null` for a member that was not set. */
+export function ignoringNulls<Schema extends z.ZodType>(schema: Schema) {
+  const present = (body: object) => Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null));
+  return z.preprocess(
+    (body) => (body && Object.getPrototypeOf(body) === Object.prototype ? present(body) : body),
+    schema,
+  );
+}
+
+export const isoDate = z.iso.date("Expected a date such as 2026-07-15");
+
 export const pageQuery = z.object({
   limit: z.coerce.number().int().min(1).max(500).default(50),
   cursor: z.string().optional(),

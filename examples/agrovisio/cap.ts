@@ -1,6 +1,6 @@
 import { defineRoute } from "oncegate";
 import { z } from "zod";
-import { round, SAMPLE_NOTE, sum } from "../common.ts";
+import { ignoringNulls, round, SAMPLE_NOTE, sum } from "../common.ts";
 import { findParcels, type Parcel, parcelIds } from "./parcel.ts";
 
 // Made-up rates, in euros a hectare.
@@ -22,12 +22,13 @@ function bestEcoScheme({ land_use, area_ha }: Parcel) {
   return { scheme: best?.name ?? null, amount_eur: round(area_ha * (best?.rate ?? 0)) };
 }
 
+const selection = z.object({ parcel_ids: parcelIds.optional().describe("All of your own by default") });
 const payment = z.object({ parcel_id: z.string(), scheme: z.string().nullable(), amount_eur: z.number() });
 
 const calculation = (summary: string, pay: (parcel: Parcel) => Omit<z.output<typeof payment>, "parcel_id">) =>
   defineRoute({
     summary,
-    body: z.object({ parcel_ids: parcelIds.optional().describe("All of your own by default") }).prefault({}),
+    body: ignoringNulls(selection).prefault({}),
     example: { parcel_ids: ["prc_demo_wheat", "prc_demo_meadow"] },
     response: z.object({ parcels: z.array(payment), total_eur: z.number(), note: z.string() }),
     retrySafe: true,

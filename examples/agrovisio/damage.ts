@@ -1,6 +1,6 @@
 import { defineRoute } from "oncegate";
 import { z } from "zod";
-import { find, oneOf, recordId, round, SAMPLE_NOTE, text } from "../common.ts";
+import { find, ignoringNulls, isoDate, oneOf, recordId, round, SAMPLE_NOTE, text } from "../common.ts";
 import { findParcel } from "./parcel.ts";
 import { assertObserved, reading } from "./readings.ts";
 
@@ -9,7 +9,7 @@ const SEVERITY = { hail: 0.6, drought: 0.5, flood: 0.8, frost: 0.4, storm: 0.3, 
 
 const claim = z.object({
   parcel_id: text(100),
-  event_date: z.iso.date(),
+  event_date: isoDate,
   peril: oneOf(Object.keys(SEVERITY) as (keyof typeof SEVERITY)[]),
   claim_ref: text(100).optional(),
 });
@@ -24,7 +24,7 @@ const assessment = claim.extend({
 export const damageRoutes = {
   "POST /v1/damage/assess": defineRoute({
     summary: "Assess the damage to a parcel",
-    body: claim,
+    body: ignoringNulls(claim),
     example: { parcel_id: "prc_demo_wheat", event_date: "2026-07-15", peril: "hail", claim_ref: "CLM-2026-8812" },
     response: assessment,
     pool: "expensive",

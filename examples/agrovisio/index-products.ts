@@ -1,6 +1,6 @@
 import { defineRoute } from "oncegate";
 import { z } from "zod";
-import { find, pageOf, pageQuery, recordId, round, SAMPLE_NOTE, sum, text } from "../common.ts";
+import { find, ignoringNulls, pageOf, pageQuery, recordId, round, SAMPLE_NOTE, sum, text } from "../common.ts";
 import { reading, vegetationIndex } from "./readings.ts";
 
 const ANNUAL_FEE_CENTS = 120_000;
@@ -22,7 +22,7 @@ type Product = z.output<typeof product>;
 export const indexProductRoutes = {
   "POST /v1/index-products": defineRoute({
     summary: "Define an index insurance product",
-    body: definition,
+    body: ignoringNulls(definition),
     example: { name: "Summer drought cover", index: "ndvi", threshold: 0.68, payout_eur_per_ha: 250 },
     response: product,
     retrySafe: true,
@@ -63,7 +63,7 @@ export const indexProductRoutes = {
 
   "POST /v1/index-products/:id/backtest": defineRoute({
     summary: "See what an index product would have paid in past years",
-    body: z.object({ years: z.int().min(1).max(50).default(10) }).prefault({}),
+    body: ignoringNulls(z.object({ years: z.int().min(1).max(50).default(10) })).prefault({}),
     example: { years: 10 },
     response: z.object({
       seasons: z.array(z.object({ year: z.int(), value: z.number(), payout_eur_per_ha: z.number() })),

@@ -1,19 +1,21 @@
 import { defineRoute } from "oncegate";
 import { z } from "zod";
-import { SAMPLE_NOTE } from "../common.ts";
+import { ignoringNulls, isoDate, SAMPLE_NOTE } from "../common.ts";
 import { demoParcel, parcelIds } from "./parcel.ts";
 import { assertObserved, daysBefore, reading, today, vegetationIndex } from "./readings.ts";
+
+const batch = z.object({
+  parcel_ids: parcelIds,
+  index: vegetationIndex,
+  date: isoDate.optional().describe("The day of the last value. Today by default"),
+});
 
 const series = z.array(z.object({ date: z.iso.date(), value: z.number() }));
 
 export const indexRoutes = {
   "POST /v1/indices/batch": defineRoute({
     summary: "Read four weekly values of an index for up to 500 parcels",
-    body: z.object({
-      parcel_ids: parcelIds,
-      index: vegetationIndex,
-      date: z.iso.date().optional().describe("The day of the last value. Today by default"),
-    }),
+    body: ignoringNulls(batch),
     example: { parcel_ids: ["prc_demo_wheat", "prc_demo_meadow"], index: "ndvi", date: "2026-07-15" },
     response: z.object({
       data: z.array(z.object({ parcel_id: z.string(), index: z.string(), series })),

@@ -1,8 +1,13 @@
 import { defineRoute } from "oncegate";
 import { z } from "zod";
-import { find, pageOf, pageQuery, recordId, round, SAMPLE_NOTE, sum, text } from "../common.ts";
+import { find, ignoringNulls, pageOf, pageQuery, recordId, round, SAMPLE_NOTE, sum, text } from "../common.ts";
 import { findParcels, parcelIds } from "./parcel.ts";
 import { reading, today } from "./readings.ts";
+
+const portfolioInput = z.object({
+  name: text(200),
+  parcel_ids: z.array(parcelIds.element).max(500).optional().describe("All of your own by default"),
+});
 
 const riskScore = z.object({
   portfolio_id: z.string(),
@@ -29,10 +34,7 @@ function score({ id, parcels }: Portfolio): z.output<typeof riskScore> {
 export const portfolioRoutes = {
   "POST /v1/portfolios": defineRoute({
     summary: "Group parcels into a portfolio",
-    body: z.object({
-      name: text(200),
-      parcel_ids: z.array(parcelIds.element).max(500).optional().describe("All of your own by default"),
-    }),
+    body: ignoringNulls(portfolioInput),
     example: { name: "Baltic crop book", parcel_ids: ["prc_demo_wheat", "prc_demo_meadow"] },
     response: portfolio,
     retrySafe: true,

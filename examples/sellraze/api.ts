@@ -1,6 +1,6 @@
 import { type ApiConfig, defineRoute } from "oncegate";
 import { z } from "zod";
-import { oneOf, recordId, round, SAMPLE_NOTE } from "../common.ts";
+import { ignoringNulls, oneOf, recordId, round, SAMPLE_NOTE } from "../common.ts";
 import { CATALOG, identify, RATES } from "./catalog.ts";
 
 // Loose, so that a member which we do not know still makes it another request.
@@ -33,7 +33,7 @@ export const sellraze: ApiConfig = {
   routes: {
     "POST /v1/analyze": defineRoute({
       summary: "Identify an item and estimate its resale value",
-      body: photos,
+      body: ignoringNulls(photos),
       example: { images: ["https://example.com/photos/front.jpg"], hint: "Canon AE-1 film camera" },
       response: analysis,
       price: 1,

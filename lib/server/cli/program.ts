@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { packagePath } from "../../util/package.ts";
 import { addBackup } from "./backup.ts";
 import { addCopy } from "./copy.ts";
+import { addDemo } from "./demo.ts";
 import { addInit } from "./init.ts";
 import { addKeys } from "./keys.ts";
 import { addServe } from "./serve.ts";
@@ -30,6 +31,6 @@ export function createProgram(): Command {
       const early = root.options.find((option) => root.getOptionValueSource(option.attributeName()) === "cli");
       if (early) root.error(`error: put ${early.long} after "${command.name()}"`);
     });
-  for (const add of [addServe, addInit, addKeys, addUsers, addBackup, addCopy]) add(program);
+  for (const add of [addServe, addDemo, addInit, addKeys, addUsers, addBackup, addCopy]) add(program);
   return program;
 }

@@ -1,0 +1,44 @@
+import type { ApiConfig, OncegateConfig, PlanConfig } from "oncegate";
+import { acrelens } from "../acrelens/api.ts";
+import { agrovisio } from "../agrovisio/api.ts";
+import { audin } from "../audin/api.ts";
+import { sellraze } from "../sellraze/api.ts";
+
+const plan = (scale: number): PlanConfig => ({
+  grant: 100 * scale,
+  pools: { standard: { limit: 120 * scale }, write: { limit: 30 * scale, burst: 5 * scale } },
+  quotas: { seat: 3 * scale, order: { limit: 1000 * scale, per: "month" } },
+});
+
+/** An existing backend behind the standard contract, with no handler of its own. */
+const shop = (upstream: string): ApiConfig => ({
+  name: "shop",
+  upstream,
+  plans: { free: plan(1), business: plan(20) },
+  builtins: { account: "/v1/account", webhooks: "/v1/webhooks" },
+  routes: {
+    "POST /v1/orders": {
+      summary: "Place an order",
+      example: { sku: "espresso-1kg", quantity: 2 },
+      price: 2,
+      quota: { order: 1 },
+    },
+    "POST /v1/payouts": { summary: "Send a payout", example: { amount: 12_500 }, price: 5, key: "required" },
+    "POST /v1/seats": { summary: "Add a seat", example: { email: "ada@example.com" }, quota: { seat: 1 } },
+    "POST /v1/reports": {
+      summary: "Export a sales report",
+      example: { format: "csv" },
+      price: 35,
+      retrySafe: true,
+      job: { type: "report", estimate: "2s", backoff: ["1s", "3s"] },
+    },
+    "GET /v1/products": { summary: "List products" },
+  },
+});
+
+export const demoConfig = (backendUrl: string): OncegateConfig => ({
+  trial: true,
+  apis: [shop(backendUrl), audin, acrelens, sellraze, agrovisio],
+  // The receiver is on loopback, and its failures should run their course while someone watches.
+  webhooks: { allowHosts: ["127.0.0.1"], backoff: ["2s", "5s"] },
+});

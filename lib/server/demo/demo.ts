@@ -1,0 +1,76 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { flakyBackend, webhookReceiver } from "../../../examples/demo/backend.ts";
+import { demoConfig } from "../../../examples/demo/config.ts";
+import { startTraffic } from "../../../examples/demo/traffic.ts";
+import { resolveConfig } from "../../config/resolve.ts";
+import { signInLink } from "../../ops/links.ts";
+import { newSecret } from "../../util/ids.ts";
+import type { AddressFlags } from "../cli/flags.ts";
+import { runUntilStopped } from "../cli/lifetime.ts";
+import { type RunningServer, startServer } from "../server.ts";
+import { startTrials } from "../trial.ts";
+import { serveOnLoopback } from "./loopback.ts";
+import { startOwnRedis } from "./redis.ts";
+
+/** Runs until it is told to stop, and leaves nothing behind. */
+export async function runDemo({ host, port }: AddressFlags): Promise<void> {
+  const data = mkdtempSync(join(tmpdir(), "oncegate-demo-"));
+  // On exit, so that a failed start and a second Ctrl-C are covered too. The other parts end with the process.
+  process.once("exit", () => rmSync(data, { recursive: true, force: true }));
+  const interrupted = () => process.exit(130);
+  process.on("SIGINT", interrupted).on("SIGTERM", interrupted).on("SIGHUP", interrupted);
+
+  const [backend, receiver, redis] = await Promise.all([
+    serveOnLoopback(flakyBackend()),
+    serveOnLoopback(webhookReceiver),
+    startOwnRedis(data),
+  ]);
+  // The staged faults would each log a warning, and soon scroll the link out of sight.
+  process.env.LOG_LEVEL ??= "error";
+  const adminToken = process.env.ONCEGATE_ADMIN_TOKEN?.trim() || newSecret("demo");
+  // Named outright, so that made-up customers never reach a database or a Redis from the environment.
+  const stores = { data, databaseUrl: null, redisUrl: redis?.url ?? null };
+  const server = await startServer(resolveConfig(demoConfig(backend.url)), { host, port, adminToken, ...stores });
+
+  const { logger } = server.runtime;
+  const traffic = new AbortController();
+  await startTraffic({
+    url: server.url,
+    adminToken,
+    receiverUrl: receiver.url,
+    signal: traffic.signal,
+    onError: (err) => logger.error({ err }, "A demo customer's call failed"),
+  });
+
+  process.off("SIGINT", interrupted).off("SIGTERM", interrupted);
+  const stopped = runUntilStopped(logger, async () => {
+    traffic.abort();
+    await server.stop();
+    await redis?.stop();
+  });
+  await welcome(server);
+  await stopped;
+}
+
+async function welcome({ runtime, url }: RunningServer): Promise<void> {
+  const { stdin } = process;
+  const [trial] = await startTrials(runtime, url);
+  const printLink = async () => console.log(`  ${url}${await signInLink(runtime)}\n`);
+  console.log(`
+Oncegate is ready at ${url}
+
+Made-up customers are calling ${runtime.apis.map(({ name }) => name).join(", ")}.
+  Store     ${runtime.settings.data}, deleted when you press Ctrl-C
+  Counters  ${runtime.settings.redisUrl ? "in a Redis of the demo's own" : "in this process"}
+
+Join in, and send it twice:
+
+  ${trial?.curl}
+
+Open the dashboard, signed in. The link works once${stdin.isTTY ? ", and Enter prints another" : ""}:
+`);
+  await printLink();
+  if (stdin.isTTY) stdin.on("data", printLink);
+}
