@@ -13,6 +13,7 @@ import { newId } from "../util/ids.ts";
 import { looksSecret } from "../util/mask.ts";
 import { KIB } from "../util/units.ts";
 import type { Call } from "./call.ts";
+import { logRow } from "./finish.ts";
 import type { Input } from "./input.ts";
 import { onceHash, scopeHash } from "./key.ts";
 import { valueFor } from "./router.ts";
@@ -49,7 +50,7 @@ export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
     onLapse: classify(contract, "uncertain", work).state,
     request: keyed || route.job ? storedRequest(call, route, kept) : null,
     requestBody: kept ? unpooled(input.bytes) : null,
-    job: route.job ? newJob(call, route, route.job, caller, now) : null,
+    job: route.job ? newJob(work, route.job, caller, now) : null,
     dryRun: false,
   };
 }
@@ -99,7 +100,8 @@ function storedRequest({ incoming, path, search, secret }: Call, route: Route, b
   return request;
 }
 
-function newJob({ api }: Call, route: Route, job: NonNullable<Route["job"]>, caller: Caller, now: number): NewJob {
+function newJob({ runtime, call, route }: Work, job: NonNullable<Route["job"]>, caller: Caller, now: number): NewJob {
+  const { api } = call;
   const row: NewJob["row"] = {
     id: newId("job", now),
     api: api.name,
@@ -122,5 +124,6 @@ function newJob({ api }: Call, route: Route, job: NonNullable<Route["job"]>, cal
     result: null,
   };
   const { status, headers, body } = acceptedAnswer(api, row, now);
-  return { row, answer: { status, headers, body: unpooled(body) } };
+  const answer = { status, headers, body: unpooled(body) };
+  return { row, answer, log: logRow(runtime, call, answer) };
 }

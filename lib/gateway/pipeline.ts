@@ -1,8 +1,8 @@
 import { Problem } from "../contracts/problem.ts";
 import { type Answer, type Incoming, isBuffered } from "../http/message.ts";
 import { isUnder, type Target } from "../http/paths.ts";
+import type { NewJob } from "../jobs/lifecycle.ts";
 import { Attempt } from "../operations/attempt.ts";
-import type { ClaimArgs } from "../operations/claim.ts";
 import { SMALL_BODY_BYTES } from "../runtime/load.ts";
 import type { HostedApi, Runtime } from "../runtime/runtime.ts";
 import { EMPTY } from "../util/bytes.ts";
@@ -51,7 +51,7 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
     case "granted": {
       const { operationId, fence, attempt } = claimed;
       call.operationId = operationId;
-      if (order.job) return accepted(runtime, order.job);
+      if (order.job) return accepted(runtime, call, order.job);
       work.attempt.hold({ customerId: order.customerId, operationId, fence }, attempt, order.leaseMs, order.now);
       return execute(work);
     }
@@ -62,7 +62,8 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   }
 }
 
-function accepted({ loop }: Runtime, { answer: { status, headers, body } }: NonNullable<ClaimArgs["job"]>): Answer {
+function accepted({ loop }: Runtime, call: Call, { answer: { status, headers, body }, log }: NewJob): Answer {
+  call.logged = log ?? null;
   loop.wake("jobs");
   return { status, headers: { ...headers }, body: body ?? EMPTY };
 }

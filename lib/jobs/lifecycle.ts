@@ -1,5 +1,5 @@
 import type { Queries } from "../../db/session.ts";
-import type { Job, Operation } from "../../db/tables/index.ts";
+import type { Job, Operation, RequestRow } from "../../db/tables/index.ts";
 import type { JobError } from "../../db/tables/operations.ts";
 import { type Demand, findShortfall, release, reserve, type Shortfall } from "../billing/reservations.ts";
 import { ERRORS } from "../contracts/errors.ts";
@@ -15,6 +15,8 @@ export interface NewJob {
   row: Omit<Job, "operationId" | "quotas">;
   /** The 202, which the idempotency key replays from now on. */
   answer: StoredAnswer;
+  /** The accepting request's row, which the job's charge will name. */
+  log?: RequestRow;
 }
 
 export interface Failure {
@@ -35,7 +37,8 @@ export async function lockJob(q: Queries, ids: { customerId: string; jobId: stri
 }
 
 /** Turns a freshly claimed operation into a job. Its key is completed at once, and its reservation stays open. */
-export function enqueue(q: Queries, operation: Operation, { row, answer }: NewJob): void {
+export function enqueue(q: Queries, operation: Operation, { row, answer, log }: NewJob): void {
+  if (log) q.requests.insert({ ...log, operationId: operation.id });
   q.jobs.insert({ ...row, operationId: operation.id, quotas: operation.reservedQuotas ?? [] });
   q.operations.update(operation, {
     state: "completed",
