@@ -52,6 +52,8 @@ const BEGIN: Record<Lane, string> = {
 /** How long a silent database is waited for. A lost connection shows at once. */
 const PATIENCE_MS: Record<Lane, number> = { write: 5000, read: 5000, report: 60_000 };
 const CONNECT_MS = 2000;
+/** After a silence, what has queued up behind it fails at once, rather than each batch waiting its own turn. */
+const AFTER_SILENCE_MS = 100;
 const MIGRATION_MS = 3_600_000;
 const MIGRATION_LOCK = 0x6f6e6365;
 
@@ -63,6 +65,7 @@ types.setTypeParser(pg.types.builtins.NUMERIC, Number);
 export function openPostgres(url: string, lane: Lane): Connection {
   let client: pg.Client | undefined;
   let patienceMs = PATIENCE_MS[lane];
+  let silentAt = Number.NEGATIVE_INFINITY;
   const statementNames = new Map<string, string>();
 
   function drop(lost = client) {
@@ -70,7 +73,13 @@ export function openPostgres(url: string, lane: Lane): Connection {
     lost?.connection.stream.destroy();
   }
 
+  function giveUp(silent: pg.Client) {
+    silentAt = performance.now();
+    drop(silent);
+  }
+
   async function open() {
+    if (performance.now() - silentAt < AFTER_SILENCE_MS) throw new Error("PostgreSQL does not answer");
     const opened = new pg.Client({
       connectionString: url,
       connectionTimeoutMillis: CONNECT_MS,
@@ -79,13 +88,17 @@ export function openPostgres(url: string, lane: Lane): Connection {
       types,
     });
     opened.on("error", () => drop(opened));
-    await opened.connect();
+    const began = performance.now();
+    await opened.connect().catch((error) => {
+      if (performance.now() - began > CONNECT_MS / 2) giveUp(opened);
+      throw error;
+    });
     client = opened;
   }
 
   async function query(text: string, values?: Values, name?: string) {
     if (!client) throw new Error("The connection to PostgreSQL was lost");
-    const silence = setTimeout(drop, patienceMs, client);
+    const silence = setTimeout(giveUp, patienceMs, client);
     try {
       return await client.query<Values>({ text, values, name, rowMode: "array" });
     } finally {

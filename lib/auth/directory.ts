@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import type { Customer } from "../../db/tables/index.ts";
 import type { Api } from "../config/api.ts";
 import { Problem } from "../contracts/problem.ts";
+import { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
 import { sha256 } from "../util/hash.ts";
 import { type Clock, SECOND } from "../util/time.ts";
@@ -12,6 +13,10 @@ import type { CheckedIdentity } from "./identity.ts";
 /** No call is served on knowledge older than this, so a revoked API key stops within a second on every node. */
 const MAX_STALE_MS = 900;
 const MAX_SKEW_MS = 2 * SECOND;
+/** Once the store is known to be down, a call waits only this long to see whether it is back. */
+const OUTAGE_WAIT_MS = 250;
+/** Time for every node to reconnect after an outage, and to renew or settle what it was running. */
+const RECOVERY_MS = 3 * SECOND;
 
 /** What was true at one revision. A change replaces it whole, so that a lookup under way cannot bring old news in. */
 interface Snapshot {
@@ -35,10 +40,17 @@ export class Directory {
   #snapshot = emptySnapshot(null, []);
   #checkedAt = Number.NEGATIVE_INFINITY;
   #polling: Promise<void> | undefined;
+  #storeIsDown = false;
+  #storeBackAt = Number.NEGATIVE_INFINITY;
 
   constructor(store: Store, clock: Clock) {
     this.#store = store;
     this.#clock = clock;
+  }
+
+  /** During an outage nobody can renew a lease, so just after one a lapsed lease does not mean a dead node. */
+  get recovering(): boolean {
+    return this.#storeIsDown || performance.now() - this.#storeBackAt < RECOVERY_MS;
   }
 
   /** Asks the store for news, unless that is under way. */
@@ -57,12 +69,12 @@ export class Directory {
 
   /** Throws if the store is down, or this node's clock is too far from the database's. */
   async assertFit(): Promise<void> {
-    if (!this.#isFresh()) await this.poll();
+    if (!this.#isFresh()) await this.#catchUp();
     if (this.unfit) throw new Problem("unavailable", this.unfit);
   }
 
   async planEdits(): Promise<PlanEdit[]> {
-    if (!this.#isFresh()) await this.poll();
+    if (!this.#isFresh()) await this.#catchUp();
     return this.#snapshot.edits;
   }
 
@@ -115,14 +127,31 @@ export class Directory {
   }
 
   #isFresh(): boolean {
-    return performance.now() - this.#checkedAt < MAX_STALE_MS;
+    return !this.#storeIsDown && performance.now() - this.#checkedAt < MAX_STALE_MS;
+  }
+
+  #catchUp(): Promise<void> {
+    if (!this.#storeIsDown) return this.poll();
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(new StoreError("The store does not answer")), OUTAGE_WAIT_MS);
+      this.poll()
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
   }
 
   async #ask(): Promise<void> {
     const askedAt = performance.now();
     // The machine's own clock, not the replaceable one: it is the machine's that is being checked.
     const before = Date.now();
-    const { revision, edits, time } = await this.#store.read.pulse({ known: this.#snapshot.revision });
+    const { revision, edits, time } = await this.#store.read
+      .pulse({ known: this.#snapshot.revision })
+      .catch((error) => {
+        this.#storeIsDown = true;
+        throw error;
+      });
+    if (this.#storeIsDown) this.#storeBackAt = performance.now();
+    this.#storeIsDown = false;
     if (edits) this.#snapshot = emptySnapshot(revision, edits);
     this.#checkedAt = askedAt;
 

@@ -14,7 +14,8 @@ const MAX_PREFERRED_WAIT_MS = 30 * SECOND;
 export async function claim(work: Work, order: ClaimArgs): Promise<Claim> {
   const { runtime, call, route } = work;
   let checked = route.check === undefined;
-  for (let args = order, pauseMs = 10; ; args = { ...order, now: runtime.clock.now() }) {
+  const afresh = () => ({ ...order, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
+  for (let args = order, pauseMs = 10; ; args = afresh()) {
     const result = await runtime.store.write
       .claim(checked ? args : { ...args, dryRun: true })
       .catch((error: StoreError) => {

@@ -52,6 +52,7 @@ export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
     requestBody: kept ? unpooled(input.bytes) : null,
     job: route.job ? newJob(work, route.job, caller, now) : null,
     dryRun: false,
+    spareLeases: work.runtime.directory.recovering,
   };
 }
 

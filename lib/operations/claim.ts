@@ -26,6 +26,8 @@ export interface ClaimArgs extends Demand {
   job: NewJob | null;
   /** Only says whether the work would start. */
   dryRun: boolean;
+  /** The store is only just back, so a lease that looks lapsed may be about to be renewed. */
+  spareLeases?: boolean;
 }
 
 export type FirstRequest = Awaited<ReturnType<typeof storedRequest>>;
@@ -56,12 +58,12 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
 
   const underKey = scope ? await q.operations.getByAlias(scope.key, scope.hash) : undefined;
   if (underKey && isOwnAttempt(underKey, args)) return granted(underKey);
-  if (underKey) age(q, { customer, operation: underKey }, now);
+  if (underKey && !args.spareLeases) age(q, { customer, operation: underKey }, now);
   const byKey = underKey ? keyVerdict(underKey, fingerprint, now) : "new";
   if (underKey && byKey !== "new" && byKey !== "rerun") return answerFrom(q, underKey, byKey);
 
   const underOnce = onceHash ? await operationByOnce(q, onceHash) : undefined;
-  if (underOnce) age(q, { customer, operation: underOnce }, now);
+  if (underOnce && !args.spareLeases) age(q, { customer, operation: underOnce }, now);
   const byOnce = underOnce ? onceVerdict(underOnce, fingerprint) : "new";
   if (underOnce && byOnce !== "new" && byOnce !== "rerun") return answerFrom(q, underOnce, byOnce);
 

@@ -5,17 +5,12 @@ const BATCH = 500;
 
 /** Ends lapsed leases and expired holds, with their reservations, and reclaims space. */
 export function sweeper({ store, clock, directory, logger }: Runtime): Service {
-  let storeWasDown = false;
   return {
     name: "sweeper",
     everyMs: 500,
     async run() {
-      // After an outage every lease looks lapsed. Sitting one pass out lets the living renew theirs first.
-      const wait = storeWasDown;
-      storeWasDown = true;
       await directory.assertFit();
-      storeWasDown = false;
-      if (wait) return false;
+      if (directory.recovering) return false;
 
       const now = clock.now();
       const { lapsed, expired } = await store.read.overdue({ now, limit: BATCH });
