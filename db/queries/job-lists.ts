@@ -39,7 +39,7 @@ export function listJobs(q: Queries, args: JobFilter & PageArgs & { maxResultByt
 export const countJobs = (q: Queries, filter: JobFilter) =>
   countByStatus(q, q.tables.jobs, JOB_STATUSES, (status) => matching(q, { ...filter, status }));
 
-export async function jobById({ db, tables: { jobs } }: Queries, { id }: { id: string }) {
+export async function jobById({ db, tables: { jobs } }: Queries, id: string) {
   return (await db.select().from(jobs).where(eq(jobs.id, id)))[0];
 }
 

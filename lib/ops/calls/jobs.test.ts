@@ -63,6 +63,7 @@ describe.each(DATABASES)("the ops API's jobs on %s", (database) => {
     await work();
     expect(await poll(id)).toMatchObject({ status: "completed", attempts: 2 });
     expect((await customer.row()).balance).toBe(65);
+    expect((await ops(`GET /jobs/${id}`)).json).toMatchObject({ charged: 35, reserved: null, key: null });
     for (const action of ["retry", "cancel"]) {
       expect((await ops(`POST /jobs/${id}/${action}`)).json.code).toBe("invalid_state");
       expect((await ops(`POST /jobs/job_none/${action}`)).status).toBe(404);
@@ -91,6 +92,27 @@ describe.each(DATABASES)("the ops API's jobs on %s", (database) => {
       reserved: 0,
       quotas: { parcel: { active: 6, reserved: 0 } },
     });
+  });
+
+  test("retry refuses a job whose request was purged, which only a finished job's can be", async () => {
+    const { submit, poll, work, ops } = await startJobs(database, {
+      route: { handler: failsOnce },
+      job: { backoff: [] },
+    });
+    const id = await submit({ key: "k" });
+    const job = (await ops(`GET /jobs/${id}`)).json;
+    expect(job).toMatchObject({ key: "k", reserved: 35, charged: 0 });
+    const purge = async () => (await ops(`DELETE /idempotency-keys/${job.operation_id}`)).status;
+    expect(await purge()).toBe(409);
+    await work();
+    expect(await purge()).toBe(200);
+
+    await work();
+    expect((await ops(`POST /jobs/${id}/retry`)).json).toMatchObject({
+      status: 409,
+      detail: expect.stringMatching(/purged/),
+    });
+    expect((await poll(id)).status).toBe("failed");
   });
 
   test("retry refuses a failed job that is not safe to rerun", async () => {

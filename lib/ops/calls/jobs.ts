@@ -2,6 +2,8 @@ import { z } from "zod";
 import { JOB_STATUSES, MAX_COUNTED } from "../../../db/vocabulary.ts";
 import { hasExpired } from "../../jobs/document.ts";
 import { attemptLog, inspectedJobSchema, inspectJob, jobAttemptSchema } from "../../jobs/inspect.ts";
+import { tidyId } from "../../log/search-terms.ts";
+import { isBound } from "../../operations/states.ts";
 import type { HostedApi } from "../../runtime/runtime.ts";
 import { KIB } from "../../util/units.ts";
 import { defineCall } from "../call.ts";
@@ -48,15 +50,28 @@ export const jobCalls = [
     role: "support",
     summary: "Get a job, with its attempts",
     output: inspectedJobSchema.extend({
+      request_id: z.string().describe("The request that got the 202."),
+      key: z.string().nullable().describe("The idempotency key, while it is bound to this job."),
+      reserved: z.int().nullable().describe("Null once the job has ended."),
+      charged: z.int(),
       retry_safe: z.boolean().describe("Whether its route may run again, and so whether a failed job can be retried."),
       attempt_log: z.array(jobAttemptSchema),
     }),
     async handler({ runtime, params: { id }, now }) {
-      const job = await runtime.store.report.jobById({ id });
-      if (!job || hasExpired(job, now)) throw notFound("job", id);
+      const found = await runtime.store.report.jobInFull({ id: tidyId(id) });
+      if (!found || hasExpired(found.job, now)) throw notFound("job", id);
+      const { job, operation, charged } = found;
       const api = runtime.apis.find(({ name }) => name === job.api);
       const retrySafe = api !== undefined && retryable(api).retrySafe.includes(job.route);
-      return { ...inspectJob(job, now), retry_safe: retrySafe, attempt_log: attemptLog(job) };
+      return {
+        ...inspectJob(job, now),
+        request_id: operation.firstRequestId,
+        key: isBound(operation, now) ? operation.key : null,
+        reserved: operation.reserved,
+        charged,
+        retry_safe: retrySafe,
+        attempt_log: attemptLog(job),
+      };
     },
   }),
 
