@@ -15,17 +15,24 @@ interface ReadOptions {
   refreshMs?: number | false;
 }
 
+interface ItemOptions<Data> extends ReadOptions {
+  /** Limits `refreshMs` to the time in which there is something to wait for. */
+  refreshWhile?(data: Data): boolean;
+  keepPrevious?: boolean;
+  staleMs?: number;
+}
+
 /** `useOps("GET /customers/:id", { id })`. With `keepPrevious`, the last answer stays up while other args load. */
 export function useOps<Name extends ReadName>(
   name: Name,
   args?: OpsQuery<Name>,
-  { enabled, refreshMs, keepPrevious, staleMs }: ReadOptions & { keepPrevious?: boolean; staleMs?: number } = {},
+  { enabled, refreshMs, refreshWhile, keepPrevious, staleMs }: ItemOptions<OpsOutput<Name>> = {},
 ) {
   return useQuery<OpsOutput<Name>, OpsError>({
     queryKey: [name, args ?? {}],
     queryFn: ({ signal }) => callOps(name, args, { signal }),
     enabled,
-    refetchInterval: refreshMs,
+    refetchInterval: ({ state: { data } }) => (!refreshWhile || (data && refreshWhile(data)) ? refreshMs : false),
     staleTime: staleMs,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });

@@ -1,0 +1,87 @@
+"use client";
+
+import { type OpsOutput, RoleGate, useOps, useOpsList } from "@/components/ops";
+import {
+  Card,
+  CustomerLink,
+  IdLink,
+  JobStatusBadge,
+  JsonView,
+  KeyValues,
+  Loaded,
+  Money,
+  Page,
+  pagePath,
+  Split,
+  Time,
+} from "@/components/ui";
+import { DeliveryTable } from "@/components/webhooks/delivery-table";
+import { JobActions } from "./actions";
+import { Attempts } from "./attempts";
+import { REFRESH_MS } from "./jobs";
+import { Standing } from "./standing";
+
+export type Job = OpsOutput<"GET /jobs/:id">;
+
+export function JobPage({ id }: { id: string }) {
+  const query = useOps("GET /jobs/:id", { id }, { refreshMs: REFRESH_MS, refreshWhile: (job) => !job.finished_at });
+  const job = query.data;
+  return (
+    <Page
+      title={job ? `Job: ${job.type}` : "Job"}
+      back={{ href: pagePath("jobs"), label: "Jobs" }}
+      badges={job && <JobStatusBadge status={job.status} />}
+      actions={<RoleGate least="operator">{job && <JobActions job={job} />}</RoleGate>}
+    >
+      <Loaded query={query}>
+        {(job) => (
+          <Split aside={<Facts job={job} />}>
+            <Standing job={job} />
+            <Card title="Attempts">
+              <Attempts job={job} />
+            </Card>
+            {job.status === "completed" && (
+              <Card title="Result" description="Values whose names look secret are masked.">
+                <JsonView value={job.result} label="result" />
+              </Card>
+            )}
+            {job.finished_at && <Webhooks key={job.finished_at} id={job.id} />}
+          </Split>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Facts({ job }: { job: Job }) {
+  const money = (amount: number | null) => amount !== null && <Money amount={amount} api={job.api} />;
+  return (
+    <Card title="Details">
+      <KeyValues
+        items={{
+          Job: <IdLink id={job.id} full />,
+          Customer: <CustomerLink id={job.customer_id} />,
+          API: job.api,
+          Route: <code>{job.route}</code>,
+          Request: <IdLink id={job.request_id} />,
+          "Idempotency key": job.key !== null && <IdLink id={job.operation_id}>{job.key}</IdLink>,
+          Reserved: money(job.reserved),
+          Charged: job.finished_at !== null && money(job.charged),
+          Accepted: <Time at={job.created_at} />,
+          Ended: job.finished_at !== null && <Time at={job.finished_at} />,
+          "Kept until": <Time at={job.expires_at} />,
+        }}
+      />
+    </Card>
+  );
+}
+
+function Webhooks({ id }: { id: string }) {
+  const list = useOpsList("GET /webhook-deliveries", { job: id }, { refreshMs: REFRESH_MS });
+  if (list.rows?.length === 0) return null;
+  return (
+    <Card title="Webhooks" flush>
+      <DeliveryTable list={list} compact />
+    </Card>
+  );
+}

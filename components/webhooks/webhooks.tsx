@@ -1,0 +1,60 @@
+"use client";
+
+import { Webhook } from "lucide-react";
+import { REFRESH_MS } from "@/components/jobs/jobs";
+import { StatusCounts } from "@/components/jobs/status-counts";
+import { RoleGate, useOps, useOpsList } from "@/components/ops";
+import { Empty, FilterBar, optionsOf, Page, useFilters } from "@/components/ui";
+import { DELIVERY_STATUSES, type DeliveryStatus, WEBHOOK_EVENTS, type WebhookEvent } from "@/lib/ops/vocabulary";
+import { DELIVERY_TONES } from "./delivery-status";
+import { DeliveryTable } from "./delivery-table";
+import { ResendFailures } from "./resend-failures";
+
+const FIELDS = [
+  { name: "status", options: optionsOf(DELIVERY_STATUSES) },
+  { name: "type", label: "Event", options: WEBHOOK_EVENTS },
+  "api",
+  "customer",
+  { name: "endpoint", placeholder: "whk_…" },
+  { name: "job", placeholder: "job_…" },
+  "since",
+] as const;
+
+export function Webhooks() {
+  const filters = useFilters(["status", "type", "api", "customer", "endpoint", "job", "since", "until"]);
+  const { status, ...others } = filters.query;
+  const rest = { ...others, type: others.type as WebhookEvent | undefined };
+  const query = { ...rest, status: status as DeliveryStatus | undefined };
+  const list = useOpsList("GET /webhook-deliveries", query, { refreshMs: REFRESH_MS });
+  const counts = useOps("GET /webhook-deliveries/counts", rest, { refreshMs: REFRESH_MS, keepPrevious: true });
+  const empty = filters.active ? (
+    <Empty title="No delivery matches these filters" />
+  ) : (
+    <Empty icon={Webhook} title="No deliveries yet">
+      Add an endpoint on a customer’s page, or let customers add their own with the <code>webhooks</code> builtin. Each
+      job that ends is then announced to it.
+    </Empty>
+  );
+
+  return (
+    <Page
+      title="Webhooks"
+      description="The news of each job’s ending, on its way to each of its customer’s endpoints."
+      actions={
+        <RoleGate least="operator">
+          <ResendFailures api={rest.api} customer={rest.customer} endpoint={rest.endpoint} />
+        </RoleGate>
+      }
+    >
+      <StatusCounts
+        page="webhooks"
+        filters={filters.values}
+        statuses={DELIVERY_STATUSES}
+        tones={DELIVERY_TONES}
+        counts={counts.data}
+      />
+      <FilterBar filters={filters} fields={FIELDS} />
+      <DeliveryTable list={list} empty={empty} />
+    </Page>
+  );
+}
