@@ -7,10 +7,12 @@ import { MINUTE, SECOND, secondsUntil } from "../util/time.ts";
 import { formatDuration } from "../util/units.ts";
 import type { Call } from "./call.ts";
 
+export const defaultPool = (method: string, hasWritePool: boolean) =>
+  hasWritePool && !isSafeMethod(method) ? "write" : "standard";
+
 /** Counts the call against its pool, or refuses it. A call that matched no route counts too. */
 export async function admit({ counters, clock }: Runtime, call: Call, { pools }: Caller): Promise<void> {
-  const pool = call.route?.pool ?? (isSafeMethod(call.incoming.method) || !pools.has("write") ? "standard" : "write");
-  const rule = pools.get(pool);
+  const rule = pools.get(call.route?.pool ?? defaultPool(call.incoming.method, pools.has("write")));
   if (!rule) return;
 
   call.decision = await counters.admit(rule, clock.now(), call.api.contract.limits.whenDown);

@@ -7,6 +7,7 @@ import { idempotencyKeyCalls } from "./calls/idempotency-keys.ts";
 import { bulkKeyCalls } from "./calls/idempotency-keys-bulk.ts";
 import { jobCalls } from "./calls/jobs.ts";
 import { ledgerCalls } from "./calls/ledger.ts";
+import { openApiCalls } from "./calls/openapi.ts";
 import { planCalls } from "./calls/plans.ts";
 import { requestCalls } from "./calls/requests.ts";
 import { searchCalls } from "./calls/search.ts";
@@ -28,7 +29,7 @@ export const OPS_AREAS = {
   Billing: [...ledgerCalls, ...statementCalls],
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
-  System: systemCalls,
+  System: [...systemCalls, ...openApiCalls],
 };
 
 export const OPS_CALLS = Object.values(OPS_AREAS).flat();

@@ -9,6 +9,7 @@ import type { Counters } from "../limits/types.ts";
 import type { RequestLog } from "../log/request-log.ts";
 import type { TrafficTotals } from "../log/totals.ts";
 import type { Attempt } from "../operations/attempt.ts";
+import type { References } from "../reference/references.ts";
 import type { Store } from "../store/store.ts";
 import type { Upstream } from "../upstream/upstream.ts";
 import type { Clock } from "../util/time.ts";
@@ -45,6 +46,7 @@ export interface Runtime {
   totals: TrafficTotals;
   load: Load;
   loop: Loop;
+  references: References;
   /** The work that is running here, or waiting to be settled. */
   attempts: Set<Attempt>;
   /** No new work starts. */

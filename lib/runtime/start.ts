@@ -13,6 +13,7 @@ import { TrafficTotals } from "../log/totals.ts";
 import { leaseKeeper } from "../operations/attempt.ts";
 import { sweeper } from "../operations/sweeper.ts";
 import { opsPruner } from "../ops/pruner.ts";
+import { createReferences } from "../reference/references.ts";
 import { rootCause } from "../store/protocol.ts";
 import { openStore } from "../store/store.ts";
 import { Upstream } from "../upstream/upstream.ts";
@@ -50,6 +51,7 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
     totals: new TrafficTotals(),
     load: new Load(),
     loop: new Loop(logger),
+    references: createReferences(() => runtime),
     attempts: new Set(),
     stopping: false,
     closed: false,

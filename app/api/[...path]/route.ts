@@ -1,14 +1,6 @@
-import { createGateway, type Gateway } from "oncegate";
-import config from "@/oncegate.config.ts";
+import { gateway } from "@/app/gateway.ts";
 
-// Next loads this module while it builds, and again at each edit, so the one gateway lives on `globalThis`.
-const shared = globalThis as { oncegateGateway?: Gateway };
-
-/** Serves the APIs under `next dev` and `next start`. The production server answers them before Next sees them. */
-function handler(request: Request): Promise<Response> {
-  shared.oncegateGateway ??= createGateway(config);
-  return shared.oncegateGateway.fetch(request);
-}
+const handler = (request: Request) => gateway().fetch(request);
 
 export {
   handler as DELETE,

@@ -1,0 +1,3 @@
+import { runningRuntime } from "@/app/reference/runtime.ts";
+
+export const GET = async (request: Request) => (await runningRuntime()).references.fetch(request);

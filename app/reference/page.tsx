@@ -1,0 +1,12 @@
+import { connection } from "next/server";
+import { runningRuntime } from "@/app/reference/runtime.ts";
+import { ReferenceIndex } from "@/components/reference/reference-index";
+
+export const metadata = { title: { absolute: "API reference" } };
+
+export default async function Page() {
+  // The APIs are those of the config that is running, not of the one that was there at the build.
+  await connection();
+  const { apis, settings } = await runningRuntime();
+  return <ReferenceIndex apis={apis} withOps={!settings.separateAdmin} />;
+}

@@ -1,0 +1,11 @@
+import { z } from "zod";
+import { defineCall } from "../call.ts";
+
+export const openApiCalls = [
+  defineCall("GET /openapi.json", {
+    role: "support",
+    summary: "Describe this API in OpenAPI 3.1",
+    output: z.record(z.string(), z.unknown()),
+    handler: async ({ runtime, incoming }) => (await runtime.references.openApi("ops", incoming)) ?? {},
+  }),
+];

@@ -1,0 +1,120 @@
+import type { Api, Plan } from "../config/api.ts";
+import type { Contract } from "../contracts/types.ts";
+import { errorName } from "./retries.ts";
+import type { Block, Topic } from "./types.ts";
+import { code, either, headerName, listed, sentences, span } from "./words.ts";
+
+export type Plans = [name: string, plan: Plan][];
+
+export const namesOf = (plans: Plans, kind: "pools" | "quotas") => [
+  ...new Set(plans.flatMap(([, plan]) => Object.keys(plan[kind]))),
+];
+
+const CREDENTIALS = { bearer: "Authorization: Bearer <API key>", "x-api-key": "X-API-Key: <API key>" };
+
+export function authenticationTopic({ contract, authenticate }: Api): Topic {
+  const places = either(contract.credentials.map((place) => code(CREDENTIALS[place])));
+  const how = authenticate
+    ? "Send the credential that this API's provider gave you."
+    : `Send your API key as ${places}.`;
+  const refusal = `Without one that is valid, a call gets ${errorName(contract, "unauthorized")}.`;
+  return { id: "authentication", title: "Authentication", blocks: [sentences(how, refusal)] };
+}
+
+export function limitsTopic({ contract }: Api, plans: Plans, limitHeaders: Record<string, string>): Topic {
+  const pools = namesOf(plans, "pools");
+  const quotas = namesOf(plans, "quotas");
+  const blocks: Block[] = [pools.length > 0 ? rateRules(contract, plans, limitHeaders) : "This API has no rate limit."];
+  if (pools.length + quotas.length === 0) return { id: "limits", title: "Limits", blocks };
+
+  blocks.push({
+    columns: ["Plan", ...pools.map((name) => `${name} pool`), ...quotas.map((name) => `${name} quota`)],
+    rows: plans.map(([name, plan]) => [
+      name,
+      ...pools.map((pool) => poolCell(plan.pools[pool])),
+      ...quotas.map((quota) => quotaCell(plan.quotas[quota])),
+    ]),
+  });
+  blocks.push(
+    sentences(
+      quotas.length > 0 && "A quota caps what an account may have or use. Only a success counts against it.",
+      "Your own account's limits may differ from its plan's.",
+    ),
+  );
+  return { id: "limits", title: "Limits", blocks };
+}
+
+function rateRules(contract: Contract, plans: Plans, limitHeaders: Record<string, string>): string {
+  const { window, per } = contract.limits;
+  const bursts = plans.some(([, plan]) => Object.values(plan.pools).some(({ burst }) => burst !== null));
+  const headers = Object.keys(limitHeaders).map((name) => code(headerName(name)));
+  return sentences(
+    `Each route counts against one pool, for each ${per === "apiKey" ? "API key" : "account"},`,
+    window === "fixed" ? "in windows that are aligned to the clock." : "in a sliding window.",
+    bursts && "A burst limit also caps each second.",
+    `Replays and errors count. A call over the limit gets ${errorName(contract, "rate_limited")}, and does not.`,
+    headers.length > 0 && `Answers say where you stand in ${listed(headers)}.`,
+  );
+}
+
+function poolCell(pool: Plan["pools"][string] | undefined): string {
+  if (!pool) return "–";
+  const rate = `${pool.limit.toLocaleString("en")} per ${span(pool.windowMs).replace(/^1 /, "")}`;
+  return pool.burst === null ? rate : `${rate}, burst ${pool.burst}`;
+}
+
+const quotaCell = (quota: Plan["quotas"][string] | undefined) =>
+  quota ? `${quota.limit.toLocaleString("en")}${quota.monthly ? " per month (UTC)" : ""}` : "–";
+
+export function chargesTopic({ contract, unit }: Api, plans: Plans): Topic {
+  const prepaid = plans.some(([, plan]) => plan.billing === "prepaid");
+  const units =
+    unit === "credits" ? "credits" : `units of ${(10 ** -unit.decimals).toFixed(unit.decimals)} ${unit.currency}`;
+  const text = sentences(
+    "A route's price is set aside when the call starts, and charged only if it succeeds. Errors and replays are free.",
+    `\`X-Credits-Charged\` says what a call was charged, in ${units}.`,
+    prepaid && `A call that a prepaid balance does not cover gets ${errorName(contract, "insufficient_credits")}.`,
+  );
+  return { id: "charges", title: "Charges", blocks: [text] };
+}
+
+export function jobsTopic({ contract, builtins }: Api): Topic {
+  const blocks = [
+    sentences(
+      "A route that starts a job answers 202 with the job's document. Poll its `poll_url`, a path on this host, until",
+      "`status` is `completed`, `failed` or `cancelled`; then read `result` or `error`.",
+      "A job is charged when it completes. Until it starts, `POST <poll_url>/cancel` cancels it.",
+      `It is kept for ${span(contract.ms.jobKeep)}.`,
+      `A replay of the 202 shows the job as it ${contract.replay.job === "current" ? "is now" : "was then"}.`,
+    ),
+  ];
+  if (typeof builtins.webhooks === "string") {
+    blocks.push(
+      sentences(
+        `To be told when a job ends, register an endpoint with ${code(`POST ${builtins.webhooks}`)}.`,
+        "The events are `job.completed`, `job.failed` and `job.cancelled`. Each has the body `{ type, timestamp, data }`,",
+        "with the job's document as `data`, and is signed as Standard Webhooks specifies.",
+      ),
+    );
+  }
+  return { id: "jobs", title: "Jobs", blocks };
+}
+
+export function clientTopic({ credentials, key }: Contract, baseUrl: string): Topic {
+  const methods = key.methods === "unsafe" ? ["POST", "PUT", "PATCH", "DELETE"] : key.methods;
+  const options = [
+    `baseUrl: ${JSON.stringify(baseUrl)}`,
+    "apiKey: process.env.API_KEY",
+    ...(credentials.includes("bearer") ? [] : ['credential: "x-api-key"']),
+    ...(methods.join() === "POST" ? [] : [`keyedMethods: ${JSON.stringify(methods).replaceAll(",", ", ")}`]),
+  ];
+  const lines = ['import { createClient } from "oncegate/client";', "", "const api = createClient({"];
+  return {
+    id: "client",
+    title: "JavaScript client",
+    blocks: [
+      "The client in the `oncegate` package follows these rules for you, in Node and in browsers.",
+      { label: "client set-up", code: [...lines, ...options.map((option) => `  ${option},`), "});"].join("\n") },
+    ],
+  };
+}
