@@ -55,7 +55,7 @@ export async function resolveKey(q: Queries, args: { id: string; resolution: Res
 
 export type BulkAction = "purge" | "resolve";
 
-interface Batch {
+export interface Batch {
   action: BulkAction;
   filter: BulkFilter;
   /** The filter as the operator gave it, for the audit log. */
