@@ -1,13 +1,9 @@
 import { resolveConfig } from "../config/resolve.ts";
 import type { OncegateConfig } from "../config/types.ts";
-import { fromFetch, toResponse } from "../http/fetch.ts";
-import { isUnder, OPS_PATH, parseTarget } from "../http/paths.ts";
-import { createOpsApp } from "../ops/app.ts";
 import { setCurrentRuntime } from "../runtime/current.ts";
 import type { GatewayOptions } from "../runtime/options.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { startRuntime, stopRuntime } from "../runtime/start.ts";
-import { handle } from "./pipeline.ts";
+import { startRuntime } from "../runtime/start.ts";
+import { type Mounted, mountRuntime } from "./mount.ts";
 
 export type { GatewayOptions };
 
@@ -19,8 +15,6 @@ export interface Gateway {
   /** Stops new work, waits for what is running, and closes the store. */
   close(): Promise<void>;
 }
-
-type Mounted = Omit<Gateway, "start">;
 
 /** The gateway as a `fetch` handler. It checks the config now, and touches nothing else until its first request. */
 export function createGateway(config: OncegateConfig, options: GatewayOptions = {}): Gateway {
@@ -45,24 +39,6 @@ export function createGateway(config: OncegateConfig, options: GatewayOptions = 
     start: async () => void (await start()),
     async close() {
       await (await started?.catch(() => undefined))?.close();
-    },
-  };
-}
-
-export function mountRuntime(runtime: Runtime): Mounted {
-  const ops = createOpsApp(runtime);
-  let closing: Promise<void> | undefined;
-  return {
-    async fetch(request) {
-      const { pathname } = new URL(request.url);
-      if (isUnder(pathname, OPS_PATH)) return ops.fetch(request);
-      if (isUnder(pathname, "/reference")) return runtime.references.fetch(request);
-      const incoming = fromFetch(request);
-      return toResponse(await handle(runtime, incoming, parseTarget(incoming.target)), request.method);
-    },
-    close() {
-      closing ??= stopRuntime(runtime);
-      return closing;
     },
   };
 }

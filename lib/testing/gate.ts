@@ -7,7 +7,7 @@ import { onTestFinished, vi } from "vitest";
 import { createDatabase, redisUrl } from "../../e2e/support/services.ts";
 import { newApiKey, newCustomer } from "../auth/customers.ts";
 import { resolveConfig } from "../config/resolve.ts";
-import { mountRuntime } from "../gateway/gateway.ts";
+import { mountRuntime } from "../gateway/mount.ts";
 import { startRuntime } from "../runtime/start.ts";
 import { parseDuration } from "../util/units.ts";
 import { caller, startBackend } from "./http.ts";

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { keepReachableDeclarations } from "./declarations.mjs";
 import { withLock } from "./lock.mjs";
 import { root, runTool, say } from "./shell.mjs";
 import { digestSources } from "./sources.mjs";
@@ -25,6 +26,7 @@ export const STEPS = {
     make: async () => {
       rmSync(join(root, "dist/types"), { recursive: true, force: true });
       await runTool("tsc", ["--project", "tsconfig.types.json"]);
+      keepReachableDeclarations(join(root, "dist/types"), ["lib/index.d.ts", "lib/client/index.d.ts"]);
     },
   },
   dashboard: {
