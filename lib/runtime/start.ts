@@ -1,5 +1,6 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Location } from "../../db/connection.ts";
 import { Directory } from "../auth/directory.ts";
 import { createIdentify } from "../auth/identity.ts";
 import { type Api, apiSchema } from "../config/api.ts";
@@ -31,9 +32,7 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
   const { clock, logger, redisUrl, redisPrefix } = settings;
   const location = locate(settings);
   const node = `${hostname()}:${process.pid}`;
-  const store = await openStore(location, settings.workerScript).catch((error) => {
-    throw new SetupError(`The store (${describeLocation(location)}) cannot be opened: ${rootCause(error)}.`);
-  });
+  const store = await openLocated(location, settings.workerScript);
 
   const runtime: Runtime = {
     config,
@@ -68,6 +67,12 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
   if (settings.background) runtime.loop.start();
   return runtime;
 }
+
+/** Opens the store, or says where it is and why that failed. */
+export const openLocated = (location: Location, workerScript?: URL) =>
+  openStore(location, workerScript).catch((error) => {
+    throw new SetupError(`The store (${describeLocation(location)}) cannot be opened: ${rootCause(error)}.`);
+  });
 
 function host(runtime: Runtime, api: Api): HostedApi {
   const routes = [...api.routes, ...builtinRoutes(runtime, api)];

@@ -4,8 +4,9 @@ import type { Progress } from "../../../db/copy.ts";
 import { migrate } from "../../../db/migrate.ts";
 import { SetupError } from "../../config/resolve.ts";
 import { describeLocation } from "../../runtime/location.ts";
+import { openLocated } from "../../runtime/start.ts";
 import { rootCause } from "../../store/protocol.ts";
-import { openStore } from "../../store/store.ts";
+import { checkStore } from "./check.ts";
 import { existingStore, type StoreFlags, withStoreFlags } from "./flags.ts";
 
 export function addCopy(program: Command): void {
@@ -17,13 +18,14 @@ export function addCopy(program: Command): void {
       const target: Location = { dialect: "postgres", url: to };
       // DATABASE_URL may well name the target already.
       await copy(existingStore({ data, databaseUrl: null }), target);
+      await checkStore(target);
       console.log(`Copied to ${describeLocation(target)}. Set DATABASE_URL to it, and start the nodes.`);
     });
 }
 
 async function copy(from: Location, to: Location): Promise<void> {
   // Opening it brings it to this release's format, or refuses a newer one.
-  await (await openStore(from)).close();
+  await (await openLocated(from)).close();
   const { copyTables, openAlone } = await import("../../../db/copy.ts");
   const source = from.dialect === "sqlite" ? openAlone(from.file) : undefined;
   if (!source)

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { packagePath } from "../../util/package.ts";
 import { addBackup } from "./backup.ts";
+import { addCheck } from "./check.ts";
 import { addCopy } from "./copy.ts";
 import { addDemo } from "./demo.ts";
 import { addInit } from "./init.ts";
@@ -31,6 +32,6 @@ export function createProgram(): Command {
       const early = root.options.find((option) => root.getOptionValueSource(option.attributeName()) === "cli");
       if (early) root.error(`error: put ${early.long} after "${command.name()}"`);
     });
-  for (const add of [addServe, addDemo, addInit, addKeys, addUsers, addBackup, addCopy]) add(program);
+  for (const add of [addServe, addDemo, addInit, addKeys, addUsers, addBackup, addCopy, addCheck]) add(program);
   return program;
 }
