@@ -29,6 +29,7 @@ test("the upstream hears who is calling from us, and never from the caller", asy
   const answer = await raw("POST /x", {
     "Oncegate-Customer": "cus_other",
     Oncegate_Plan: "gold",
+    "X Own": "1",
     "X-Forwarded-For": "203.0.113.9",
     X_Request_Id: "mine",
     "X-HTTP-Method-Override": "DELETE",
@@ -113,7 +114,7 @@ test("what curl, Java and old clients send by default works, also once the dashb
 test("what the HTTP parser refuses has a request ID too", async () => {
   const { server, raw } = await proxy();
   expect(await raw("GET /x", { "X-Big": "x".repeat(40_000) })).toMatch(/^HTTP\/1.1 431.*x-request-id: req_/s);
-  const answer = await raw("GET /x", { "Bad Name": "1" });
+  const answer = await raw("GET /x", { "X-Bad": "\x01" });
   const [, id] = /^HTTP\/1.1 400.*x-request-id: (\w+)/s.exec(answer);
   expect((await server.ops(`GET /requests/${id}`)).json).toMatchObject({ status: 400, outcome: "rejected" });
 });

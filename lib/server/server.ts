@@ -29,7 +29,7 @@ export interface RunningServer {
 
 const MAX_CONNECTIONS = 20_000;
 /** How long answers that are complete get to leave, once all work has ended. */
-const FLUSH_MS = 5 * SECOND;
+const FLUSH_MS = SECOND;
 
 export async function startServer(
   config: Config,

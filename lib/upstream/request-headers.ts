@@ -17,6 +17,8 @@ const NOT_THE_CALLERS = new RegExp(
     "x-(http-)?method(-override)?",
     "x-(original|rewrite)-ur[il]",
     "host|content-length|expect",
+    // Node lets a name with a space through, which a backend might trim into one of the above.
+    ".* .*",
   ]
     .join("|")
     .replaceAll("-", "[-_]")})$`,

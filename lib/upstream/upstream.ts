@@ -3,6 +3,7 @@ import { type Dispatcher, Pool } from "undici";
 import type { Api } from "../config/api.ts";
 import { type Answer, type HeaderMap, isBodiless, isLive } from "../http/message.ts";
 import type { Attempt } from "../operations/attempt.ts";
+import { EMPTY } from "../util/bytes.ts";
 import { KIB } from "../util/units.ts";
 
 export interface Outgoing {
@@ -92,9 +93,11 @@ class Receiver implements Dispatcher.DispatchHandler {
   onResponseStart(controller: Controller, status: number, given: Partial<HeaderMap>): void {
     if (status < 200) return;
     const headers = given as HeaderMap;
+    // At once, because undici takes a 304's length, which is that of the body left out, for a mismatch.
+    if (this.#method === "HEAD" || isBodiless(status)) return this.#resolve({ status, headers, body: EMPTY });
     this.#head = { status, headers };
     const small = Number(headers["content-length"]) <= SMALL_BYTES && !headers["content-encoding"] && !isLive(headers);
-    if (small || this.#method === "HEAD" || isBodiless(status) || headers["content-length"] === "0") return;
+    if (small || headers["content-length"] === "0") return;
 
     this.#stream = new Readable({
       read: () => controller.resume(),
