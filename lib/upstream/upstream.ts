@@ -93,8 +93,11 @@ class Receiver implements Dispatcher.DispatchHandler {
   onResponseStart(controller: Controller, status: number, given: Partial<HeaderMap>): void {
     if (status < 200) return;
     const headers = given as HeaderMap;
-    // At once, because undici takes a 304's length, which is that of the body left out, for a mismatch.
-    if (this.#method === "HEAD" || isBodiless(status)) return this.#resolve({ status, headers, body: EMPTY });
+    if (this.#method === "HEAD" || isBodiless(status)) {
+      // At once, because undici takes a 304's length, which is that of the body left out, for a mismatch.
+      this.#resolve({ status, headers, body: EMPTY });
+      return;
+    }
     this.#head = { status, headers };
     const small = Number(headers["content-length"]) <= SMALL_BYTES && !headers["content-encoding"] && !isLive(headers);
     if (small || headers["content-length"] === "0") return;

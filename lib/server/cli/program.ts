@@ -32,6 +32,8 @@ export function createProgram(): Command {
       const early = root.options.find((option) => root.getOptionValueSource(option.attributeName()) === "cli");
       if (early) root.error(`error: put ${early.long} after "${command.name()}"`);
     });
-  for (const add of [addServe, addDemo, addInit, addKeys, addUsers, addBackup, addCopy, addCheck]) add(program);
+  for (const add of [addDemo, addInit, addKeys, addUsers, addBackup, addCopy, addCheck]) add(program);
+  // Commands inherit the settings that the program has when they are added, so this one comes last.
+  addServe(program);
   return program;
 }

@@ -15,7 +15,9 @@ export function addServe(program: Command): void {
     .option("--max-body <size>", "with --upstream: the largest request body (default: 10MB)")
     .option("--admin-port <port>", "move the dashboard and the ops API to a port of their own", parsePort)
     .option("--single-node", "allow DATABASE_URL without REDIS_URL")
+    .allowExcessArguments()
     .action(async (flags: Flags) => {
+      if (program.args.length > 0) program.error(`error: there is no command "${program.args[0]}"`);
       const { host, port, adminPort, data, singleNode } = flags;
       const server = await startServer(await loadConfig(flags), { host, port, adminPort, data, singleNode });
       const stopped = runUntilStopped(server.runtime.logger, server.stop);
