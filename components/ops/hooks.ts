@@ -47,6 +47,8 @@ export interface List<Row> {
   stale: boolean;
   hasMore: boolean;
   loadingMore: boolean;
+  /** Where a search of a large table paused, short of a full page. */
+  searchedBackTo?: string | null;
   live: boolean;
   paused: boolean;
   loadMore(): void;
@@ -58,7 +60,10 @@ export interface List<Row> {
 interface Page<Row> {
   data: Row[];
   next_cursor?: string | null;
+  searched_back_to?: string | null;
 }
+
+const MAX_EMPTY_PAGES = 40;
 
 /** A list, paged by cursor. */
 export function useOpsList<Name extends ReadName>(
@@ -86,9 +91,16 @@ export function useOpsList<Name extends ReadName>(
     stale: query.isPlaceholderData,
     hasMore: query.hasNextPage,
     loadingMore: query.isFetchingNextPage,
+    searchedBackTo: query.data?.pages.at(-1)?.searched_back_to,
     live: !!refreshMs,
     paused: !moves(query.data),
-    loadMore: () => void query.fetchNextPage(),
+    async loadMore() {
+      // A search can pause many times before it finds a row.
+      for (let step = 0; step < MAX_EMPTY_PAGES; step++) {
+        const { data, hasNextPage, isError } = await query.fetchNextPage();
+        if (isError || !hasNextPage || data?.pages.at(-1)?.data.length) return;
+      }
+    },
     refetch: () => void query.refetch(),
     hold,
   };

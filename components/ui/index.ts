@@ -24,3 +24,4 @@ export * from "./tones";
 export * from "./use-debounced";
 export * from "./use-filters";
 export * from "./values";
+export * from "./visible-text";

@@ -11,6 +11,7 @@ import { plural } from "./format";
 import { Empty, Failure, Loading } from "./states";
 import { type Column, TableHead, TableRow } from "./table-row";
 import { useHold } from "./use-hold";
+import { Time } from "./values";
 
 interface DataTableProps<Row> {
   label: string;
@@ -102,11 +103,17 @@ function Footer({ list }: { list: List<unknown> }) {
     <div className="flex min-h-10 items-center justify-between gap-3 border-t px-4 py-1.5 text-muted text-xs">
       <span>
         {plural(list.rows?.length ?? 0, "row")}
+        {list.searchedBackTo && (
+          <>
+            {" "}
+            · searched back to <Time at={list.searchedBackTo} />
+          </>
+        )}
         {list.live && (list.paused ? " · paused while you read" : " · updating")}
       </span>
       {list.hasMore && (
         <Button size="sm" busy={list.loadingMore} onClick={list.loadMore}>
-          Load more
+          {list.searchedBackTo ? "Search further back" : "Load more"}
         </Button>
       )}
     </div>

@@ -2,7 +2,7 @@ import { and, desc, eq, getTableColumns, gt, inArray, isNotNull, isNull, or, typ
 import type { Queries } from "../session.ts";
 import type { OperationState } from "../vocabulary.ts";
 import { equalIfGiven, withinPage } from "./paging.ts";
-import { type Scan, type Span, scanBack } from "./scan.ts";
+import { type Scan, type Span, scanBack, unindexed } from "./scan.ts";
 
 export interface KeyFilter {
   api?: string;
@@ -54,13 +54,13 @@ function indexedPart({ db, tables: { operations } }: Queries, { key, state, cust
 
 const matches = (q: Queries, filter: KeyFilter, now: number) => {
   const { operations } = q.tables;
-  return and(
-    isBound(q, now),
+  return unindexed(
     equalIfGiven(operations.api, filter.api),
     equalIfGiven(operations.customerId, filter.customer),
     equalIfGiven(operations.route, filter.route),
     equalIfGiven(operations.state, filter.state),
     equalIfGiven(operations.status, filter.status),
+    isBound(q, now),
   );
 };
 

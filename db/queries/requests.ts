@@ -2,7 +2,7 @@ import { and, count, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql, 
 import type { Queries } from "../session.ts";
 import type { Outcome } from "../vocabulary.ts";
 import { equalIfGiven, withinPage } from "./paging.ts";
-import { type Scan, type Span, scanBack } from "./scan.ts";
+import { type Scan, type Span, scanBack, unindexed } from "./scan.ts";
 
 export interface RequestFilter {
   api?: string;
@@ -16,23 +16,28 @@ export interface RequestFilter {
   operation?: string;
 }
 
+/** All customers together have fewer of these than a busy one has calls. */
+const SELDOM: Outcome[] = ["conflict", "in_progress", "outcome_unknown", "error"];
+
 /** The narrowest index that the filter can use. A partial index needs its own condition repeated, as a literal. */
 function indexedPart({ db, tables: { requests, apiKeys } }: Queries, filter: RequestFilter): SQL | undefined {
   const { operation, customer, apiKey, outcome, status } = filter;
   if (operation !== undefined) return eq(requests.operationId, operation);
+  const byOutcome = outcome && outcome !== "executed" && and(eq(requests.outcome, outcome), sql`outcome <> 'executed'`);
+  if (byOutcome && SELDOM.includes(outcome)) return byOutcome;
   if (customer !== undefined) return eq(requests.customerId, customer);
   if (apiKey !== undefined) {
     const owner = db.select({ id: apiKeys.customerId }).from(apiKeys).where(eq(apiKeys.id, apiKey));
     return sql`${requests.customerId} = (${owner.getSQL()})`;
   }
-  if (outcome && outcome !== "executed") return and(eq(requests.outcome, outcome), sql`outcome <> 'executed'`);
+  if (byOutcome) return byOutcome;
   if (status !== undefined && status >= 300) return and(eq(requests.status, status), sql`status >= 300`);
   return undefined;
 }
 
 export function findRequests(q: Queries, filter: RequestFilter, scan: Scan) {
   const { requests } = q.tables;
-  const matches = and(
+  const matches = unindexed(
     equalIfGiven(requests.api, filter.api),
     equalIfGiven(requests.customerId, filter.customer),
     equalIfGiven(requests.apiKeyId, filter.apiKey),

@@ -1,4 +1,4 @@
-import { and, desc, type SQL } from "drizzle-orm";
+import { and, desc, type SQL, sql } from "drizzle-orm";
 import type { PgColumn } from "drizzle-orm/pg-core";
 import type { Queries } from "../session.ts";
 import { withinPage } from "./paging.ts";
@@ -23,6 +23,12 @@ export interface Found<Row> {
 
 /** Most lists fill their page within this many rows, and so never pay for measuring the whole reach. */
 const FIRST_STRIDE = 1000;
+
+/** Keeps a planner from trading the index that was chosen for one that serves these conditions. */
+export const unindexed = (...conditions: (SQL | undefined)[]) => {
+  const all = and(...conditions);
+  return all && sql`(${all}) is true`;
+};
 
 /** The ID that lies `rows` back among those that match, or undefined if fewer match. It reads only an index. */
 export async function idRowsBack({ db }: Queries, id: PgColumn, where: SQL | undefined, rows: number) {

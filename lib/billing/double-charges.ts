@@ -23,8 +23,10 @@ export interface DoubleChargeSearch extends Stretch {
   withinMs: number;
   /** The shortest life of an idempotency key, on any API. */
   keyTtlMs: number;
-  /** How many ledger entries to check, and how many earlier ones to compare them with in each of two places. */
-  reach: { checked: number; compared: number };
+  /** How many ledger entries to check. */
+  reach: number;
+  /** How many earlier ones to compare them with, in each of two places. */
+  compared: number;
 }
 
 /**
@@ -33,8 +35,8 @@ export interface DoubleChargeSearch extends Stretch {
  * lifetime before.
  */
 export async function findDoubleCharges(q: Queries, search: DoubleChargeSearch): Promise<Found<DoubleCharge>> {
-  const { customer, before, withinMs, keyTtlMs, reach } = search;
-  const edge = await startOfNewest(q, search, reach.checked);
+  const { customer, before, withinMs, keyTtlMs, reach, compared } = search;
+  const edge = await startOfNewest(q, search, reach);
   const checked = { customer, from: edge ?? search.from, before };
   const charges = await chargesIn(q, checked);
   const [newest, oldest] = [charges[0], charges.at(-1)];
@@ -42,7 +44,7 @@ export async function findDoubleCharges(q: Queries, search: DoubleChargeSearch):
   if (!newest || !oldest) return { rows: [], stoppedAt };
 
   async function earlier(shared: "fingerprint" | "key", stretch: Stretch) {
-    const from = (await startOfNewest(q, stretch, reach.compared)) ?? stretch.from;
+    const from = (await startOfNewest(q, stretch, compared)) ?? stretch.from;
     return lastChargesSharing(q, shared, { ...stretch, from }, checked);
   }
   // A key's life starts before its charge is made, by as long as the work took.

@@ -7,8 +7,8 @@ import { isoOrNull } from "../util/time.ts";
 import { timestamp } from "./fields.ts";
 import { idRange, pageOf } from "./list.ts";
 
-/** How many rows one page looks through at most: what either database does in well under 100 ms. */
-export const REACH = 60_000;
+/** How many rows one page looks through at most, by their IDs' prefix, so that it answers within 100 ms. */
+export const REACH = { req: 60_000, op: 30_000, led: 4000 };
 
 export const scannedPageOf = <Item extends z.ZodType>(item: Item) =>
   pageOf(item).extend({
@@ -25,14 +25,14 @@ interface ScanContext {
 /** Like `paginate`, for a list whose rows have IDs with `prefix` and which may stop before its page is full. */
 export async function paginateScan<Row extends { id: string }, Item>(
   { name: scope, input }: ScanContext,
-  prefix: string,
+  prefix: keyof typeof REACH,
   fetch: (scan: Scan) => Promise<Found<Row>>,
   present: (row: Row) => Item,
 ) {
   const { from, to } = idRange(prefix, input);
   // SQLite would search its index by only one of two upper bounds.
   const [before] = [decodeCursor(scope, input.cursor), to].sort();
-  const { rows, stoppedAt } = await fetch({ from, before, limit: input.limit + 1, reach: REACH });
+  const { rows, stoppedAt } = await fetch({ from, before, limit: input.limit + 1, reach: REACH[prefix] });
   const page = toPage(rows, { scope, limit: input.limit }, ({ id }) => id, present);
   if (page.has_more || stoppedAt === null) return { ...page, searched_back_to: null };
   const paused = { has_more: true, next_cursor: encodeCursor(scope, stoppedAt) };

@@ -39,7 +39,7 @@ export const conflictCalls = [
     async handler({ runtime, input }) {
       await catchUpLog(runtime);
       const { from, to: before } = idRange("req", input);
-      const scan = { from, before, limit: MAX_CONFLICTS, reach: REACH };
+      const scan = { from, before, limit: MAX_CONFLICTS, reach: REACH.req };
       const found = await runtime.store.report.listConflictGroups({ filter: input, scan, groups: input.limit });
       return {
         data: found.groups.map(({ latest, field, conflicts, keys, firstAt, example, ...group }) => ({

@@ -50,7 +50,7 @@ describe.each(DATABASES)("on %s", (database) => {
   test("a pair is found when its charges fall on different pages", async () => {
     const desk = await startDesk(database);
     const { pairs } = await charge(desk);
-    const search = { withinMs: 10 * MINUTE, keyTtlMs: DAY, reach: { checked: 1, compared: 100 }, limit: 9 };
+    const search = { withinMs: 10 * MINUTE, keyTtlMs: DAY, reach: 1, compared: 100, limit: 9 };
     const found = [];
     for (let before; before !== null; ) {
       const { rows, stoppedAt } = await desk.runtime.store.report.listDoubleCharges({ ...search, before });

@@ -9,8 +9,7 @@ import { listInput, timeRange } from "../list.ts";
 import { paginateScan, scannedPageOf } from "../scan.ts";
 
 const DEFAULT_WITHIN_MINUTES = 10;
-/** Ledger entries per page. */
-const REACH = { checked: 4000, compared: 30_000 };
+const COMPARED_ENTRIES = 30_000;
 
 const chargeSchema = z.object({
   id: z.string().describe("Of the ledger entry."),
@@ -59,7 +58,7 @@ export const doubleChargeCalls = [
       const { runtime, input } = context;
       const withinMs = (input.within_minutes ?? DEFAULT_WITHIN_MINUTES) * MINUTE;
       const keyTtlMs = Math.min(...runtime.apis.flatMap(({ contract: { ms } }) => [ms.ttl, ms.jobTtl]));
-      const search = { customer: input.customer, withinMs, keyTtlMs, reach: REACH };
+      const search = { customer: input.customer, withinMs, keyTtlMs, compared: COMPARED_ENTRIES };
       return paginateScan(
         context,
         "led",

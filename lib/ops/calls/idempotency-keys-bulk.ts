@@ -80,7 +80,7 @@ async function* batches({ runtime, input, now }: Context, filter: BulkFilter): A
   const { from, to } = idRange("op", input.filter);
   let before = to;
   do {
-    const scan: Scan = { from, before, limit: KEYS_PER_READ, reach: REACH };
+    const scan: Scan = { from, before, limit: KEYS_PER_READ, reach: REACH.op };
     const { rows, stoppedAt } = await runtime.store.report.findBulkTargets({ filter, scan, now });
     before = rows.length === KEYS_PER_READ ? rows.at(-1)?.id : (stoppedAt ?? undefined);
     while (rows.length > 0) yield rows.splice(0, batchLength(rows));

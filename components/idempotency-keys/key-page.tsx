@@ -1,0 +1,97 @@
+"use client";
+
+import { useState } from "react";
+import { StoredBodies } from "@/components/operations/bodies";
+import { CallsCard } from "@/components/operations/calls";
+import { Found } from "@/components/operations/found";
+import { JobCard } from "@/components/operations/job";
+import { LedgerCard } from "@/components/operations/ledger";
+import { RoleGate, useOps } from "@/components/ops";
+import {
+  ButtonLink,
+  Callout,
+  Card,
+  CustomerLink,
+  formatCount,
+  IdLink,
+  KeyValues,
+  Money,
+  Page,
+  pagePath,
+  Split,
+  STATE_TONES,
+  StateBadge,
+  Time,
+} from "@/components/ui";
+import { Purge, Resolve } from "./actions";
+import { Expiry, type Key, KeyName } from "./cells";
+
+const BACK = { href: pagePath("idempotency-keys"), label: "Idempotency keys" };
+
+const MEANINGS: Record<Key["state"], string> = {
+  running: "The work is running. A retry is told to wait.",
+  completed: "The answer is stored. A retry gets it again, and is not charged.",
+  failed: "The work failed for good, and was not charged. A retry is told so.",
+  held: "The work may or may not have run. Retries are refused until an operator resolves the key.",
+  retryable:
+    "The work may or may not have run, and a rerun is safe. A retry runs it again, under the same operation ID.",
+  released: "The call did not succeed, and the key is free. Any request with it runs as new.",
+};
+
+export function KeyPage({ id }: { id: string }) {
+  const [purging, setPurging] = useState(false);
+  const query = useOps("GET /idempotency-keys/:id", { id }, { enabled: !purging, refreshMs: 5000 });
+  const calls = <ButtonLink href={pagePath("requests", { operation: id })}>Show this operation's requests</ButtonLink>;
+  return (
+    <Found query={query} back={BACK} title="Idempotency key" missing="No key leads to this operation" action={calls}>
+      {(key) => (
+        <Page
+          back={BACK}
+          title={<KeyName operation={key} />}
+          badges={<StateBadge state={key.state} />}
+          actions={
+            <RoleGate least="operator">
+              {key.state === "held" && <Resolve operation={key} />}
+              {key.reserved === null && <Purge operation={key} onPurging={setPurging} />}
+            </RoleGate>
+          }
+        >
+          <Callout tone={STATE_TONES[key.state]}>{MEANINGS[key.state]}</Callout>
+          <Split
+            aside={
+              <>
+                <Details operation={key} />
+                <JobCard job={key.job} />
+                <LedgerCard operationId={key.id} api={key.api} ledger={key.ledger} />
+              </>
+            }
+          >
+            <CallsCard file={key} operationId={key.id} />
+            <StoredBodies file={key} />
+          </Split>
+        </Page>
+      )}
+    </Found>
+  );
+}
+
+const Details = ({ operation: key }: { operation: Key }) => (
+  <Card title="Details">
+    <KeyValues
+      items={{
+        Operation: <IdLink full id={key.id} />,
+        Customer: <CustomerLink id={key.customer_id} name={key.customer_name} />,
+        API: key.api,
+        Route: <code>{key.route}</code>,
+        Reserved: Boolean(key.reserved) && <Money amount={key.reserved} api={key.api} />,
+        Attempts: formatCount(key.attempts),
+        Replays: formatCount(key.replays),
+        Conflicts: formatCount(key.conflicts),
+        "First used": <Time at={key.created_at} />,
+        Resolved: key.resolved_at !== null && <Time at={key.resolved_at} />,
+        Expires: <Expiry operation={key} />,
+        "Scope hash": key.scope_hash !== null && <code className="text-muted">{key.scope_hash}</code>,
+      }}
+    />
+  </Card>
+);

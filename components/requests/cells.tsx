@@ -1,0 +1,25 @@
+import type { OpsItem } from "@/components/ops";
+import { Money } from "@/components/ui";
+
+type Request = OpsItem<"GET /requests">;
+
+export const RequestLine = ({ request: { method, path, route } }: { request: Request }) =>
+  method === null ? (
+    <code>{route}</code>
+  ) : (
+    <code title={path ?? undefined}>
+      <span className="font-medium">{method}</span> {path}
+    </code>
+  );
+
+export function Charged({ request: { charged, refunded, api } }: { request: Request }) {
+  const amount = <Money amount={charged || null} api={api} />;
+  return refunded > 0 ? (
+    <s className="text-muted" title="Refunded">
+      {amount}
+      <span className="sr-only">, refunded</span>
+    </s>
+  ) : (
+    amount
+  );
+}
