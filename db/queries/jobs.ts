@@ -1,18 +1,12 @@
-import { and, eq, gt, lte, sql } from "drizzle-orm";
+import { and, eq, lte, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
+import { ownersWithDueWork } from "./turns.ts";
 
-const nextInTurn = prepared(({ db, tables: { jobs } }) =>
-  db
-    .select({ customerId: jobs.customerId })
-    .from(jobs)
-    .where(and(gt(jobs.customerId, sql.placeholder("after")), lte(jobs.runAt, sql.placeholder("now"))))
-    .orderBy(jobs.customerId, jobs.runAt)
-    .limit(1),
-);
-
-/** The first customer past `after`, by ID, who has a job that is due. */
-export const nextCustomerWithDueJob = async (q: Queries, after: string, now: number) =>
-  (await nextInTurn(q).execute({ after, now }))[0]?.customerId;
+export const customersWithDueJobs = ownersWithDueWork(({ jobs }) => ({
+  table: jobs,
+  owner: jobs.customerId,
+  runAt: jobs.runAt,
+}));
 
 const dueOfCustomer = prepared(({ db, tables: { jobs } }) =>
   db

@@ -1,6 +1,7 @@
-import { and, desc, eq, gt, inArray, isNotNull, isNull, lt, lte, min, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull, lt, lte, min, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { Delivery, Endpoint } from "../tables/index.ts";
+import { ownersWithDueWork } from "./turns.ts";
 
 const ofCustomer = prepared(({ db, tables: { webhookEndpoints: endpoints } }) =>
   db
@@ -33,18 +34,11 @@ export async function eventBody({ db, tables: { webhookEvents: events } }: Queri
   return (await db.select({ body: events.body }).from(events).where(eq(events.id, id)))[0]?.body;
 }
 
-const nextInTurn = prepared(({ db, tables: { webhookDeliveries: deliveries } }) =>
-  db
-    .select({ endpointId: deliveries.endpointId })
-    .from(deliveries)
-    .where(and(gt(deliveries.endpointId, sql.placeholder("after")), lte(deliveries.runAt, sql.placeholder("now"))))
-    .orderBy(deliveries.endpointId, deliveries.runAt)
-    .limit(1),
-);
-
-/** The first endpoint past `after`, by ID, that has a delivery due. */
-export const nextEndpointWithDueDelivery = async (q: Queries, after: string, now: number) =>
-  (await nextInTurn(q).execute({ after, now }))[0]?.endpointId;
+export const endpointsWithDueDeliveries = ownersWithDueWork(({ webhookDeliveries: deliveries }) => ({
+  table: deliveries,
+  owner: deliveries.endpointId,
+  runAt: deliveries.runAt,
+}));
 
 const dueToEndpoint = prepared(({ db, tables: { webhookDeliveries: deliveries } }) =>
   db

@@ -1,4 +1,4 @@
-import { dueJobsOfCustomer, nextCustomerWithDueJob } from "../../db/queries/jobs.ts";
+import { customersWithDueJobs, dueJobsOfCustomer } from "../../db/queries/jobs.ts";
 import type { Queries } from "../../db/session.ts";
 import { type Turn, takeTurns } from "../util/turns.ts";
 
@@ -10,6 +10,6 @@ export async function getJob(q: Queries, { customerId, jobId }: { customerId: st
 
 export const dueJobs = (q: Queries, turn: Turn) =>
   takeTurns(turn, {
-    next: (after) => nextCustomerWithDueJob(q, after, turn.now),
+    owners: (after, limit) => customersWithDueJobs(q, after, turn.now, limit),
     due: (customerId, limit) => dueJobsOfCustomer(q, customerId, turn.now, limit),
   });

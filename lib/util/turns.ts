@@ -10,8 +10,8 @@ export interface Turn {
 }
 
 export interface Queues<Item> {
-  /** The first owner past `after`, by ID, with work that is due. */
-  next(after: string): Promise<string | undefined>;
+  /** The first owners past `after`, by ID, with work that is due. */
+  owners(after: string, limit: number): Promise<string[]>;
   /** The head of one owner's queue. */
   due(owner: string, limit: number): Promise<Item[]>;
 }
@@ -21,20 +21,18 @@ export interface Queues<Item> {
  * an owner whose work is slow collect every worker.
  */
 export async function takeTurns<Item>({ after, busy, limit }: Turn, queues: Queues<Item>) {
-  const owners: string[] = [];
-  let unserved = 0;
-  while (unserved < limit) {
-    const next = (await queues.next(owners.at(-1) ?? after)) ?? (await queues.next(""));
-    if (next === undefined || owners.includes(next)) break;
-    owners.push(next);
-    if (!busy[next]) unserved++;
-  }
+  // Enough to give each free worker to an owner that has none, if there are so many.
+  const wanted = limit + Object.keys(busy).length;
+  const ahead = await queues.owners(after, wanted);
+  const behind = ahead.length < wanted && after !== "" ? await queues.owners("", wanted - ahead.length) : [];
+  const all = [...new Set([...ahead, ...behind])];
+  const unserved = all.filter((owner) => !busy[owner]).slice(0, limit);
+  const spare = limit - unserved.length;
 
   const ranked: { owner: string; item: Item; rank: number }[] = [];
-  for (const owner of owners) {
+  for (const owner of spare > 0 ? all : unserved) {
     const workers = busy[owner] ?? 0;
-    const most = limit - unserved + (workers === 0 ? 1 : 0);
-    const items = most > 0 ? await queues.due(owner, most) : [];
+    const items = await queues.due(owner, workers === 0 ? spare + 1 : spare);
     ranked.push(...items.map((item, place) => ({ owner, item, rank: workers + place })));
   }
   return ranked.sort((a, b) => a.rank - b.rank).slice(0, limit);

@@ -1,8 +1,4 @@
-import {
-  dueDeliveriesOfEndpoint,
-  endpointsOfCustomer,
-  nextEndpointWithDueDelivery,
-} from "../../db/queries/webhooks.ts";
+import { dueDeliveriesOfEndpoint, endpointsOfCustomer, endpointsWithDueDeliveries } from "../../db/queries/webhooks.ts";
 import type { Queries } from "../../db/session.ts";
 import { type Turn, takeTurns } from "../util/turns.ts";
 import { KIB } from "../util/units.ts";
@@ -17,7 +13,7 @@ export const getEndpoints = async (q: Queries, { customerId, before }: { custome
 
 export const dueDeliveries = (q: Queries, turn: Turn) =>
   takeTurns(turn, {
-    next: (after) => nextEndpointWithDueDelivery(q, after, turn.now),
+    owners: (after, limit) => endpointsWithDueDeliveries(q, after, turn.now, limit),
     async due(endpointId, limit) {
       const sending = turn.busy[endpointId] ?? 0;
       const due = await dueDeliveriesOfEndpoint(q, endpointId, turn.now, Math.min(limit, PER_ENDPOINT - sending));
