@@ -6,6 +6,7 @@ import { fromNode, sendToNode } from "../http/node.ts";
 import { isUnder, OPS_PATH, parseTarget, type Target } from "../http/paths.ts";
 import { createOpsApp } from "../ops/app.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { paced } from "./pace.ts";
 import { createPages } from "./pages.ts";
 
 /** Whom a port serves. Health and the reference pages are on every port. */
@@ -22,6 +23,7 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
     },
   );
   const pages = createPages(runtime.logger);
+  const reference = paced(pages);
 
   async function api(request: IncomingMessage, response: ServerResponse, target: Target, refusal?: Problem) {
     try {
@@ -43,9 +45,10 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
       api(request, response, target, new Problem("not_found", "This port does not serve that path."));
 
     if (isAdmin && audience === "customers") return elsewhere();
-    if (isOps || isAdmin || isUnder(path, "/reference") || isUnder(path, "/_next")) {
+    const isReference = isUnder(path, "/reference");
+    if (isOps || isAdmin || isReference || isUnder(path, "/_next")) {
       request.url = path + target.search;
-      return (isOps ? ops : pages)(request, response);
+      return (isOps ? ops : isReference ? reference : pages)(request, response);
     }
     if (path === "/" && (audience === "operators" || !apiAt(runtime, path))) {
       return response.writeHead(307, { location: audience === "customers" ? "/reference" : "/dashboard" }).end();

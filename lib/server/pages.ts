@@ -2,7 +2,7 @@ import { type IncomingMessage, Server, type ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import { packagePath } from "../util/package.ts";
 
-type Listener = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+export type Listener = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 
 /** Serves the Next.js pages. Next loads with the first of them, so a node that only serves traffic never pays for it. */
 export function createPages(logger: Logger): Listener {
