@@ -29,7 +29,7 @@ export function Blocks({ blocks }: { blocks: Block[] }) {
   return blocks.map((block) => {
     if (typeof block === "string") {
       return (
-        <p key={block} className="max-w-[46rem] text-[0.9375rem] leading-relaxed">
+        <p key={block} className="text-[0.9375rem] leading-relaxed">
           <Prose text={block} />
         </p>
       );
@@ -40,7 +40,7 @@ export function Blocks({ blocks }: { blocks: Block[] }) {
   });
 }
 
-/** On a narrow screen each row is a block, whose cells name their columns if there are several. */
+/** On a narrow screen each row is a block, whose cells name their columns. */
 function ProseTable({ columns, rows }: Table) {
   return (
     <div className="overflow-x-auto rounded-lg border bg-surface">
@@ -62,7 +62,7 @@ function ProseTable({ columns, rows }: Table) {
               </th>
               {cells.map((cell, i) => (
                 <td key={columns[i + 1]} className="leading-normal sm:px-4 sm:py-2.5">
-                  {cells.length > 1 && <span className="text-muted sm:hidden">{columns[i + 1]}: </span>}
+                  <span className="block text-muted text-xs sm:hidden">{columns[i + 1]}</span>
                   <Prose text={cell} />
                 </td>
               ))}

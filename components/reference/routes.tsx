@@ -36,7 +36,7 @@ function Route({ reference, endpoint }: { reference: Reference; endpoint: Endpoi
         <Badge tone={METHOD_TONES[method]} className="min-w-14 justify-center">
           {method}
         </Badge>
-        <span className="flex min-w-0 flex-1 flex-wrap justify-between gap-x-6">
+        <span className="min-w-0 flex-1 flex-wrap justify-between gap-x-6 max-sm:grid sm:flex">
           <code className="wrap-anywhere font-medium">{path}</code>
           <span className="text-muted">{summary}</span>
         </span>
@@ -65,14 +65,14 @@ function Fields({ title, schema, isAnswer }: { title: string; schema?: JsonSchem
   return (
     <div>
       <p className="eyebrow border-b pb-1">{title}</p>
-      <dl className="divide-y *:grid *:gap-x-4 *:py-1.5 sm:*:grid-cols-[minmax(0,2fr)_minmax(0,3fr)]">
+      <dl className="divide-y *:grid *:gap-x-4 *:py-1.5 sm:*:grid-cols-[15rem_minmax(0,1fr)]">
         {fields.map(({ name, type, required, notes }) => (
           <div key={name}>
             <dt className="wrap-anywhere">
               <code>{name}</code> {required && !isAnswer && <span className="text-clash text-xs">required</span>}
             </dt>
             <dd className="text-muted">
-              <span className="text-ink">{type}</span> <Prose text={notes} />
+              <span className="mr-1.5 text-ink">{type}</span> <Prose text={notes} />
             </dd>
           </div>
         ))}

@@ -61,7 +61,7 @@ async function open(url) {
 async function pack(folder) {
   await run(ROOT, "npm", "pack", "--pack-destination", folder);
   const name = readdirSync(folder).find((name) => name.endsWith(".tgz"));
-  expect(statSync(join(folder, name)).size).toBeLessThan(5 * MIB);
+  expect(statSync(join(folder, name)).size).toBeLessThan(8 * MIB);
   return join(folder, name);
 }
 

@@ -27,8 +27,7 @@ export function describeApi(api: Api, origin: string, edits: PlanEdit[]): Refere
   return {
     name,
     title: `${name} API`,
-    summary:
-      "How to call this API, how to retry without doing or paying for anything twice, and what each error means.",
+    summary: "How to call this API, how to retry without paying twice, and what each error means.",
     baseUrl,
     contract,
     limitHeaders: sampleLimitHeaders(contract, plans, "burst"),

@@ -2,17 +2,18 @@ import { asCurl } from "../log/curl.ts";
 import type { Endpoint, Reference } from "./types.ts";
 
 /** A command to start from. What the reader must fill in is in capitals. */
-export function curlOf({ baseUrl, contract }: Reference, endpoint: Endpoint): string {
+export function curlOf({ name, baseUrl, contract }: Reference, endpoint: Endpoint): string {
   const { method, path, key, body, example } = endpoint;
   const text = example === undefined ? null : JSON.stringify(example);
   const sendsBody = text !== null || (body !== "any" && body?.required);
-  return asCurl({
+  const command = asCurl({
     method,
     origin: baseUrl,
-    target: path.replace(/\/:\w+/g, (name) => `/${name.slice(2).toUpperCase()}`).replace(/\*$/, "PATH"),
+    target: path.replace(/\/:\w+/g, (parameter) => `/${parameter.slice(2).toUpperCase()}`).replace(/\*$/, "PATH"),
     credential: endpoint.public ? null : (contract.credentials[0] ?? null),
     key: key === "none" ? null : "NEW-UUID",
     contentType: sendsBody ? "application/json" : null,
     body: text === null ? (sendsBody ? "unknown" : null) : { kind: "json", text, bytes: text.length, truncated: false },
   });
+  return name === "ops" ? command.replace("$API_KEY", "$OPS_TOKEN") : command;
 }

@@ -3,6 +3,7 @@ import { OPS_CALLS } from "../ops/table.ts";
 import { DATABASES, startGate } from "../testing/gate.ts";
 import { checkedDocument } from "./testing/openapi.ts";
 
+const NAMES = { api: "shop", plan: "free", pool: "standard" };
 const shop = {
   plans: { free: { grant: 100, pools: { standard: { limit: 100 } }, quotas: { seat: 5 } } },
   routes: {
@@ -23,11 +24,14 @@ it("the ops API's document is the same at both of its addresses, and has every c
 
 describe.each(DATABASES)("on %s", (database) => {
   it("the ops API's answers fit its document", async () => {
-    const gate = await startGate(shop, { database });
+    const gate = await startGate(
+      { apis: [{ name: "shop", ...shop }], webhooks: { allowHosts: ["127.0.0.1"] } },
+      { database },
+    );
     const { json: document } = await gate.ops("GET /openapi.json");
     const conforms = await checkedDocument(document);
     async function ops(line, { id, query = "", ...options } = {}) {
-      const answer = await gate.ops(line.replace("{id}", id) + query, options);
+      const answer = await gate.ops(line.replace(/\{(\w+)\}/g, (_, name) => NAMES[name] ?? id) + query, options);
       expect(conforms(line, answer), `${line} answered an unlisted ${answer.status}`).toBeDefined();
       return answer;
     }
@@ -54,6 +58,24 @@ describe.each(DATABASES)("on %s", (database) => {
       await ops("POST /idempotency-keys/{id}/resolve", { id: operationId, body: { state: "retryable" } }),
     ];
     expect(writes.map(({ status }) => status)).toEqual([201, 201, 422, 200, 201, 200, 409]);
+
+    const pool = "/plans/{api}/{plan}/pools/{pool}";
+    const user = { email: "ada@example.com", password: "correct horse battery staple" };
+    for (const [line, options] of [
+      ["POST /customers/{id}/credits", { id: customer.id, body: { amount: 5, note: "Welcome" } }],
+      ["POST /customers/{id}/webhooks", { id: customer.id, body: { url: "http://127.0.0.1:9/hook" } }],
+      ["POST /operations/{id}/refund", { id: operationId, body: { note: "Sorry" } }],
+      ["POST /jobs/{id}/cancel", { id: (await customer.call("POST /reports")).json.job_id }],
+      [`PUT ${pool}`, { body: { limit: 5 } }],
+      [`DELETE ${pool}`, {}],
+      ["POST /tokens", { body: { name: "CI", role: "support" } }],
+      ["POST /users", { body: { ...user, role: "support" } }],
+      ["POST /session", { body: user }],
+      ["DELETE /api-keys/{id}", { id: customer.apiKeyId }],
+    ]) {
+      const { status, text } = await ops(line, options);
+      expect(status, `${line} ${text}`).toBeLessThan(300);
+    }
 
     const ids = { customers: customer.id, requests: requestId, "idempotency-keys": operationId, jobs: job.json.job_id };
     const values = { api: "shop", month: "2027-01", q: requestId };

@@ -11,7 +11,7 @@ import { code, either, headerName, listed, sentences, span } from "./words.ts";
 /** "409 `outcome_unknown`", in the contract's words. */
 export function errorName(contract: Contract, kind: ErrorCode): string {
   const spelt = spell(contract, new Problem(kind));
-  return `${spelt.status} ${code(spelt.code)}`;
+  return `${spelt.status}\u00a0${code(spelt.code)}`;
 }
 
 export function retriesTopic(api: Api): Topic {
@@ -51,6 +51,9 @@ export function retriesTopic(api: Api): Topic {
         advice ? `and when an error has ${code(`${headerName(advice)}: true`)}.` : "and on the errors marked so below.",
         "Wait at least as long as `Retry-After` says, and otherwise back off, with jitter.",
         "Do not resend a write that has no key: it may have run.",
+        api.routes.some(({ retrySafe, job }) => retrySafe && !job) &&
+          contract.endings.uncertain === "held" &&
+          "A route that is marked safe to run again does so where the table has an unknown outcome or a stored 5xx.",
       ),
     ],
   };

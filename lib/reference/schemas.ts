@@ -60,6 +60,7 @@ function notesOn(schema: JsonSchema, choices: JsonSchema[]): string {
     typeof all.description === "string" && all.description.replace(/\.$/, ""),
     values.length > 0 && `${values.length > 1 ? "One of" : "Always"} ${values.map(show).join(", ")}`,
     typeof all.format === "string" && `Format ${show(all.format)}`,
+    typeof all.exclusiveMinimum === "number" && `Over ${all.exclusiveMinimum}`,
     range(all.minimum, all.maximum, ""),
     range(all.minLength, all.maxLength, " characters"),
     range(all.minItems, all.maxItems, " items"),

@@ -52,7 +52,7 @@ function rateRules(contract: Contract, plans: Plans, limitHeaders: Record<string
     `Each route counts against one pool, for each ${per === "apiKey" ? "API key" : "account"},`,
     window === "fixed" ? "in windows that are aligned to the clock." : "in a sliding window.",
     bursts && "A burst limit also caps each second.",
-    `Replays and errors count. A call over the limit gets ${errorName(contract, "rate_limited")}, and does not.`,
+    `Replays and errors count too. A call over the limit gets ${errorName(contract, "rate_limited")}, and is not counted.`,
     headers.length > 0 && `Answers say where you stand in ${listed(headers)}.`,
   );
 }
