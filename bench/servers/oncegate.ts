@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import pg from "pg";
+import { SQLITE_FILE } from "../../lib/runtime/location.ts";
 import { startPostgres } from "../../scripts/services/postgres.ts";
 import { startRedis } from "../../scripts/services/redis.ts";
 import { root } from "../../scripts/setup/shell.mjs";
@@ -78,7 +79,7 @@ export async function ops<Result>(url: string, path: string, body?: object): Pro
   return response.json();
 }
 
-export const sqliteFile = (data: string) => join(data, "oncegate.db");
+export const sqliteFile = (data: string) => join(data, SQLITE_FILE);
 
 /** One number, read past the server, so that the check of its work doesn't rest on its word. */
 export function readSqlite(data: string, query: string): number {
