@@ -7,6 +7,8 @@ import { ORDER } from "../work.mjs";
 import type { Case } from "./case.ts";
 
 const MB = 2 ** 20;
+/** Long enough for the largest body to be answered several times. */
+const LEAST_SECONDS = 4;
 const OTHER_CALLERS: Traffic = { ...FIRST_CALLS, connections: 8 };
 
 /** An order of many small items, since the cost of JSON goes by its values more than by its bytes. */
@@ -18,11 +20,12 @@ function ordersOf(bytes: number): Traffic {
 
 /** The median time of one such call alone, and other callers' p99 while such calls come one after another. */
 function sample(traffic: Traffic, options: Options) {
+  const seconds = Math.max(options.seconds, LEAST_SECONDS);
   return withServer(startOncegate(), async (server) => {
     await warmUp(server, OTHER_CALLERS, options);
     await call(server, traffic);
-    const alone = await measure(server, traffic, options.seconds);
-    const [, others] = await Promise.all([traffic, OTHER_CALLERS].map((calls) => load(server, calls, options.seconds)));
+    const alone = await measure(server, traffic, seconds);
+    const [, others] = await Promise.all([traffic, OTHER_CALLERS].map((calls) => load(server, calls, seconds)));
     return { ms: alone.p50Ms, othersP99Ms: others?.p99Ms ?? Number.NaN };
   });
 }
