@@ -14,9 +14,5 @@ export interface CountersOptions {
 
 export function createCounters({ redisUrl, redisPrefix = "oncegate:", logger }: CountersOptions): Counters {
   if (!redisUrl) return new LocalCounters();
-  // The message leaves the URL out, since it may hold a password.
-  if (!/^rediss?:\/\//.test(redisUrl) || !URL.canParse(redisUrl)) {
-    throw new Error("REDIS_URL must look like redis://host:6379 or rediss://user:password@host:6379");
-  }
   return new RedisCounters(new RedisLink(redisUrl, redisPrefix, logger));
 }

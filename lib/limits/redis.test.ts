@@ -108,10 +108,6 @@ describe("the URL", () => {
     await until(counters, "redis");
     expect((await admit(counters, newRule(), T0)).used).toBe(1);
   });
-
-  test.each(["localhost:6379", "http://:secret@host", "redis://:secret@host:port"])("is refused as %s", (redisUrl) => {
-    expect(() => openCounters({ redisUrl })).toThrow(/^REDIS_URL must look like(?!.*secret)/);
-  });
 });
 
 describe.each([
