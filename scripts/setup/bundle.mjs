@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { build } from "esbuild";
 import { root, SetupError } from "./shell.mjs";
@@ -24,16 +24,12 @@ const OPTIONS = {
   logLevel: "warning",
 };
 
-/** @param {Record<string, string>} entries */
-const present = (entries) =>
-  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(join(root, path))));
-
 /** Bundles the CLI, the store's worker and both public entry points, without disturbing a server that runs from them. */
 export async function bundle() {
   const results = await Promise.all([
-    build({ ...OPTIONS, entryPoints: present(SERVER_ENTRIES), platform: "node", splitting: true }),
+    build({ ...OPTIONS, entryPoints: SERVER_ENTRIES, platform: "node", splitting: true }),
     // The client also runs in browsers, so it shares no chunk with the server.
-    build({ ...OPTIONS, entryPoints: present(CLIENT_ENTRIES), platform: "neutral" }),
+    build({ ...OPTIONS, entryPoints: CLIENT_ENTRIES, platform: "neutral" }),
   ]).catch((cause) => {
     throw new SetupError("The server did not build; the errors are above.", { cause });
   });
