@@ -91,3 +91,12 @@ test("a monthly quota starts each month at zero, and a standing one carries its 
   await call("POST /x", { body: { "oncegate-quota": "seat=-1" } });
   expect((await row()).quotas).toMatchObject({ order: { active: 1 }, seat: { active: 1, month: "2027-02", peak: 2 } });
 });
+
+test("a body that the upstream will read as a form is priced as a form", async () => {
+  const { call, row } = await startShop(undefined, { routes: { "POST /x": { price: ({ body }) => Number(body.n) } } });
+  await call("POST /x", {
+    body: '{"n":1,"x":"&n=7&"}',
+    headers: { "content-type": "application/x-www-form-urlencoded" },
+  });
+  expect((await row()).balance).toBe(3);
+});

@@ -1,4 +1,5 @@
 import type { RequestRow } from "../../db/tables/index.ts";
+import type { LoggedError } from "../../db/tables/log.ts";
 import { setMember } from "../http/json-text.ts";
 import {
   type Answer,
@@ -12,7 +13,7 @@ import {
 import { clientAddress } from "../http/peer.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { asBuffer } from "../util/bytes.ts";
-import { maskTarget } from "../util/mask.ts";
+import { maskSecrets, maskTarget } from "../util/mask.ts";
 import type { Call } from "./call.ts";
 import { addCorsHeaders } from "./cors.ts";
 
@@ -79,7 +80,17 @@ export function logRow({ config }: Runtime, call: Call, { status, error }: Answe
     pool: decision?.rule.pool ?? null,
     poolLimit: decision?.rule.limit ?? null,
     poolUsed: decision?.used ?? null,
-    error: error ? { ...error, message: error.message.slice(0, MAX_LOGGED_CHARS) } : null,
+    error: error ? loggable(error) : null,
     diff: call.diff,
+  };
+}
+
+/** A handler may put anything in an error, and the log keeps it for weeks. */
+function loggable({ code, message, detail }: LoggedError): LoggedError {
+  const fits = detail && JSON.stringify(detail).length <= MAX_LOGGED_CHARS;
+  return {
+    code,
+    message: message.slice(0, MAX_LOGGED_CHARS),
+    ...(fits && { detail: maskSecrets(detail) as typeof detail }),
   };
 }

@@ -1,8 +1,14 @@
 import { resolveConfig } from "../config/resolve.ts";
 import type { OncegateConfig } from "../config/types.ts";
+import { Problem } from "../contracts/problem.ts";
+import { renderProblem } from "../contracts/render.ts";
+import { standard } from "../contracts/standard.ts";
+import { toResponse } from "../http/fetch.ts";
 import { setCurrentRuntime } from "../runtime/current.ts";
+import { createLogger } from "../runtime/logger.ts";
 import type { GatewayOptions } from "../runtime/options.ts";
 import { startRuntime } from "../runtime/start.ts";
+import { newId } from "../util/ids.ts";
 import { type Mounted, mountRuntime } from "./mount.ts";
 
 export type { GatewayOptions };
@@ -35,10 +41,23 @@ export function createGateway(config: OncegateConfig, options: GatewayOptions = 
     return started;
   }
   return {
-    fetch: async (request) => (await start()).fetch(request),
+    fetch: (request) =>
+      start().then(
+        (mounted) => mounted.fetch(request),
+        (error) => notStarted(request, error, options),
+      ),
     start: async () => void (await start()),
     async close() {
       await (await started?.catch(() => undefined))?.close();
     },
   };
+}
+
+function notStarted(request: Request, error: Error, { logger = createLogger() }: GatewayOptions): Response {
+  const requestId = newId("req", Date.now());
+  logger.error({ request_id: requestId, cause: error.message }, "Oncegate could not start");
+  const referenceUrl = new URL("/reference", request.url).href;
+  const answer = renderProblem(standard, new Problem("unavailable"), { requestId, referenceUrl });
+  answer.headers["x-request-id"] = requestId;
+  return toResponse(answer, request.method);
 }

@@ -131,3 +131,12 @@ test("a route's own fingerprint decides what is the same body, but cannot round 
   expect((await send('{"id":9007199254740993,"sentAt":2}')).status).toBe(200);
   expect((await send('{"id":9007199254740992,"sentAt":1}')).status).toBe(422);
 });
+
+test("neither a malformed body nor a handler's error brings a secret into the request log", async () => {
+  const { gate, call } = await hosting({ handler: ({ body, fail }) => fail(400, "no", "No.", body) });
+  for (const body of ['{"pin": hunter2}', '{"password": "hunter2"}']) {
+    const { json } = await call("POST /x", { body, headers: { "content-type": "application/json" } });
+    const logged = await gate.ops(`GET /requests/${json.request_id}`);
+    expect([logged.json.status, logged.text.includes("hunter2")]).toEqual([400, false]);
+  }
+});

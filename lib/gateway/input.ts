@@ -43,7 +43,7 @@ export async function readBody({ load }: Runtime, { incoming, ticket }: Call, ro
 export async function validateInput(call: Call, route: Route, bytes: Buffer): Promise<Input> {
   // What a public route only passes on is neither compared nor read, so it need not be well formed.
   const headers = route.public && !route.readsBody ? {} : call.incoming.headers;
-  const parsed = await parseBody(bytes, headers, route.readsBody);
+  const parsed = await parseBody(bytes, headers, route.handler ? "handler" : route.readsBody ? "rules" : "none");
   const fields: FieldError[] = [];
 
   const given = call.search ? { ...parseQuery(call.search.slice(1), "&", "=", { maxKeys: 0 }) } : {};

@@ -12,8 +12,10 @@ export function jobRoutes({ store, clock }: Runtime, path: string): Record<strin
     if (!job || hasExpired(job, clock.now())) throw noSuchJob();
     return job;
   }
-  const present = (job: Job) =>
-    new Response(jobJson(job, clock.now()), { headers: { "content-type": "application/json" } });
+  const present = (job: Job) => ({
+    headers: { "content-type": "application/json" },
+    body: Buffer.from(jobJson(job, clock.now())),
+  });
 
   return {
     [`GET ${path}/:id`]: {

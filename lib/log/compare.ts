@@ -33,7 +33,7 @@ export async function sideBySide(
   }
 
   if (first && diff.length < MAX_DIFFERENCES) {
-    const parsed = await parseBody(asBuffer(first.body ?? EMPTY), first.headers, false).catch(() => undefined);
+    const parsed = await parseBody(asBuffer(first.body ?? EMPTY), first.headers, "none").catch(() => undefined);
     const request = plain({ method: first.method, ...parseTarget(first.target), body: parsed?.exact });
     for (const [name, value] of Object.entries(request)) visit(name, value);
   }

@@ -14,17 +14,23 @@ export interface ParsedBody {
 
 const FORM = "application/x-www-form-urlencoded";
 const MULTIPART = "multipart/form-data";
-/** What curl, fetch and others label a body that they are given as a string. */
-const UNLABELLED = ["", "text/plain", FORM];
 
 // It drops a byte order mark, and refuses bytes that would otherwise all read as U+FFFD.
 const strictUtf8 = new TextDecoder("utf-8", { fatal: true });
 
-/**
- * `wantValue` is for routes whose own code reads the body. They take JSON under a client's default label too; an
- * upstream reads a body by its label, so for one the label decides.
- */
-export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, wantValue: boolean): Promise<ParsedBody> {
+/** Who reads a body beyond comparing it: a handler; only an upstream route's schema, price or the like; or nobody. */
+export type Reader = "handler" | "rules" | "none";
+
+/** The labels under which a reader takes JSON too: those that curl, fetch and others give a string by default. */
+const UNLABELLED: Record<Reader, string[]> = {
+  handler: ["", "text/plain", FORM],
+  // The upstream would read a form as a form, and so might be asked for more than was priced.
+  rules: ["", "text/plain"],
+  none: [],
+};
+
+export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, reader: Reader): Promise<ParsedBody> {
+  const wantValue = reader !== "none";
   if (bytes.length === 0) return { kind: "none", value: undefined, exact: undefined };
   const type = mediaType(headers);
   const encoding = header(headers, "content-encoding")?.toLowerCase() ?? "identity";
@@ -33,9 +39,8 @@ export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, want
     return asBytes(bytes, bytes);
   }
 
-  const unlabelledJson = () =>
-    wantValue && UNLABELLED.includes(type) && /^\s*[[{]/.test(bytes.toString("utf8", 0, 256));
-  const kind = isJsonType(type) || unlabelledJson() ? "JSON" : type;
+  const unlabelledJson = UNLABELLED[reader].includes(type) && /^\s*[[{]/.test(bytes.toString("utf8", 0, 256));
+  const kind = isJsonType(type) || unlabelledJson ? "JSON" : type;
   try {
     if (kind === "JSON") return { kind: "json", ...parseJson(strictUtf8.decode(bytes)) };
     if (kind === FORM) {
@@ -48,8 +53,10 @@ export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, want
       return { kind: "multipart", exact, value: wantValue && (await readMultipart(bytes, contentType)) };
     }
   } catch (error) {
+    // V8 quotes the text around the fault, and this message goes into the request log.
+    const cause = (error as Error).message.replace(/(, )?(\.\.\.)?".*is not valid JSON$/s, "");
     // Text may start with a bracket and still be text.
-    if (type !== "text/plain") throw invalid(`Not valid ${kind}. ${(error as Error).message}`);
+    if (type !== "text/plain") throw invalid(`Not valid ${kind}. ${cause}`.trim());
   }
   return asBytes(bytes, wantValue && (type === "" || type.startsWith("text/")) ? bytes.toString() : bytes);
 }

@@ -44,6 +44,8 @@ export function parseJson(text: string, maxDepth = MAX_JSON_DEPTH): ParsedJson {
 
 const NUMBER = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
 
+const isDigit = (char = "") => char >= "0" && char <= "9";
+
 /** Refuses deep nesting before anything is built, and finds the numbers that a double cannot hold. */
 function scan(text: string, maxDepth: number): [start: number, end: number][] {
   const longNumbers: [number, number][] = [];
@@ -54,18 +56,21 @@ function scan(text: string, maxDepth: number): [start: number, end: number][] {
     else if (char === "]" || char === "}") depth--;
     else if (char === "[" || char === "{") {
       if (++depth > maxDepth) throw new SyntaxError(`It is nested deeper than the limit of ${maxDepth} levels`);
-    } else if (char === "-" || (char >= "0" && char <= "9")) {
-      NUMBER.lastIndex = i;
-      const digits = NUMBER.exec(text)?.[0] ?? char;
-      if (!fitsDouble(digits)) longNumbers.push([i, i + digits.length]);
-      i += digits.length - 1;
+    } else if (char === "-" || isDigit(char)) {
+      const start = i;
+      while (isDigit(text[i + 1]) || text[i + 1] === ".") i++;
+      // Nearly every number is short and has no exponent, and so surely fits.
+      if (i - start < 15 && text[i + 1] !== "e" && text[i + 1] !== "E") continue;
+      NUMBER.lastIndex = start;
+      const digits = NUMBER.exec(text)?.[0] ?? "0";
+      if (!fitsDouble(digits)) longNumbers.push([start, start + digits.length]);
+      i = Math.max(i, start + digits.length - 1);
     }
   }
   return longNumbers;
 }
 
 function fitsDouble(digits: string): boolean {
-  if (digits.length < 16 && !/e/i.test(digits)) return true;
   const number = Number(digits);
   return Number.isFinite(number) && (`${number}` === digits || normalNumber(`${number}`) === normalNumber(digits));
 }
@@ -84,19 +89,34 @@ function normalNumber(digits: string): string {
 
 /** Text that is equal exactly when two JSON values are: member order and spelling don't count, array order does. */
 export function canonical(value: unknown): string {
-  if (typeof value !== "object" || value === null) {
-    return typeof value === "bigint" ? `${value}` : (JSON.stringify(value) ?? "null");
-  }
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (value instanceof LongNumber) return `#${normalNumber(value.digits)}`;
-  // A schema or a route's own `fingerprint` may give these.
-  if (value instanceof Map || value instanceof Set) return canonical([...value]);
-  if ("toJSON" in value && typeof value.toJSON === "function") return canonical(value.toJSON());
+  const tokens: unknown[] = [];
+  flatten(value, tokens);
+  return JSON.stringify(tokens);
+}
 
-  let text = "{";
-  for (const name of Object.keys(value).sort()) {
-    const member = (value as Record<string, unknown>)[name];
-    if (member !== undefined) text += `${JSON.stringify(name)}:${canonical(member)},`;
+/**
+ * A flat list, which one native call can write. Primitives stand for themselves, so a nested array is free to be a
+ * header: an array's length, an object's sorted names, or a long number's digits.
+ */
+function flatten(value: unknown, tokens: unknown[]): void {
+  if (typeof value !== "object" || value === null) {
+    tokens.push(typeof value === "bigint" ? [[`${value}`]] : value);
+  } else if (Array.isArray(value)) {
+    tokens.push([value.length]);
+    for (const item of value) flatten(item, tokens);
+  } else if (Object.getPrototypeOf(value) === Object.prototype || !flattenInstance(value, tokens)) {
+    const members = value as Record<string, unknown>;
+    const names = Object.keys(members).filter((name) => members[name] !== undefined);
+    tokens.push(names.sort());
+    for (const name of names) flatten(members[name], tokens);
   }
-  return `${text}}`;
+}
+
+/** All but the first can come only from a schema, or from a route's own `fingerprint`. */
+function flattenInstance(value: object, tokens: unknown[]): boolean {
+  if (value instanceof LongNumber) tokens.push([[normalNumber(value.digits)]]);
+  else if (value instanceof Map || value instanceof Set) flatten([...value], tokens);
+  else if ("toJSON" in value && typeof value.toJSON === "function") flatten(value.toJSON(), tokens);
+  else return false;
+  return true;
 }

@@ -8,7 +8,7 @@ const JSON_TYPE = "application/json";
 const FORM = "application/x-www-form-urlencoded";
 
 async function request(text, type = JSON_TYPE, search = "") {
-  const { kind, exact } = await parseBody(Buffer.from(text), { "content-type": type }, false);
+  const { kind, exact } = await parseBody(Buffer.from(text), { "content-type": type }, "none");
   return { method: "POST", path: "/x", search, bodyKind: kind, body: exact };
 }
 const print = async (...args) => fingerprint(await request(...args));

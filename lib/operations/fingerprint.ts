@@ -17,8 +17,7 @@ export interface Comparable {
 }
 
 export function fingerprint({ method, path, search, bodyKind, body }: Comparable): string {
-  const query = search ? canonical(describeForm(search.slice(1))) : "{}";
-  return sha256(`${method} ${path}\n${query}\n${bodyKind}\n${canonical(body)}`);
+  return sha256(canonical([method, path, describeForm(search.slice(1)), bodyKind, body]));
 }
 
 export const MAX_DIFFERENCES = 50;

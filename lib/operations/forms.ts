@@ -28,6 +28,7 @@ function limitFields(count: number): void {
  * two different Latin-1 values the same.
  */
 export function describeForm(latin1: string): Fields {
+  if (latin1 === "") return {};
   const decode = (text: string) =>
     Buffer.from(
       text.replaceAll("+", " ").replace(/%([0-9a-f]{2})/gi, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16))),

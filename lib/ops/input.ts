@@ -48,7 +48,7 @@ async function readJson({ body, headers }: Incoming): Promise<unknown> {
   const bytes = await collect(body, MAX_BODY_BYTES).catch(() => {
     throw invalid("body", "It did not arrive whole");
   });
-  if (bytes) return (await parseBody(bytes, { ...headers, ...AS_JSON }, true)).value ?? {};
+  if (bytes) return (await parseBody(bytes, { ...headers, ...AS_JSON }, "handler")).value ?? {};
   body.resume();
   throw new Problem("body_too_large", `The body is larger than the ops API's limit of ${formatSize(MAX_BODY_BYTES)}.`);
 }

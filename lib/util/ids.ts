@@ -13,7 +13,19 @@ function encode(value: number, length: number): string {
 }
 
 const textOf = (bytes: Uint8Array) => Array.from(bytes, (byte) => ALPHABET[byte % 32]).join("");
-const randomText = (length: number) => textOf(randomFillSync(new Uint8Array(length)));
+/** Drawn in bulk, since each call for randomness costs more than making an ID. */
+const entropy = new Uint8Array(4096);
+let drawn = entropy.length;
+
+function randomText(length: number): string {
+  if (drawn + length > entropy.length) {
+    randomFillSync(entropy);
+    drawn = 0;
+  }
+  let text = "";
+  while (text.length < length) text += ALPHABET[(entropy[drawn++] as number) % 32];
+  return text;
+}
 
 let stem = { time: -1, text: "", used: 0 };
 
