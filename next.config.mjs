@@ -11,7 +11,9 @@ const POLICY = [
 
 /** @type {import("next").NextConfig} */
 export default {
+  // Either would have `next dev` write an AGENTS.md into the checkout.
   agentRules: false,
+  experimental: { agentUpgrade: false },
   poweredByHeader: false,
   // Otherwise Next redirects an API's paths that end in a slash before the gateway sees them.
   skipTrailingSlashRedirect: true,
