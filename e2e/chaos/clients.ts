@@ -1,0 +1,126 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Agent } from "undici";
+import { until } from "./system.ts";
+import { LEASE_MS } from "./workload.ts";
+
+const CLIENTS = 48;
+/** Operations that wait for a lease to lapse do so outside those clients, up to this many. */
+const MAX_WAITING = 1000;
+/** A client that hears nothing for this long sends the call again, and still listens for the first answer. */
+const IMPATIENCE_MS = 1.2 * LEASE_MS;
+const GIVE_UP_MS = 90_000;
+
+/** Clients retry more than they are told to, since real ones do. */
+const RETRIED = [
+  "no_answer",
+  "request_in_progress",
+  "unavailable",
+  "upstream_unavailable",
+  "upstream_failed",
+  "upstream_timeout",
+];
+const FINAL = ["result", "refused", "outcome_unknown", "insufficient_credits"];
+
+/** Clients that retry each operation, on any node that is listening, until they get a final answer. */
+export function createClients(system, customers, count) {
+  const agent = new Agent({ headersTimeout: 30_000 });
+  const underWay = new Set();
+  /** Answers that nothing explains. */
+  const oddities = [];
+  /** The request IDs of the calls that were told of their own work's success. */
+  const acknowledged = [];
+  let turn = 0;
+
+  async function request(operation, signal) {
+    if (system.listening.size === 0) await until(() => system.listening.size > 0);
+    const { n, path, kind, customer, key } = operation;
+    const headers = { authorization: `Bearer ${customers[customer].secret}`, "content-type": "application/json" };
+    // A client of a `once` route has lost its key every time.
+    if (!kind.keyless) headers["idempotency-key"] = kind.once ? `${key}.${operation.sent}` : key;
+    operation.sent++;
+    count("Requests");
+    const { url: origin } = [...system.listening][turn++ % system.listening.size];
+    const answer = await agent.request({
+      origin,
+      method: "POST",
+      path: `/${path}`,
+      headers,
+      body: `{"n":${n}}`,
+      signal,
+    });
+    return { status: answer.statusCode, headers: answer.headers, text: await answer.body.text() };
+  }
+
+  function hear(operation, { status, headers, text }) {
+    const code = headers["oncegate-error"] ?? (status === 400 ? "refused" : "result");
+    if (!headers["x-request-id"] || !(RETRIED.includes(code) || FINAL.includes(code))) {
+      oddities.push(`Operation ${operation.n} got ${status} ${text}`);
+    }
+    if (code !== "result") return code;
+    // A job's replay shows its current status, so only its ID stays the same.
+    operation.results.add(`${status} ${operation.kind.job ? JSON.parse(text).job_id : text}`);
+    if (headers["idempotent-replayed"] !== "true") acknowledged.push(headers["x-request-id"]);
+    return code;
+  }
+
+  function send(operation, signal) {
+    const heard = request(operation, signal).then(
+      (answer) => hear(operation, answer),
+      () => "no_answer",
+    );
+    underWay.add(heard);
+    return heard.finally(() => underWay.delete(heard));
+  }
+
+  const sendImpatiently = (operation) =>
+    new Promise((resolve) => {
+      const timer = setTimeout(resolve, IMPATIENCE_MS, "no_answer");
+      void send(operation).then((code) => resolve(code, clearTimeout(timer)));
+    });
+
+  async function misbehave(operation) {
+    if (operation.client === "duplicate") void send(operation);
+    if (operation.client !== "hangUp") return;
+    const signal = AbortSignal.timeout(operation.delayMs);
+    if ((await send(operation, signal)) === "no_answer" && signal.aborted) count("Client connections cut");
+  }
+
+  async function pursue(operation, onWait) {
+    if (operation.kind.keyless) {
+      operation.last = await send(operation);
+      return;
+    }
+    if (operation.sent === 0) await misbehave(operation);
+    for (const deadline = performance.now() + GIVE_UP_MS; performance.now() < deadline; ) {
+      operation.last = await sendImpatiently(operation);
+      if (!RETRIED.includes(operation.last)) return;
+      const inProgress = operation.last === "request_in_progress";
+      if (inProgress) onWait();
+      await sleep(inProgress ? LEASE_MS / 2 : 50);
+    }
+    oddities.push(`Operation ${operation.n} never got further than ${operation.last}`);
+  }
+
+  return {
+    oddities,
+    acknowledged,
+    close: () => agent.destroy(),
+
+    /** Pursues all that the iterator gives, and returns when the last answer has come. */
+    async pursueAll(operations) {
+      const unfinished = new Set();
+      async function client() {
+        for (const operation of operations) {
+          await new Promise((next) => {
+            const pursuit = pursue(operation, () => unfinished.size < MAX_WAITING && next());
+            unfinished.add(pursuit);
+            void pursuit.then(() => next(unfinished.delete(pursuit)));
+          });
+        }
+      }
+      await Promise.all(Array.from({ length: CLIENTS }, client));
+      await Promise.all(unfinished);
+      await Promise.all(underWay);
+    },
+  };
+}

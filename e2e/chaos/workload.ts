@@ -1,0 +1,73 @@
+import { createRandom } from "./random.ts";
+
+export const LEASE_MS = 1000;
+export const CUSTOMERS = 20;
+/** The first customer runs out of credit early on. */
+export const creditsOf = (customer) => (customer === 0 ? 100 : 1_000_000_000);
+
+/** The kinds of operation, each with its share of the traffic in percent. The name is also the path. */
+export const KINDS = {
+  orders: { share: 50, price: 2 },
+  searches: { share: 24, price: 3, retrySafe: true },
+  notes: { share: 10, price: 1, retrySafe: true, inProcess: true },
+  signups: { share: 6, price: 5, once: true },
+  lookups: { share: 5, price: 1, keyless: true },
+  reports: { share: 3, price: 7, retrySafe: true, job: true },
+  payouts: { share: 2, price: 11, job: true },
+};
+
+/** Limits are out of reach, so that every call is counted and none is refused. */
+export const configFor = (upstream) => `export default { apis: [{
+  name: "default",
+  mount: "/",
+  upstream: "${upstream}",
+  contract: { extends: "standard", lease: "${LEASE_MS}ms" },
+  plans: { default: { pools: { standard: { limit: 1e9 } }, quotas: { order: 1e9 } } },
+  routes: {
+    "POST /orders": { price: ${KINDS.orders.price}, quota: { order: 1 } },
+    "POST /searches": { price: ${KINDS.searches.price}, retrySafe: true },
+    "POST /signups": { price: ${KINDS.signups.price}, once: ({ body }) => body.n },
+    "POST /lookups": { price: ${KINDS.lookups.price} },
+    "POST /reports": {
+      price: ${KINDS.reports.price},
+      retrySafe: true,
+      job: { type: "report", backoff: ["50ms", "50ms", "50ms"] },
+    },
+    "POST /payouts": { price: ${KINDS.payouts.price}, job: { type: "payout", backoff: [] } },
+    "POST /notes": {
+      price: ${KINDS.notes.price},
+      retrySafe: true,
+      handler({ body, records, requestId, operationId }) {
+        records.put("notes", requestId, body);
+        return { status: 201, body: { n: body.n, run: requestId, operationId } };
+      },
+    },
+    "GET /notes": { handler: async ({ records }) => ({ body: { count: await records.count("notes") } }) },
+  },
+}] };`;
+
+const SHARES = Object.fromEntries(Object.entries(KINDS).map(([name, { share }]) => [name, share]));
+
+/** The `n`th operation of a seed: what is asked, and how its client and the backend will misbehave. */
+export function planOperation(seed, n) {
+  const random = createRandom(seed, n);
+  const path = random.weighted(SHARES);
+  return {
+    n,
+    path,
+    kind: KINDS[path],
+    // Every customer uses the same keys.
+    customer: n % CUSTOMERS,
+    key: `${Math.floor(n / CUSTOMERS)}`,
+    backend: random.weighted({ quick: 86, slow: 10, cut: 2, refuse: 1, fail: path === "orders" ? 1 : 0 }),
+    client: random.weighted({ plain: 88, duplicate: 9, hangUp: 3 }),
+    delayMs: 1 + random.below(60),
+    sent: 0,
+    /** Each different result that a client was given. */
+    results: new Set(),
+    /** What the latest client was told in the end. */
+    last: undefined,
+  };
+}
+
+export const numberOf = (customer, key) => Number.parseInt(key, 10) * CUSTOMERS + customer;
