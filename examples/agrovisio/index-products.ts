@@ -25,6 +25,7 @@ export const indexProductRoutes = {
     body: ignoringNulls(definition),
     example: { name: "Summer drought cover", index: "ndvi", threshold: 0.68, payout_eur_per_ha: 250 },
     response: product,
+    responseStatus: 201,
     retrySafe: true,
     handler(ctx) {
       const draft: Product = { id: recordId("idx", ctx), ...ctx.body, status: "draft", published_at: null };

@@ -36,6 +36,7 @@ export const parcelRoutes = {
     example: NORTH_FIELD,
     response: parcel,
     quota: { parcel: 1 },
+    responseStatus: 201,
     retrySafe: true,
     handler: (ctx) => ({ status: 201, body: save(ctx, ctx.body) }),
   }),
@@ -72,6 +73,7 @@ export const parcelRoutes = {
 
   "DELETE /v1/parcels/:id": defineRoute({
     summary: "Delete a parcel, which frees its place in the quota",
+    responseStatus: 204,
     retrySafe: true,
     async handler(ctx) {
       const { id, demo } = await findParcel(ctx);

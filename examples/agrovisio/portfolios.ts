@@ -37,6 +37,7 @@ export const portfolioRoutes = {
     body: ignoringNulls(portfolioInput),
     example: { name: "Baltic crop book", parcel_ids: ["prc_demo_wheat", "prc_demo_meadow"] },
     response: portfolio,
+    responseStatus: 201,
     retrySafe: true,
     async handler(ctx) {
       const parcels = (await findParcels(ctx, ctx.body.parcel_ids)).map(({ id, area_ha }) => ({ id, area_ha }));
@@ -61,6 +62,7 @@ export const portfolioRoutes = {
 
   "DELETE /v1/portfolios/:id": defineRoute({
     summary: "Delete a portfolio, but not its parcels",
+    responseStatus: 204,
     retrySafe: true,
     async handler(ctx) {
       ctx.records.delete("portfolios", (await find<Portfolio>(ctx, "portfolios")).id);

@@ -24,6 +24,7 @@ export const audin: ApiConfig = {
       body: leadInput,
       example: { fullName: "Mario Rossi", phoneNumber: "+393331234567" },
       response: lead,
+      responseStatus: 201,
       retrySafe: true,
       handler(ctx) {
         const now = new Date().toISOString();
@@ -64,6 +65,7 @@ export const audin: ApiConfig = {
 
     "DELETE /leads/:id": {
       summary: "Delete a lead",
+      responseStatus: 204,
       retrySafe: true,
       async handler(ctx) {
         ctx.records.delete("leads", (await find<Lead>(ctx, "leads")).id);

@@ -40,6 +40,7 @@ export const routeSchema = z
     query: validator,
     summary: z.string(),
     response: validator,
+    responseStatus: z.int().min(200).max(299),
     example: z.json(),
     fingerprint: callable<Callback<"fingerprint">>(),
     once: callable<Callback<"once">>(),

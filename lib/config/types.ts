@@ -98,6 +98,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   summary?: string;
   /** For the API's reference: a success's body. */
   response?: StandardSchemaV1;
+  /** For the API's reference: the status that the handler or the upstream gives a success. */
+  responseStatus?: number;
   /** A request body, for the API's reference, the playground and the `curl` line of a first start. */
   example?: unknown;
   /** The value by which two bodies are compared. */

@@ -83,13 +83,15 @@ function factsOf({ unit }: Api, plans: Plans, route: Route, method: string, key:
   ];
 }
 
-function successesOf({ contract }: Api, { job }: Route, key: Endpoint["key"]): Endpoint["successes"] {
+function successesOf({ contract }: Api, { job, responseStatus }: Route, key: Endpoint["key"]): Endpoint["successes"] {
   const { status } = contract.replay;
   const first = job
     ? { status: 202, description: "The job is queued." }
-    : ({ status: "2XX", description: "Success." } as const);
+    : ({ status: responseStatus ?? "2XX", description: "Success." } as const);
   const sameStatus = key === "none" || status === "original" || status === first.status;
-  return sameStatus ? [first] : [first, { status, description: job ? "A replay." : "Success, or a replay." }];
+  return sameStatus
+    ? [first]
+    : [first, { status, description: first.status === "2XX" ? "Success, or a replay." : "A replay." }];
 }
 
 function contentOf({ contract }: Api, { response, job, price }: Route): Endpoint["content"] {

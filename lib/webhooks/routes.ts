@@ -24,6 +24,7 @@ export function webhookRoutes({ store, clock, config }: Runtime, path: string): 
       summary: "Create a webhook endpoint",
       body: endpointInput,
       response: createdEndpointSchema,
+      responseStatus: 201,
       retrySafe: true,
       async handler({ body, customer, operationId }) {
         // Named after the operation, so that a rerun finds the endpoint that the first attempt made.
