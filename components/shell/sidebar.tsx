@@ -5,6 +5,7 @@ import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { useTheme } from "next-themes";
 import { callOps, useActor } from "@/components/ops";
+import { ChangePassword } from "@/components/team/change-password";
 import { humanize, IconButton, pagePath, toast } from "@/components/ui";
 import { useSections } from "./navigation";
 
@@ -63,6 +64,7 @@ function Account() {
         <p className="text-muted">{humanize(actor?.role ?? "")}</p>
       </div>
       <IconButton label={`Theme: ${chosen}. Switch to ${next}`} icon={icon} onClick={() => setTheme(next)} />
+      <ChangePassword />
       <IconButton label="Sign out" icon={LogOut} onClick={signOut} />
     </div>
   );

@@ -16,6 +16,8 @@ export * from "./format";
 export * from "./money";
 export * from "./page";
 export * from "./paths";
+export * from "./search-box";
+export * from "./secret-form";
 export * from "./segmented";
 export * from "./states";
 export * from "./table";

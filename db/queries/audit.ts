@@ -7,7 +7,7 @@ export async function insertAudit({ db, tables: { audit } }: Queries, row: Row<"
   await db.insert(audit).values(row);
 }
 
-export type AuditFilter = { actor?: string; action?: string; target?: string } & IdRange;
+export type AuditFilter = { id?: string; actor?: string; action?: string; target?: string } & IdRange;
 
 export const listAudit = ({ db, tables: { audit } }: Queries, args: AuditFilter & PageArgs) =>
   db
@@ -16,6 +16,7 @@ export const listAudit = ({ db, tables: { audit } }: Queries, args: AuditFilter 
     .where(
       and(
         or(equalIfGiven(audit.actor, args.actor), equalIfGiven(audit.actorId, args.actor)),
+        equalIfGiven(audit.id, args.id),
         equalIfGiven(audit.action, args.action),
         equalIfGiven(audit.target, args.target),
         withinPage(audit.id, args),

@@ -6,3 +6,12 @@ export function formatAmount(amount: number, unit: Unit): string {
   const digits = { minimumFractionDigits: unit.decimals, maximumFractionDigits: unit.decimals };
   return `${(amount / 10 ** unit.decimals).toLocaleString("en", digits)} ${unit.currency}`;
 }
+
+/** The whole units in what someone typed, such as "1,200" or "12.50". Undefined if that is not exactly an amount. */
+export function parseAmount(text: string, unit: Unit): number | undefined {
+  const decimals = unit === "credits" ? 0 : unit.decimals;
+  // A comma counts only between thousands: "12,50" must not become 1,250.
+  const [, whole, fraction = ""] = /^(\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.))(?:\.(\d+))?$/.exec(text.trim()) ?? [];
+  if (whole === undefined || /[1-9]/.test(fraction.slice(decimals))) return undefined;
+  return Number(whole.replaceAll(",", "") + fraction.padEnd(decimals, "0").slice(0, decimals));
+}

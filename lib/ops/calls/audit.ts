@@ -23,12 +23,12 @@ export const auditCalls = [
   defineCall("GET /audit", {
     role: "support",
     summary: "List what operators have changed",
-    input: listInput({ actor: text.describe("A name or an ID."), action: text, target: text, ...timeRange }),
+    input: listInput({ id: text, actor: text.describe("A name or an ID."), action: text, target: text, ...timeRange }),
     output: pageOf(auditSchema),
     csv: { filename: () => "audit", columns: () => Object.keys(auditSchema.shape) },
     handler(context) {
-      const { actor, action, target } = context.input;
-      const filter = { actor, action, target, ...idRange("aud", context.input) };
+      const { id, actor, action, target } = context.input;
+      const filter = { id, actor, action, target, ...idRange("aud", context.input) };
       return paginate(
         context,
         (page) => context.runtime.store.report.listAudit({ ...filter, ...page }),

@@ -43,7 +43,7 @@ export const statementCalls = [
   defineCall("GET /statements", {
     role: "support",
     summary: "List a month's charges, refunds and quota peaks by customer",
-    input: listInput({ ...period, customer: text, q: text.describe("Part of a name or of an external ID.") }),
+    input: listInput({ ...period, customer: text, q: text.describe("An ID, or part of a name or of an external ID.") }),
     output: pageOf(statementSchema),
     csv: {
       filename: ({ runtime, input, now }) => `${findApi(runtime, input.api).name}-${input.month ?? monthOf(now)}`,

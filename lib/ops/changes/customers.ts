@@ -61,7 +61,7 @@ function overridden(current: Overrides, patch: CustomerPatch): Overrides {
   const { pools, quotas } = structuredClone(current);
   for (const [name, pool] of Object.entries(patch.pools ?? {})) {
     if (pool === null) delete pools[name];
-    else pools[name] = { ...pools[name], ...pool };
+    else if (Object.keys(pool).length > 0) pools[name] = { ...pools[name], ...pool };
   }
   for (const [name, quota] of Object.entries(patch.quotas ?? {})) {
     if (quota === null || quota.limit === null) delete quotas[name];

@@ -1,0 +1,7 @@
+import { Billing } from "@/components/billing/billing";
+
+export const metadata = { title: "Billing" };
+
+export default function Route() {
+  return <Billing />;
+}

@@ -1,0 +1,184 @@
+"use client";
+
+import { ChevronLeft, ChevronRight } from "lucide-react";
+import { type OpsItem, useApis, useOps, useOpsList } from "@/components/ops";
+import {
+  Card,
+  type Column,
+  CsvButton,
+  CustomerLink,
+  DataTable,
+  Empty,
+  formatCount,
+  humanize,
+  IconButton,
+  KeyValues,
+  Loaded,
+  Money,
+  Page,
+  plural,
+  SearchBox,
+  Select,
+  Stat,
+  Stats,
+  useDebounced,
+  useFilters,
+} from "@/components/ui";
+import { monthOf, monthSpan } from "@/lib/util/time";
+
+type Statement = OpsItem<"GET /statements">;
+type Sums = Pick<Statement, "calls" | "charged" | "refunded">;
+
+const MONTH_NAME = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
+
+function sumColumns<Row extends Sums>(api: string): Column<Row>[] {
+  const money = (amount: number) => (amount === 0 ? null : <Money amount={amount} api={api} />);
+  return [
+    { header: "Priced calls", align: "right", cell: ({ calls }) => (calls === 0 ? null : formatCount(calls)) },
+    { header: "Charged", align: "right", cell: ({ charged }) => money(charged) },
+    { header: "Refunded", align: "right", cell: ({ refunded }) => money(refunded) },
+    {
+      header: "Net",
+      align: "right",
+      className: "font-medium",
+      cell: ({ charged, refunded }) => money(charged - refunded),
+    },
+  ];
+}
+
+export function Billing() {
+  const apis = useApis();
+  const filters = useFilters(["api", "month", "q"]);
+  const thisMonth = monthOf(Date.now());
+  const { api = apis[0]?.name ?? "", month: asked = "" } = filters.values;
+  const month = /^2\d{3}-(0[1-9]|1[0-2])$/.test(asked) ? asked : thisMonth;
+  const { start, end } = monthSpan(month);
+  const args = { api, month, q: useDebounced(filters.values.q?.trim()) };
+  const list = useOpsList("GET /statements", args);
+  const totals = useOps("GET /statements/totals", { api, month });
+
+  const quotas = [...new Set(list.rows?.flatMap(({ peaks }) => Object.keys(peaks)))];
+  const columns: Column<Statement>[] = [
+    { header: "Customer", grow: true, cell: ({ customer_id, name }) => <CustomerLink id={customer_id} name={name} /> },
+    { header: "Plan", hideBelow: "xl", cell: ({ plan }) => plan },
+    ...quotas.map(
+      (quota): Column<Statement> => ({
+        header: `${humanize(quota)} peak`,
+        align: "right",
+        cell: ({ peaks }) => peaks[quota]?.toLocaleString("en"),
+      }),
+    ),
+    ...sumColumns(api),
+  ];
+
+  return (
+    <Page
+      title="Billing"
+      description="Each customer's statement for a UTC month. A refund counts in the month in which it is made."
+      actions={<CsvButton call="GET /statements" args={args} />}
+    >
+      <div className="flex flex-wrap items-center gap-3">
+        {apis.length > 1 && (
+          <Select
+            aria-label="API"
+            options={apis.map(({ name }) => name)}
+            value={api}
+            onChange={({ target }) => filters.set({ api: target.value })}
+          />
+        )}
+        <div className="flex items-center rounded-md border border-line-strong bg-surface">
+          <IconButton
+            label="Previous month"
+            icon={ChevronLeft}
+            className="h-7.5"
+            onClick={() => filters.set({ month: monthOf(start - 1) })}
+          />
+          <span aria-live="polite" className="w-32 text-center font-medium">
+            {MONTH_NAME.format(start)}
+          </span>
+          <IconButton
+            label="Next month"
+            icon={ChevronRight}
+            className="h-7.5"
+            disabled={month >= thisMonth}
+            onClick={() => filters.set({ month: monthOf(end) })}
+          />
+        </div>
+        {month === thisMonth && <span className="text-muted">So far: this month is still open.</span>}
+      </div>
+      <Loaded query={totals}>
+        {({ calls, charged, refunded, customers, routes }) => (
+          <>
+            <Stats>
+              <Stat
+                label="Net"
+                value={<Money amount={charged - refunded} api={api} />}
+                hint={`From ${plural(customers, "customer")}`}
+              />
+              <Stat
+                label="Charged"
+                value={<Money amount={charged} api={api} />}
+                hint={`For ${plural(calls, "call")}`}
+              />
+              <Stat label="Refunded" value={<Money amount={refunded} api={api} />} />
+            </Stats>
+            {routes.length > 0 && <Routes api={api} routes={routes} />}
+          </>
+        )}
+      </Loaded>
+      <Card title="By customer" flush actions={<SearchBox filters={filters} label="Name, ID or external ID" />}>
+        <DataTable
+          label="Statements"
+          columns={columns}
+          list={list}
+          rowId={({ customer_id }) => customer_id}
+          panel={{
+            title: `Statement for ${MONTH_NAME.format(start)}`,
+            render: (id) => <OneStatement api={api} month={month} customer={id} />,
+          }}
+          empty={<Empty title={args.q ? "No customer matches" : "There were no customers in this month"} />}
+        />
+      </Card>
+    </Page>
+  );
+}
+
+function Routes({ api, routes }: Pick<Statement, "api" | "routes">) {
+  return (
+    <Card title="By route" flush>
+      <DataTable
+        label="Routes"
+        columns={[{ header: "Route", grow: true, cell: ({ route }) => <code>{route}</code> }, ...sumColumns(api)]}
+        rows={routes}
+        rowId={({ route }) => route}
+        empty={<Empty title="No priced calls in this month" />}
+      />
+    </Card>
+  );
+}
+
+function OneStatement(args: { api: string; month: string; customer: string }) {
+  return (
+    <Loaded query={useOps("GET /statements", args)}>
+      {({ data: [statement] }) => {
+        if (!statement) return <Empty title="This customer has no statement for this month" />;
+        const { api, customer_id, name, external_id, charged, refunded, peaks, routes } = statement;
+        const peakItems = Object.entries(peaks).map(([quota, peak]) => [`${humanize(quota)} peak`, formatCount(peak)]);
+        return (
+          <>
+            <KeyValues
+              items={{
+                Customer: <CustomerLink id={customer_id} name={name} />,
+                "External ID": external_id && <code>{external_id}</code>,
+                Net: <Money amount={charged - refunded} api={api} />,
+                ...Object.fromEntries(peakItems),
+              }}
+            />
+            <Routes api={api} routes={routes} />
+            <CsvButton call="GET /statements" args={args} className="justify-self-start" />
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,13 @@
+import { Badge } from "@/components/ui";
+import type { OfCustomer } from "./types";
+
+/** What sets a customer apart from the usual, if anything does. */
+export function Standing({ customer: { disabled, trial, overrides } }: OfCustomer) {
+  return (
+    <>
+      {disabled && <Badge tone="bad">Disabled</Badge>}
+      {trial && <Badge tone="info">Trial</Badge>}
+      {Object.keys({ ...overrides.pools, ...overrides.quotas }).length > 0 && <Badge tone="warn">Own limits</Badge>}
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+"use client";
+
+import { type OpsOutput, useOps } from "@/components/ops";
+import { CustomerLink, cx, formatCount, plural, useDebounced } from "@/components/ui";
+
+const MAX_LISTED = 5;
+
+type Estimate = OpsOutput<"GET /plans/:api/:plan/pools/:pool/preview">;
+
+/** What the limit that is being typed would have done to the last day's calls. */
+export function Preview({ limit: typed, ...pool }: { api: string; plan: string; pool: string; limit: string }) {
+  const limit = useDebounced(typed, 250);
+  const enabled = /^\d{1,12}$/.test(limit);
+  const { data, error, isPlaceholderData } = useOps(
+    "GET /plans/:api/:plan/pools/:pool/preview",
+    { ...pool, limit },
+    { enabled, keepPrevious: true },
+  );
+  const estimate = enabled ? data : undefined;
+  const waiting = enabled ? "Looking at the last 24 hours…" : "Enter a limit to see what it would have refused.";
+  return (
+    <div
+      aria-live="polite"
+      aria-busy={typed !== limit || isPlaceholderData}
+      className={cx(
+        "grid grid-cols-1 gap-2 rounded-md px-3 py-2.5",
+        estimate?.would_refuse ? "bg-warn-soft" : "bg-sunken",
+      )}
+    >
+      {estimate ? <Findings {...estimate} /> : (error?.message ?? waiting)}
+    </div>
+  );
+}
+
+function Findings({ calls, refused, would_refuse, customers, customers_affected }: Estimate) {
+  if (calls === 0) return "This limit governed no calls in the last 24 hours.";
+  const unlisted = customers_affected - MAX_LISTED;
+  return (
+    <>
+      <p>
+        In the last 24 hours this would have refused{" "}
+        <strong className="font-semibold">{would_refuse > 0 ? `about ${formatCount(would_refuse)}` : "none"}</strong> of{" "}
+        {plural(calls, "call")}.{" "}
+        <span className="text-muted">In fact {formatCount(refused)} went over the limit. Burst is left out.</span>
+      </p>
+      {customers.length > 0 && (
+        <ul aria-label="Whose calls" className="grid grid-cols-1 gap-1">
+          {customers.slice(0, MAX_LISTED).map(({ id, name, calls, would_refuse }) => (
+            <li key={id} className="flex justify-between gap-3">
+              <span className="truncate">
+                <CustomerLink id={id} name={name} />
+              </span>
+              <span className="whitespace-nowrap tabular-nums">
+                {formatCount(would_refuse)} of {formatCount(calls)}
+              </span>
+            </li>
+          ))}
+          {unlisted > 0 && <li className="text-muted">and {plural(unlisted, "more customer")}</li>}
+        </ul>
+      )}
+    </>
+  );
+}
