@@ -148,7 +148,10 @@ function Routes({ api, routes }: Pick<Statement, "api" | "routes">) {
     <Card title="By route" flush>
       <DataTable
         label="Routes"
-        columns={[{ header: "Route", grow: true, cell: ({ route }) => <code>{route}</code> }, ...sumColumns(api)]}
+        columns={[
+          { header: "Route", grow: true, cell: ({ route }) => <code>{route}</code> },
+          ...sumColumns<Statement["routes"][number]>(api),
+        ]}
         rows={routes}
         rowId={({ route }) => route}
         empty={<Empty title="No priced calls in this month" />}
