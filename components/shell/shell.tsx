@@ -8,6 +8,8 @@ import { Toaster } from "sonner";
 import { useApisQuery, useSession } from "@/components/ops";
 import { Failure, IconButton, pagePath } from "@/components/ui";
 import { Logo } from "@/components/ui/logo";
+import { Search } from "@/components/search/search";
+import { HealthAlert, HealthNote } from "./health";
 import { useRowKeys } from "./keys";
 import { Sidebar } from "./sidebar";
 
@@ -42,8 +44,11 @@ export function Shell({ children }: { children: ReactNode }) {
       </aside>
       <header className="sticky top-0 z-30 flex h-14 items-center gap-2 border-b bg-canvas px-4 lg:px-7">
         <Drawer />
+        <Search />
+        <HealthNote />
       </header>
       <main id="page" className="mx-auto max-w-360 px-4 pt-6 pb-16 lg:px-7">
+        <HealthAlert />
         {children}
       </main>
       <Toaster toastOptions={{ className: TOAST }} />

@@ -126,3 +126,9 @@ function Readout<Point extends { at: Instant }>(props: {
     </div>
   );
 }
+
+/** The time filters that select one step of a chart. */
+export const stepRange = (at: string, stepSeconds: number) => ({
+  since: at,
+  until: new Date(Date.parse(at) + stepSeconds * 1000).toISOString(),
+});

@@ -96,6 +96,7 @@ export function logTables({ table, text, integer, json, index, primaryKey }: Kit
       (t) => [
         primaryKey({ columns: [t.minute, t.node, t.customerId, t.apiKeyId, t.pool] }),
         index("usage_by_customer").on(t.customerId, t.minute),
+        index("usage_refusals").on(t.minute).where(sql`window_refusals + burst_refusals > 0`),
       ],
     ),
   };

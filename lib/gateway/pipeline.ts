@@ -29,7 +29,7 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   call.route = match?.route ?? null;
   call.params = match?.params ?? call.params;
 
-  const caller = match?.route.public ? null : await authenticate(runtime, call);
+  const caller = match?.route.public ? null : (call.caller ?? (await authenticate(runtime, call)));
   call.caller = caller;
   await (caller ? admit(runtime, call, caller) : spotApiKey(runtime, call));
   if (!match) throw noSuchRoute(call);
@@ -83,12 +83,19 @@ export function apiAt({ apis }: Runtime, path: string): HostedApi | undefined {
  * Answers any request that is not for the dashboard or the ops API. With `refusal`, the server has found it unfit
  * already, and it only needs its request ID and its log row.
  */
-export async function handle(runtime: Runtime, incoming: Incoming, { path, search }: Target, refusal?: Problem) {
-  const { load, clock } = runtime;
-  const api = apiAt(runtime, path) ?? runtime.nowhere;
-  const now = clock.now();
-  const call = newCall(newId("req", now), now, incoming, api, { path: path.slice(api.mount.length) || "/", search });
+export const handle = (runtime: Runtime, incoming: Incoming, target: Target, refusal?: Problem) =>
+  answerCall(runtime, openCall(runtime, incoming, target), refusal);
 
+export function openCall(runtime: Runtime, incoming: Incoming, { path, search }: Target): Call {
+  const api = apiAt(runtime, path) ?? runtime.nowhere;
+  const now = runtime.clock.now();
+  return newCall(newId("req", now), now, incoming, api, { path: path.slice(api.mount.length) || "/", search });
+}
+
+/** A call that has its caller already, as the playground's do, is asked for no credential. */
+export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem): Promise<Answer> {
+  const { load } = runtime;
+  const { api, incoming } = call;
   let answer: Answer;
   try {
     load.enter();

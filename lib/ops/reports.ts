@@ -11,3 +11,6 @@ export { checkBooks } from "../billing/check.ts";
 export { listStatements } from "../billing/statements.ts";
 export { jobInFull } from "../jobs/reports.ts";
 export { previewLimit } from "../limits/preview.ts";
+export { countAttention, firstSteps } from "../../db/queries/overview.ts";
+export { summariseTraffic } from "../log/traffic.ts";
+export { recentCallers, usageByMinute, usageHistory } from "../log/usage.ts";

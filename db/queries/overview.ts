@@ -1,0 +1,96 @@
+import { and, count, countDistinct, eq, gte, lt, type SQL, sql, sum } from "drizzle-orm";
+import type { PgTable } from "drizzle-orm/pg-core";
+import type { Queries } from "../session.ts";
+import { equalIfGiven } from "./paging.ts";
+import { REFUSED } from "./usage.ts";
+
+export interface TrafficSpan {
+  api?: string;
+  since: number;
+  until: number;
+  stepMs: number;
+}
+
+const within = ({ tables: { traffic } }: Queries, { api, since, until }: TrafficSpan) =>
+  and(gte(traffic.minute, since), lt(traffic.minute, until), equalIfGiven(traffic.api, api));
+
+export function trafficOverTime(q: Queries, span: TrafficSpan) {
+  const { minute, outcome, latencyBoundMs, calls } = q.tables.traffic;
+  // A literal, because PostgreSQL would not see that two placeholders make the same expression.
+  const at = sql`${minute} - ${minute} % ${sql.raw(span.stepMs.toFixed())}`.mapWith(Number);
+  return q.db
+    .select({ at, outcome, latencyBoundMs, calls: sum(calls).mapWith(Number) })
+    .from(q.tables.traffic)
+    .where(within(q, span))
+    .groupBy(at, outcome, latencyBoundMs);
+}
+
+export function trafficByRoute(q: Queries, span: TrafficSpan) {
+  const { api, route, outcome, status, calls, durationMs, price, unlogged } = q.tables.traffic;
+  return q.db
+    .select({
+      api,
+      route,
+      outcome,
+      status,
+      calls: sum(calls).mapWith(Number),
+      durationMs: sum(durationMs).mapWith(Number),
+      price: sum(price).mapWith(Number),
+      unlogged: sum(unlogged).mapWith(Number),
+    })
+    .from(q.tables.traffic)
+    .where(within(q, span))
+    .groupBy(api, route, outcome, status);
+}
+
+async function countUpTo({ db }: Queries, limit: number, table: PgTable, where?: SQL): Promise<number> {
+  const rows = db.select({ one: sql`1`.as("one") }).from(table).where(where).limit(limit).as("found");
+  return (await db.select({ rows: count() }).from(rows))[0]?.rows ?? 0;
+}
+
+export interface AttentionArgs {
+  api?: string;
+  /** Counting stops here. */
+  limit: number;
+  firstJobId: string;
+  firstDeliveryId: string;
+  refusedSince: number;
+}
+
+export async function countAttention(q: Queries, { api, limit, ...recent }: AttentionArgs) {
+  const { operations, jobs, webhookDeliveries: deliveries, usage, customers } = q.tables;
+  const held = and(sql`state <> 'running' and state <> 'completed'`, eq(operations.state, "held"));
+  const failed = and(eq(jobs.status, "failed"), gte(jobs.id, recent.firstJobId));
+  const deliveriesThat = (...conditions: SQL[]) =>
+    countUpTo(q, limit, deliveries, and(...conditions, gte(deliveries.id, recent.firstDeliveryId), equalIfGiven(deliveries.api, api)));
+  const [limited] = await q.db
+    .select({ customers: countDistinct(usage.customerId) })
+    .from(usage)
+    .innerJoin(customers, eq(customers.id, usage.customerId))
+    .where(and(REFUSED, gte(usage.minute, recent.refusedSince), equalIfGiven(customers.api, api)));
+  return {
+    heldKeys: await countUpTo(q, limit, operations, and(held, equalIfGiven(operations.api, api))),
+    failedJobs: await countUpTo(q, limit, jobs, and(failed, equalIfGiven(jobs.api, api))),
+    limitedCustomers: limited?.customers ?? 0,
+    failedDeliveries: await deliveriesThat(eq(deliveries.status, "failed")),
+    retryingDeliveries: await deliveriesThat(eq(deliveries.status, "pending"), gte(deliveries.failures, 1)),
+  };
+}
+
+/** How far a new install has come. */
+export async function firstSteps(q: Queries) {
+  const { customers, traffic, apiKeys } = q.tables;
+  const any = async (table: PgTable, where?: SQL) => (await countUpTo(q, 1, table, where)) > 0;
+  const paying = eq(customers.trial, false);
+  const [keyed] = await q.db
+    .select({ id: apiKeys.id })
+    .from(apiKeys)
+    .innerJoin(customers, eq(customers.id, apiKeys.customerId))
+    .where(paying)
+    .limit(1);
+  return {
+    request: await any(traffic, eq(traffic.outcome, "executed")),
+    customer: await any(customers, paying),
+    apiKey: keyed !== undefined,
+  };
+}
