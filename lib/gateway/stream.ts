@@ -1,4 +1,5 @@
 import { PassThrough, type Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { isSuccess } from "../http/message.ts";
 import { EMPTY } from "../util/bytes.ts";
 import { effectsOf, TAIL_BYTES } from "./effects.ts";
@@ -59,7 +60,11 @@ async function pump(work: Work, source: Readable, out: PassThrough) {
       if (size > MAX_STORED_BYTES) kept = null;
       if (kept?.push(chunk)) runtime.load.hold(call.ticket, chunk.length);
       tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
-      if (out.destroyed) continue;
+      if (out.destroyed) {
+        // With no reader to wait for, a source that is always ready would keep the timer, and all else, from running.
+        await setImmediate();
+        continue;
+      }
       if (!runtime.stopping) timer.refresh();
       if (!out.write(chunk)) await drained(out);
     }
