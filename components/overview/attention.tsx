@@ -64,7 +64,11 @@ export function Attention({ found, api }: { found: Found; api?: string }) {
     <ul className="divide-y">
       {concerns.map(({ count, noun, why, tone, href }) => (
         <li key={noun[0]}>
-          <Link href={href} prefetch={false} className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-sunken">
+          <Link
+            href={href}
+            prefetch={false}
+            className="flex items-center gap-3 px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
+          >
             <Dot tone={tone} className="mt-1.5 self-start" />
             <span className="flex-1">
               <span className="block font-medium">

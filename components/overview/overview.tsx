@@ -12,7 +12,11 @@ const REFRESH_MS = 10_000;
 
 export function Overview() {
   const filters = useFilters(["api", "since", "until"], { since: "1h" });
-  const attention = useOps("GET /attention", { api: filters.values.api }, { refreshMs: REFRESH_MS, keepPrevious: true });
+  const attention = useOps(
+    "GET /attention",
+    { api: filters.values.api },
+    { refreshMs: REFRESH_MS, keepPrevious: true },
+  );
   // A longer range is dearer to read, and changes less from one look to the next.
   const refreshMs = ["15m", "1h"].includes(filters.values.since ?? "") ? REFRESH_MS : 6 * REFRESH_MS;
   const traffic = useOps("GET /traffic", filters.query, { refreshMs, keepPrevious: true });

@@ -1,5 +1,15 @@
 import { useApis } from "@/components/ops";
-import { Card, type Column, DataTable, formatCount, formatSpan, humanize, OUTCOME_TONES, pagePath, TONES } from "@/components/ui";
+import {
+  Card,
+  type Column,
+  DataTable,
+  formatCount,
+  formatSpan,
+  humanize,
+  OUTCOME_TONES,
+  pagePath,
+  TONES,
+} from "@/components/ui";
 import { OUTCOMES } from "@/lib/ops/vocabulary";
 import type { Traffic, TrafficProps } from "./traffic";
 
@@ -9,9 +19,18 @@ function Mix({ outcomes }: Route) {
   const present = OUTCOMES.filter((outcome) => outcomes[outcome] > 0);
   const words = present.map((outcome) => `${humanize(outcome)} ${formatCount(outcomes[outcome])}`).join(", ");
   return (
-    <span role="img" aria-label={words} title={words} className="my-1.5 flex h-1.5 min-w-24 gap-px overflow-clip rounded-full">
+    <span
+      role="img"
+      aria-label={words}
+      title={words}
+      className="my-1.5 flex h-1.5 min-w-24 gap-px overflow-clip rounded-full"
+    >
       {present.map((outcome) => (
-        <span key={outcome} className={TONES[OUTCOME_TONES[outcome]].mark} style={{ flex: `${outcomes[outcome]} 0 2px` }} />
+        <span
+          key={outcome}
+          className={TONES[OUTCOME_TONES[outcome]].mark}
+          style={{ flex: `${outcomes[outcome]} 0 2px` }}
+        />
       ))}
     </span>
   );

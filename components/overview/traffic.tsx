@@ -2,7 +2,18 @@
 
 import { useRouter } from "next/navigation";
 import { type OpsOutput, useApis } from "@/components/ops";
-import { Card, formatCount, formatSpan, humanize, None, OUTCOME_TONES, pagePath, plural, Stat, Stats } from "@/components/ui";
+import {
+  Card,
+  formatCount,
+  formatSpan,
+  humanize,
+  None,
+  OUTCOME_TONES,
+  pagePath,
+  plural,
+  Stat,
+  Stats,
+} from "@/components/ui";
 import { stepRange, TimeChart } from "@/components/ui/chart";
 import { OUTCOMES } from "@/lib/ops/vocabulary";
 import { formatAmount, type Unit } from "@/lib/util/amounts";
@@ -41,10 +52,20 @@ export function Figures({ traffic, scope }: TrafficProps) {
       <Stat
         label="Calls"
         value={calls}
-        hint={unlogged > 0 ? `${formatCount(unlogged)} in a flood have no row` : `${formatCount(outcomes.executed)} executed`}
+        hint={
+          unlogged > 0
+            ? `${formatCount(unlogged)} in a flood have no row`
+            : `${formatCount(outcomes.executed)} executed`
+        }
         href={rows()}
       />
-      <Stat label="Replays" tone="info" value={outcomes.replayed} hint={share(outcomes.replayed)} href={rows("replayed")} />
+      <Stat
+        label="Replays"
+        tone="info"
+        value={outcomes.replayed}
+        hint={share(outcomes.replayed)}
+        href={rows("replayed")}
+      />
       <Stat
         label="Charges avoided"
         tone="info"
@@ -52,8 +73,20 @@ export function Figures({ traffic, scope }: TrafficProps) {
         hint={others.length > 0 ? `and ${others.join(", ")}` : "by replaying"}
         href={rows("replayed")}
       />
-      <Stat label="Conflicts" tone="clash" value={outcomes.conflict} hint={share(outcomes.conflict)} href={pagePath("conflicts", scope)} />
-      <Stat label="Rate limited" tone="warn" value={outcomes.rate_limited} hint={share(outcomes.rate_limited)} href={rows("rate_limited")} />
+      <Stat
+        label="Conflicts"
+        tone="clash"
+        value={outcomes.conflict}
+        hint={share(outcomes.conflict)}
+        href={pagePath("conflicts", scope)}
+      />
+      <Stat
+        label="Rate limited"
+        tone="warn"
+        value={outcomes.rate_limited}
+        hint={share(outcomes.rate_limited)}
+        href={rows("rate_limited")}
+      />
       <Stat
         label="Latency, p95"
         value={latency.p95 === null ? <None /> : formatSpan(latency.p95)}
@@ -82,7 +115,13 @@ export function OutcomeChart(props: TrafficProps) {
   const step = <span className="text-muted text-xs">{`per ${formatSpan(traffic.step_seconds * 1000)}`}</span>;
   return (
     <Card title="Calls by outcome" actions={step} className={className}>
-      <TimeChart label={`${plural(traffic.calls, "call")} over time`} points={traffic.points} series={series} onPick={useOpenStep(props)} height={220} />
+      <TimeChart
+        label={`${plural(traffic.calls, "call")} over time`}
+        points={traffic.points}
+        series={series}
+        onPick={useOpenStep(props)}
+        height={220}
+      />
     </Card>
   );
 }
@@ -104,7 +143,14 @@ export function LatencyChart(props: TrafficProps) {
   const note = <span className="text-muted text-xs">of executed calls, estimated</span>;
   return (
     <Card title="Latency" actions={note} className={props.className}>
-      <TimeChart label="Latency over time" kind="lines" points={points} series={series} format={formatSpan} onPick={useOpenStep(props)} />
+      <TimeChart
+        label="Latency over time"
+        kind="lines"
+        points={points}
+        series={series}
+        format={formatSpan}
+        onPick={useOpenStep(props)}
+      />
     </Card>
   );
 }

@@ -1,8 +1,18 @@
 import { ChevronRight, FlaskConical } from "lucide-react";
-import type { OpsOutput } from "@/components/ops";
-import { Card, CodeBlock, Empty, formatSpan, IdLink, JsonView, OutcomeBadge, StatusCode, useMoney } from "@/components/ui";
-import type { Outcome } from "@/lib/ops/vocabulary";
 import { useState } from "react";
+import type { OpsOutput } from "@/components/ops";
+import {
+  Card,
+  CodeBlock,
+  Empty,
+  formatSpan,
+  IdLink,
+  JsonView,
+  OutcomeBadge,
+  StatusCode,
+  useMoney,
+} from "@/components/ui";
+import type { Outcome } from "@/lib/ops/vocabulary";
 import type { Draft } from "./request-form";
 
 type Answer = OpsOutput<"POST /playground">["answers"][number];
@@ -90,7 +100,9 @@ function AnswerRow({ answer, latest }: { answer: Answer; latest: boolean }) {
           <CodeBlock
             label="headers"
             className="text-muted"
-            text={Object.entries(headers).map(([name, value]) => `${name}: ${value}`).join("\n")}
+            text={Object.entries(headers)
+              .map(([name, value]) => `${name}: ${value}`)
+              .join("\n")}
           />
         </div>
       )}

@@ -13,7 +13,13 @@ export function Playground() {
   const apis = useApis().map(({ name }) => name);
   const [api, setApi] = useQueryState("api", { defaultValue: apis[0] ?? "" });
   const chooser = apis.length > 1 && (
-    <Select aria-label="API" options={apis} value={api} onChange={({ target }) => setApi(target.value)} className="w-44" />
+    <Select
+      aria-label="API"
+      options={apis}
+      value={api}
+      onChange={({ target }) => setApi(target.value)}
+      className="w-44"
+    />
   );
   return (
     <Page
@@ -21,7 +27,10 @@ export function Playground() {
       description="Real requests through the gateway, as the API's trial customer. Send one twice, change it, or send ten at once."
       actions={chooser}
     >
-      <RoleGate least="operator" fallback={<Empty title="This needs the operator role">Its requests run real work.</Empty>}>
+      <RoleGate
+        least="operator"
+        fallback={<Empty title="This needs the operator role">Its requests run real work.</Empty>}
+      >
         <Bench key={api} api={api} />
       </RoleGate>
     </Page>
@@ -60,8 +69,12 @@ function Sender({ customer_id: id, own_credentials }: OpsOutput<"GET /playground
       <p className="text-muted text-xs">
         {customer ? (
           <>
-            Sent as <span className="underline"><CustomerLink id={customer.id} name={customer.name} /></span>, on the {customer.plan} plan, with a balance
-            of <Money amount={customer.balance} api={customer.api} />. Grant it more on its page.
+            Sent as{" "}
+            <span className="underline">
+              <CustomerLink id={customer.id} name={customer.name} />
+            </span>
+            , on the {customer.plan} plan, with a balance of <Money amount={customer.balance} api={customer.api} />.
+            Grant it more on its page.
           </>
         ) : (
           id === null && "The first request creates this API's trial customer."

@@ -68,7 +68,11 @@ export function RequestForm({ mount, routes, busy, onSend, children }: RequestFo
       >
         {routes.length > 1 && (
           <Field label="Route" hint={route?.summary}>
-            <Select options={routes.map(nameOf)} value={route && nameOf(route)} onChange={({ target }) => choose(target.value)} />
+            <Select
+              options={routes.map(nameOf)}
+              value={route && nameOf(route)}
+              onChange={({ target }) => choose(target.value)}
+            />
           </Field>
         )}
         <div className="grid grid-cols-[6.5rem_minmax(0,1fr)] gap-2">
@@ -88,7 +92,10 @@ export function RequestForm({ mount, routes, busy, onSend, children }: RequestFo
           </div>
         </Field>
         {hasBody(draft.method) && (
-          <Field label="Body" hint={draft.body && !indentJson(draft.body) && "This is not valid JSON. It will be sent as it is."}>
+          <Field
+            label="Body"
+            hint={draft.body && !indentJson(draft.body) && "This is not valid JSON. It will be sent as it is."}
+          >
             <Textarea rows={9} className="font-mono" {...bind("body")} />
           </Field>
         )}

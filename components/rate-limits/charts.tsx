@@ -33,5 +33,7 @@ export function RefusalChart({ history, scope }: { history: History; scope: Reco
 export function AdmittedChart({ history, limit }: { history: History; limit?: number }) {
   const label = history.step_seconds === 60 ? "Calls in the minute" : "Calls in the busiest minute of each step";
   const series = [{ label, tone: "good", value: (point: Point) => point.busiest_minute } as const];
-  return <TimeChart label="Admitted calls over time" points={history.points} series={series} limit={limit} height={160} />;
+  return (
+    <TimeChart label="Admitted calls over time" points={history.points} series={series} limit={limit} height={160} />
+  );
 }

@@ -1,5 +1,16 @@
 import type { OpsItem } from "@/components/ops";
-import { type Column, CustomerLink, cx, formatCount, formatMinute, formatSpan, formatUtc, IdLink, Meter, Time } from "@/components/ui";
+import {
+  type Column,
+  CustomerLink,
+  cx,
+  formatCount,
+  formatMinute,
+  formatSpan,
+  formatUtc,
+  IdLink,
+  Meter,
+  Time,
+} from "@/components/ui";
 
 export type Usage = OpsItem<"GET /usage">;
 
@@ -23,11 +34,23 @@ export function Used({ pool, used, limit, minute, window_seconds }: Usage) {
   return <Meter label={`Calls in the ${pool} pool`} value={used} max={limit} />;
 }
 
-const refusals = (count: number) => <span className={cx(count ? "font-medium text-warn" : "text-muted")}>{formatCount(count)}</span>;
+const refusals = (count: number) => (
+  <span className={cx(count ? "font-medium text-warn" : "text-muted")}>{formatCount(count)}</span>
+);
 
 const SHARED: Column<Usage>[] = [
-  { header: "Customer", grow: true, className: "md:w-1/5", cell: (row) => <CustomerLink id={row.customer_id} name={row.customer_name} /> },
-  { header: "API key", hideBelow: "xl", cell: ({ api_key_id: id, minute }) => (id || minute ? <IdLink id={id} /> : <span className="text-muted">Shared</span>) },
+  {
+    header: "Customer",
+    grow: true,
+    className: "md:w-1/5",
+    cell: (row) => <CustomerLink id={row.customer_id} name={row.customer_name} />,
+  },
+  {
+    header: "API key",
+    hideBelow: "xl",
+    cell: ({ api_key_id: id, minute }) =>
+      id || minute ? <IdLink id={id} /> : <span className="text-muted">Shared</span>,
+  },
   { header: "Pool", cell: ({ pool }) => <code>{pool}</code> },
   { header: "Used", className: "md:w-1/4", cell: (row) => <Used {...row} /> },
   { header: "Limit", hideBelow: "xl", className: "text-muted", cell: describeLimit },
@@ -37,7 +60,13 @@ const SHARED: Column<Usage>[] = [
 
 export const NOW_COLUMNS: Column<Usage>[] = [
   ...SHARED,
-  { header: "Frees", align: "right", hideBelow: "md", className: "min-w-24 text-muted", cell: ({ used, reset_at }) => <Time at={used ? reset_at : null} relative /> },
+  {
+    header: "Frees",
+    align: "right",
+    hideBelow: "md",
+    className: "min-w-24 text-muted",
+    cell: ({ used, reset_at }) => <Time at={used ? reset_at : null} relative />,
+  },
 ];
 
 export const MINUTE_COLUMNS: Column<Usage>[] = [

@@ -12,7 +12,8 @@ export function PoolPanel({ id, range }: { id: string; range: { since?: string; 
   const scope = { ...subject, ...range };
   const history = useOps("GET /usage/history", scope, { refreshMs: 15_000 });
   const counters = useOps("GET /usage", { customer, pool, limit: 200 }, { refreshMs: 3000 }).data?.data;
-  const now = counters?.find(({ api_key_id }) => api_key_id === api_key) ?? counters?.find(({ api_key_id }) => !api_key_id);
+  const now =
+    counters?.find(({ api_key_id }) => api_key_id === api_key) ?? counters?.find(({ api_key_id }) => !api_key_id);
   return (
     <>
       <Card>

@@ -13,7 +13,11 @@ const VIEWS = [
   { value: "minutes", label: "By minute" },
 ] as const;
 
-const REFUSED = { name: "refused", label: "Refusals", options: [{ value: "true", label: "Only with refusals" }] } as const;
+const REFUSED = {
+  name: "refused",
+  label: "Refusals",
+  options: [{ value: "true", label: "Only with refusals" }],
+} as const;
 
 const fullness = ({ used, limit }: Usage) => (limit ? used / limit : 1);
 
@@ -29,16 +33,32 @@ export function RateLimits() {
   const rows = byMinute ? list.rows : list.rows?.toSorted((a, b) => fullness(b) - fullness(a));
 
   return (
-    <Page title="Rate limits" description="How much of each pool is spent, and which limit refused a call: the window's or the burst.">
+    <Page
+      title="Rate limits"
+      description="How much of each pool is spent, and which limit refused a call: the window's or the burst."
+    >
       <FilterBar filters={filters} fields={["since", "api", "customer", "pool", REFUSED]} />
       <Card title="Refused calls">
-        <Loaded query={history}>{(data) => <RefusalChart history={data} scope={{ ...filters.values, refused: undefined }} />}</Loaded>
+        <Loaded query={history}>
+          {(data) => <RefusalChart history={data} scope={{ ...filters.values, refused: undefined }} />}
+        </Loaded>
       </Card>
       <Card
         flush
         title="Usage"
-        description={byMinute ? "Calls admitted in each minute, against the limit in force now." : "Fullest first, with the refusals of the last few minutes."}
-        actions={<Segmented label="View" options={VIEWS} value={byMinute ? "minutes" : "now"} onChange={(to) => setView(to === "now" ? null : to)} />}
+        description={
+          byMinute
+            ? "Calls admitted in each minute, against the limit in force now."
+            : "Fullest first, with the refusals of the last few minutes."
+        }
+        actions={
+          <Segmented
+            label="View"
+            options={VIEWS}
+            value={byMinute ? "minutes" : "now"}
+            onChange={(to) => setView(to === "now" ? null : to)}
+          />
+        }
       >
         <DataTable
           label="Usage"
@@ -49,7 +69,9 @@ export function RateLimits() {
           panel={{ title: "Pool usage", render: (id) => <PoolPanel id={id} range={{ since, until }} /> }}
           empty={
             <Empty icon={Gauge} title={byMinute ? "No usage in this time" : "No pool is in use"}>
-              {filters.active ? "Remove a filter to see more." : "A pool shows here once a customer calls. Filter by a customer to see its idle pools too."}
+              {filters.active
+                ? "Remove a filter to see more."
+                : "A pool shows here once a customer calls. Filter by a customer to see its idle pools too."}
             </Empty>
           }
         />

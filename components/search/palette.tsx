@@ -1,7 +1,15 @@
 "use client";
 
 import { Command } from "cmdk";
-import { ArrowLeftRight, Building2, KeyRound, ListChecks, LockKeyhole, type LucideIcon, ReceiptText } from "lucide-react";
+import {
+  ArrowLeftRight,
+  Building2,
+  KeyRound,
+  ListChecks,
+  LockKeyhole,
+  type LucideIcon,
+  ReceiptText,
+} from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type KeyboardEvent, useState } from "react";
 import { type OpsItem, useOps } from "@/components/ops";
@@ -89,7 +97,12 @@ export function Palette({ onDone }: { onDone(): void }) {
       </div>
       <Command.List label="Results" className={cx(MENU.list, "max-h-[60dvh] p-2", results.length === 0 && "hidden")}>
         {results.map((result) => (
-          <Command.Item key={result.key} value={result.key} onSelect={() => open(result)} className={cx(MENU.item, "gap-3")}>
+          <Command.Item
+            key={result.key}
+            value={result.key}
+            onSelect={() => open(result)}
+            className={cx(MENU.item, "gap-3")}
+          >
             <result.icon className="text-muted" />
             <span className="min-w-0 flex-1">
               <span className="block truncate">{result.label}</span>

@@ -44,7 +44,12 @@ export function trafficByRoute(q: Queries, span: TrafficSpan) {
 }
 
 async function countUpTo({ db }: Queries, limit: number, table: PgTable, where?: SQL): Promise<number> {
-  const rows = db.select({ one: sql`1`.as("one") }).from(table).where(where).limit(limit).as("found");
+  const rows = db
+    .select({ one: sql`1`.as("one") })
+    .from(table)
+    .where(where)
+    .limit(limit)
+    .as("found");
   return (await db.select({ rows: count() }).from(rows))[0]?.rows ?? 0;
 }
 
@@ -62,7 +67,12 @@ export async function countAttention(q: Queries, { api, limit, ...recent }: Atte
   const held = and(sql`state <> 'running' and state <> 'completed'`, eq(operations.state, "held"));
   const failed = and(eq(jobs.status, "failed"), gte(jobs.id, recent.firstJobId));
   const deliveriesThat = (...conditions: SQL[]) =>
-    countUpTo(q, limit, deliveries, and(...conditions, gte(deliveries.id, recent.firstDeliveryId), equalIfGiven(deliveries.api, api)));
+    countUpTo(
+      q,
+      limit,
+      deliveries,
+      and(...conditions, gte(deliveries.id, recent.firstDeliveryId), equalIfGiven(deliveries.api, api)),
+    );
   const [limited] = await q.db
     .select({ customers: countDistinct(usage.customerId) })
     .from(usage)

@@ -41,7 +41,10 @@ const sums = ({ tables: { usage } }: Queries) => ({
 export function customersSeen(q: Queries, { api, ...filter }: UsageFilter, from: string | undefined, limit: number) {
   const { customers, usage } = q.tables;
   const callers = (own?: ReturnType<typeof eq>) =>
-    q.db.select({ id: usage.customerId }).from(usage).where(and(own, matching(q, filter)));
+    q.db
+      .select({ id: usage.customerId })
+      .from(usage)
+      .where(and(own, matching(q, filter)));
   // Refusals are few and have an index. Calls are many, so there each customer is looked up, until the page is full.
   const seen = filter.refused ? inArray(customers.id, callers()) : exists(callers(eq(usage.customerId, customers.id)));
   return q.db
@@ -75,7 +78,11 @@ export const activeApiKeys = ({ db, tables: { apiKeys } }: Queries, customerId: 
 /** The minute of the row that has `skip` newer ones before it. */
 export async function minuteAfterSkipping(q: Queries, filter: UsageFilter, skip: number) {
   const { usage } = q.tables;
-  const newest = q.db.select({ minute: usage.minute }).from(usage).where(matching(q, filter)).orderBy(desc(usage.minute));
+  const newest = q.db
+    .select({ minute: usage.minute })
+    .from(usage)
+    .where(matching(q, filter))
+    .orderBy(desc(usage.minute));
   return (await newest.limit(1).offset(skip))[0]?.minute;
 }
 
@@ -96,5 +103,9 @@ export function usageMinutes(q: Queries, filter: UsageFilter, before: MinutePosi
 
 export function usageTotals(q: Queries, filter: UsageFilter) {
   const { usage } = q.tables;
-  return q.db.select({ minute: usage.minute, ...sums(q) }).from(usage).where(matching(q, filter)).groupBy(usage.minute);
+  return q.db
+    .select({ minute: usage.minute, ...sums(q) })
+    .from(usage)
+    .where(matching(q, filter))
+    .groupBy(usage.minute);
 }

@@ -14,6 +14,9 @@ export interface NewCustomer
   grant: number;
 }
 
+/** An external ID is unique within its API, so nodes that start together make one trial customer between them. */
+export const TRIAL = { name: "Trial customer", externalId: "oncegate-trial", trial: true };
+
 /** Mints the IDs for `createCustomer`. The plan is the API's first unless one is given. */
 export function newCustomer(
   api: Pick<Api, "name" | "plans">,

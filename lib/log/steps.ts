@@ -11,16 +11,3 @@ export function stepsOf(since: number, until: number) {
   const length = Math.max(0, Math.ceil((until - startOf(since)) / stepMs));
   return { stepMs, startOf, starts: Array.from({ length }, (_, step) => startOf(since) + step * stepMs) };
 }
-
-export const total = <Row>(rows: Row[], value: (row: Row) => number) => rows.reduce((sum, row) => sum + value(row), 0);
-
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<Row, Key>(rows: Row[], keyOf: (row: Row) => Key): Map<Key, [Row, ...Row[]]> {
-  const groups = new Map<Key, [Row, ...Row[]]>();
-  for (const row of rows) {
-    const group = groups.get(keyOf(row));
-    if (group) group.push(row);
-    else groups.set(keyOf(row), [row]);
-  }
-  return groups;
-}

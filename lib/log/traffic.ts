@@ -2,18 +2,23 @@ import { type TrafficSpan, trafficByRoute, trafficOverTime } from "../../db/quer
 import type { Queries } from "../../db/session.ts";
 import { LATENCY_BOUNDS_MS, OUTCOMES, type Outcome } from "../../db/vocabulary.ts";
 import { isSuccess } from "../http/message.ts";
+import { groupBy, sumOf } from "../util/group.ts";
 import { iso, SECOND } from "../util/time.ts";
-import { groupBy, stepsOf, total } from "./steps.ts";
+import { stepsOf } from "./steps.ts";
 
 const BUSIEST_ROUTES = 10;
 
 type Counted = { outcome: Outcome; calls: number };
 type Timed = Counted & { latencyBoundMs: number };
 
-const withOutcome = <Row extends Counted>(rows: Row[], outcome: Outcome) => rows.filter((row) => row.outcome === outcome);
-const callsIn = (rows: Counted[]) => total(rows, ({ calls }) => calls);
+const withOutcome = <Row extends Counted>(rows: Row[], outcome: Outcome) =>
+  rows.filter((row) => row.outcome === outcome);
+const callsIn = (rows: Counted[]) => sumOf(rows, ({ calls }) => calls);
 const byOutcome = (rows: Counted[]) =>
-  Object.fromEntries(OUTCOMES.map((outcome) => [outcome, callsIn(withOutcome(rows, outcome))])) as Record<Outcome, number>;
+  Object.fromEntries(OUTCOMES.map((outcome) => [outcome, callsIn(withOutcome(rows, outcome))])) as Record<
+    Outcome,
+    number
+  >;
 
 /** Estimated from the histogram, as if each bucket's calls were spread evenly over it. */
 function percentile(rows: Timed[], share: number): number | null {
@@ -45,11 +50,11 @@ export async function summariseTraffic(q: Queries, args: Omit<TrafficSpan, "step
   const routes = [...groupBy(byRoute, ({ api, route }) => `${api} ${route}`).values()].map((rows) => {
     const ran = withOutcome(rows, "executed");
     return {
-      api: rows[0].api || null,
-      route: rows[0].route || null,
+      api: rows[0]?.api || null,
+      route: rows[0]?.route || null,
       calls: callsIn(rows),
       outcomes: byOutcome(rows),
-      mean_ms: ran.length > 0 ? total(ran, ({ durationMs }) => durationMs) / callsIn(ran) : null,
+      mean_ms: ran.length > 0 ? sumOf(ran, ({ durationMs }) => durationMs) / callsIn(ran) : null,
     };
   });
   // A replayed error would not have been charged a second time either.
@@ -57,10 +62,10 @@ export async function summariseTraffic(q: Queries, args: Omit<TrafficSpan, "step
 
   return {
     ...figuresOf(overTime),
-    unlogged: total(byRoute, ({ unlogged }) => unlogged),
+    unlogged: sumOf(byRoute, ({ unlogged }) => unlogged),
     charges_avoided: [...groupBy(spared, ({ api }) => api)].map(([api, rows]) => ({
       api,
-      amount: total(rows, ({ price }) => price),
+      amount: sumOf(rows, ({ price }) => price),
     })),
     routes: routes.sort((a, b) => b.calls - a.calls).slice(0, BUSIEST_ROUTES),
     step_seconds: stepMs / SECOND,

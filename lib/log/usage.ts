@@ -10,8 +10,9 @@ import {
   usageTotals,
 } from "../../db/queries/usage.ts";
 import type { Queries } from "../../db/session.ts";
+import { groupBy, sumOf } from "../util/group.ts";
 import { iso, SECOND } from "../util/time.ts";
-import { groupBy, stepsOf, total } from "./steps.ts";
+import { stepsOf } from "./steps.ts";
 
 const MAX_IDLE_API_KEYS = 200;
 
@@ -52,8 +53,8 @@ export async function usageHistory(q: Queries, filter: UsageFilter & { until: nu
     return {
       at: iso(at),
       busiest_minute: refused ? null : minutes.reduce((most, { admitted }) => Math.max(most, admitted), 0),
-      window_refusals: total(minutes, ({ windowRefusals }) => windowRefusals),
-      burst_refusals: total(minutes, ({ burstRefusals }) => burstRefusals),
+      window_refusals: sumOf(minutes, ({ windowRefusals }) => windowRefusals),
+      burst_refusals: sumOf(minutes, ({ burstRefusals }) => burstRefusals),
     };
   });
   return { step_seconds: stepMs / SECOND, points };

@@ -17,9 +17,21 @@ export async function findFault(runtime: Runtime): Promise<string | null> {
   return Promise.race([asked, silence]).finally(() => timer.abort());
 }
 
+export interface Health {
+  ok: boolean;
+  reason: string | null;
+  store: Runtime["location"]["dialect"];
+  counters: ReturnType<Runtime["counters"]["status"]>;
+}
+
 /** Counters that are out of reach are reported, but fail no node: every other would be failing too. */
 export async function health(runtime: Runtime): Promise<Response> {
   const reason = await findFault(runtime);
-  const body = { ok: reason === null, reason, store: runtime.location.dialect, counters: runtime.counters.status() };
+  const body: Health = {
+    ok: reason === null,
+    reason,
+    store: runtime.location.dialect,
+    counters: runtime.counters.status(),
+  };
   return Response.json(body, { status: body.ok ? 200 : 503 });
 }

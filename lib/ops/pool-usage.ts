@@ -2,9 +2,9 @@ import type { MinutePosition, UsageFilter } from "../../db/queries/usage.ts";
 import type { Customer } from "../../db/tables/index.ts";
 import { planInForce, toCaller } from "../auth/caller.ts";
 import type { Rule } from "../limits/types.ts";
-import { total } from "../log/steps.ts";
 import type { recentCallers } from "../log/usage.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { sumOf } from "../util/group.ts";
 import { iso, MINUTE, minuteOf, SECOND } from "../util/time.ts";
 
 /** `before` is the `position` of the last row of the page before. */
@@ -38,7 +38,11 @@ const describe = (customer: Customer, rule: Rule | undefined) => ({
 });
 
 /** One for each counter: where the contract counts per customer, its API keys share one. */
-function countersOf({ customer, seen, apiKeys }: Recent, rulesOf: Awaited<ReturnType<typeof ruleFinder>>, idleToo: boolean) {
+function countersOf(
+  { customer, seen, apiKeys }: Recent,
+  rulesOf: Awaited<ReturnType<typeof ruleFinder>>,
+  idleToo: boolean,
+) {
   const keyIds = new Set([...seen.map(({ apiKeyId }) => apiKeyId), ...apiKeys.map(({ id }) => id)]);
   const rules = [...(keyIds.size > 0 ? keyIds : [""])].flatMap((id) => [...rulesOf(customer, id).values()]);
   const distinct = new Map(rules.map((rule) => [`${customer.id} ${rule.apiKeyId ?? ""} ${rule.pool}`, rule]));
@@ -47,15 +51,20 @@ function countersOf({ customer, seen, apiKeys }: Recent, rulesOf: Awaited<Return
       rulesOf(customer, apiKeyId).get(rule.pool)?.apiKeyId === rule.apiKeyId;
     const calls = seen.filter((row) => row.pool === rule.pool && shares(row));
     const refusals = {
-      window_refusals: total(calls, ({ windowRefusals }) => windowRefusals),
-      burst_refusals: total(calls, ({ burstRefusals }) => burstRefusals),
+      window_refusals: sumOf(calls, ({ windowRefusals }) => windowRefusals),
+      burst_refusals: sumOf(calls, ({ burstRefusals }) => burstRefusals),
     };
     return idleToo || calls.length > 0 ? [{ position, rule, customer, refusals }] : [];
   });
 }
 
 /** What the counters say now. They cannot be listed, so the rollups say which to ask. */
-export async function usageNow(runtime: Runtime, given: Omit<UsageFilter, "since">, { before, limit }: Page, now: number) {
+export async function usageNow(
+  runtime: Runtime,
+  given: Omit<UsageFilter, "since">,
+  { before, limit }: Page,
+  now: number,
+) {
   const filter = { ...given, since: recentSince(runtime, now) };
   const rulesOf = await ruleFinder(runtime);
   const found: ReturnType<typeof countersOf> = [];
@@ -65,7 +74,9 @@ export async function usageNow(runtime: Runtime, given: Omit<UsageFilter, "since
     const callers = await runtime.store.report.recentCallers({ ...filter, from: last?.split(" ")[0], limit: batch });
     const counters = callers
       .flatMap((caller) => countersOf(caller, rulesOf, filter.customer !== undefined))
-      .filter(({ position, rule }) => (last === undefined || position < last) && (filter.pool ?? rule.pool) === rule.pool)
+      .filter(
+        ({ position, rule }) => (last === undefined || position < last) && (filter.pool ?? rule.pool) === rule.pool,
+      )
       .filter(({ refusals }) => !filter.refused || refusals.window_refusals + refusals.burst_refusals > 0);
     found.push(...counters.sort((a, b) => (a.position < b.position ? 1 : -1)));
     if (callers.length < batch) break;
@@ -73,7 +84,10 @@ export async function usageNow(runtime: Runtime, given: Omit<UsageFilter, "since
   }
 
   const page = found.slice(0, limit);
-  const usages = await runtime.counters.usage(page.map(({ rule }) => rule), now);
+  const usages = await runtime.counters.usage(
+    page.map(({ rule }) => rule),
+    now,
+  );
   return page.map(({ position, rule, customer, refusals }, index) => {
     const { used = 0, resetAt = now } = usages[index] ?? {};
     const counter = { minute: null, api_key_id: rule.apiKeyId, pool: rule.pool, used, reset_at: iso(resetAt) };

@@ -8,13 +8,16 @@ import { bulkKeyCalls } from "./calls/idempotency-keys-bulk.ts";
 import { jobCalls } from "./calls/jobs.ts";
 import { ledgerCalls } from "./calls/ledger.ts";
 import { openApiCalls } from "./calls/openapi.ts";
+import { overviewCalls } from "./calls/overview.ts";
 import { planCalls } from "./calls/plans.ts";
+import { playgroundCalls } from "./calls/playground.ts";
 import { requestCalls } from "./calls/requests.ts";
 import { searchCalls } from "./calls/search.ts";
 import { sessionCalls } from "./calls/session.ts";
 import { statementCalls } from "./calls/statements.ts";
 import { systemCalls } from "./calls/system.ts";
 import { tokenCalls } from "./calls/tokens.ts";
+import { usageCalls } from "./calls/usage.ts";
 import { userCalls } from "./calls/users.ts";
 import { webhookCalls } from "./calls/webhooks.ts";
 
@@ -30,6 +33,8 @@ export const OPS_AREAS = {
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
   System: [...systemCalls, ...openApiCalls],
+  Traffic: [...overviewCalls, ...usageCalls, ...playgroundCalls],
+  System: systemCalls,
 };
 
 export const OPS_CALLS = Object.values(OPS_AREAS).flat();

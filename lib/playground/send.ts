@@ -50,7 +50,9 @@ export async function sendAs(runtime: Runtime, caller: Caller, request: TrialReq
 
 /** As much of a body as a page should show. A stream that goes on is hung up on. */
 async function readStart(answer: Answer): Promise<{ body: string; body_cut: boolean }> {
-  const source = isBuffered(answer) ? [answer.body] : addAbortSignal(AbortSignal.timeout(MAX_STREAM_MS), answer.body as Readable);
+  const source = isBuffered(answer)
+    ? [answer.body]
+    : addAbortSignal(AbortSignal.timeout(MAX_STREAM_MS), answer.body as Readable);
   const chunks: Uint8Array[] = [];
   let size = 0;
   let broken = false;
@@ -63,5 +65,8 @@ async function readStart(answer: Answer): Promise<{ body: string; body_cut: bool
   } catch {
     broken = true;
   }
-  return { body: Buffer.concat(chunks, Math.min(size, MAX_SHOWN_BYTES)).toString(), body_cut: broken || size > MAX_SHOWN_BYTES };
+  return {
+    body: Buffer.concat(chunks, Math.min(size, MAX_SHOWN_BYTES)).toString(),
+    body_cut: broken || size > MAX_SHOWN_BYTES,
+  };
 }

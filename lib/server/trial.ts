@@ -1,10 +1,7 @@
-import { newApiKey, newCustomer } from "../auth/customers.ts";
+import { newApiKey, newCustomer, TRIAL } from "../auth/customers.ts";
 import type { Api } from "../config/api.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { shellQuote } from "../util/shell.ts";
-
-/** An external ID is unique within its API, so nodes that start together make one trial customer between them. */
-export const TRIAL = { name: "Trial customer", externalId: "oncegate-trial", trial: true };
 
 /** Makes the trial customers that are missing, and returns a `curl` line for each of those. */
 export async function startTrials({ apis, store, clock }: Runtime, url: string) {

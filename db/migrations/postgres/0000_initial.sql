@@ -300,6 +300,7 @@ CREATE INDEX "requests_by_operation" ON "requests" USING btree ("operation_id") 
 CREATE INDEX "requests_by_rare_outcome" ON "requests" USING btree ("outcome","id") WHERE outcome <> 'executed';--> statement-breakpoint
 CREATE INDEX "requests_by_rare_status" ON "requests" USING btree ("status","id") WHERE status >= 300;--> statement-breakpoint
 CREATE INDEX "usage_by_customer" ON "usage" USING btree ("customer_id","minute");--> statement-breakpoint
+CREATE INDEX "usage_refusals" ON "usage" USING btree ("minute") WHERE window_refusals + burst_refusals > 0;--> statement-breakpoint
 CREATE UNIQUE INDEX "users_by_email" ON "users" USING btree ("email");--> statement-breakpoint
 CREATE UNIQUE INDEX "credentials_by_hash" ON "credentials" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "audit_by_target" ON "audit" USING btree ("target","id");--> statement-breakpoint

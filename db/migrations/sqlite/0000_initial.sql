@@ -257,6 +257,7 @@ CREATE TABLE `usage` (
 );
 --> statement-breakpoint
 CREATE INDEX `usage_by_customer` ON `usage` (`customer_id`,`minute`);--> statement-breakpoint
+CREATE INDEX `usage_refusals` ON `usage` (`minute`) WHERE window_refusals + burst_refusals > 0;--> statement-breakpoint
 CREATE TABLE `users` (
 	`id` text PRIMARY KEY NOT NULL,
 	`email` text NOT NULL,

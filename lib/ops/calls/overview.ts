@@ -29,7 +29,14 @@ export const overviewCalls = [
       unlogged: z.int().describe("Calls of a flood, which are counted here but have no row in the request log."),
       charges_avoided: z.array(z.object({ api: z.string(), amount: z.int() })),
       routes: z
-        .array(z.object({ api: z.string().nullable(), route: z.string().nullable(), ...counts, mean_ms: z.number().nullable() }))
+        .array(
+          z.object({
+            api: z.string().nullable(),
+            route: z.string().nullable(),
+            ...counts,
+            mean_ms: z.number().nullable(),
+          }),
+        )
         .describe("The ten busiest."),
       step_seconds: z.int(),
       points: z.array(z.object({ at: timestamp, ...figures })),
@@ -65,7 +72,7 @@ export const overviewCalls = [
         firstDeliveryId: idBoundary("dlv", now - DAY),
         refusedSince: recentSince(runtime, now),
       });
-      const { request, customer, apiKey } = await runtime.store.report.firstSteps({});
+      const { request, customer, apiKey } = await runtime.store.report.firstSteps();
       // Callers whom `authenticate` identifies need no API key.
       const keyless = customer && runtime.apis.some(({ identify }) => identify);
       return {

@@ -12,7 +12,10 @@ import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] as const;
-const headerValue = z.string().max(1000).regex(/^\P{Cc}*$/u, "Must be one line of text");
+const headerValue = z
+  .string()
+  .max(1000)
+  .regex(/^\P{Cc}*$/u, "Must be one line of text");
 
 const answerSchema = z.object({
   request_id: z.string(),
@@ -39,7 +42,12 @@ export const playgroundCalls = [
       customer_id: z.string().nullable().describe("Null until the first request makes the trial customer."),
       own_credentials: z.boolean().describe("The API has `authenticate`, so its backend may expect a credential."),
       routes: z.array(
-        z.object({ method: z.string(), path: z.string(), summary: z.string().nullable(), example: z.unknown().optional() }),
+        z.object({
+          method: z.string(),
+          path: z.string(),
+          summary: z.string().nullable(),
+          example: z.unknown().optional(),
+        }),
       ),
     }),
     async handler({ runtime, input }) {

@@ -52,7 +52,12 @@ export const usageCalls = [
         since === undefined
           ? await usageNow(runtime, filter, page, now)
           : await usagePerMinute(runtime, { ...filter, since: minuteOf(since) }, page);
-      return toPage(rows, { scope, limit }, ({ position }) => position, ({ item }) => item);
+      return toPage(
+        rows,
+        { scope, limit },
+        ({ position }) => position,
+        ({ item }) => item,
+      );
     },
   }),
 
@@ -65,7 +70,10 @@ export const usageCalls = [
       points: z.array(
         z.object({
           at: timestamp,
-          busiest_minute: z.int().nullable().describe("The most calls admitted in one minute. Null without `customer`."),
+          busiest_minute: z
+            .int()
+            .nullable()
+            .describe("The most calls admitted in one minute. Null without `customer`."),
           ...refusals,
         }),
       ),

@@ -4,6 +4,7 @@ import * as customers from "./customers.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
 import * as jobs from "./jobs.ts";
 import * as plans from "./plans.ts";
+import * as playground from "./playground.ts";
 import * as sessions from "./sessions.ts";
 import * as tokens from "./tokens.ts";
 import * as users from "./users.ts";
@@ -21,6 +22,7 @@ export const CHANGES = {
   ...webhooks,
   ...credits,
   ...plans,
+  ...playground,
   ...sessions,
   ...tokens,
   ...users,
