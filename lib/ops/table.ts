@@ -34,7 +34,6 @@ export const OPS_AREAS = {
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
   System: [...systemCalls, ...openApiCalls],
   Traffic: [...overviewCalls, ...usageCalls, ...playgroundCalls],
-  System: systemCalls,
 };
 
 export const OPS_CALLS = Object.values(OPS_AREAS).flat();
