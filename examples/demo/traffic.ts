@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Call, client } from "./client.ts";
 import { CUSTOMERS, type DemoCustomer } from "./customers.ts";
@@ -16,6 +17,8 @@ export interface Stage {
 export async function startTraffic(stage: Stage): Promise<void> {
   const ops = mustSucceed(client(`${stage.url}/api/ops/v1`, stage.adminToken, stage.signal));
   await ops("PUT /plans/shop/free/pools/standard", { limit: 150 });
+  await ops("POST /tokens", { name: "Billing export", role: "support" });
+  await ops("POST /users", { email: "maya@example.com", role: "operator", password: randomUUID() });
   for (const customer of CUSTOMERS) void keepCalling(customer, await signUp(ops, customer, stage), stage);
 }
 
