@@ -19,7 +19,7 @@ import {
   Time,
   useFilters,
 } from "@/components/ui";
-import { type AuditEntry, summarize } from "./summary";
+import { type AuditEntry, Summary } from "./summary";
 
 const Target = ({ id }: { id: string }) => (id.startsWith("cus_") ? <CustomerLink id={id} /> : <IdLink id={id} />);
 
@@ -28,7 +28,7 @@ const COLUMNS: Column<AuditEntry>[] = [
   { header: "Actor", cell: ({ actor }) => actor },
   { header: "Action", cell: ({ action }) => <code>{action}</code> },
   { header: "Target", cell: ({ target }) => <Target id={target} /> },
-  { header: "Change", grow: true, className: "text-muted", cell: (entry) => summarize(entry) || null },
+  { header: "Change", grow: true, className: "text-muted", cell: (entry) => <Summary {...entry} /> },
 ];
 
 export function Audit() {

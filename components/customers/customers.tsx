@@ -74,12 +74,17 @@ export function Customers() {
         </RoleGate>
       }
     >
-      <FilterBar
-        filters={filters}
-        fields={["api", { name: "plan", options: plans }, { name: "disabled", label: "Standing", options: STANDINGS }]}
-      >
+      <div className="flex flex-wrap items-center gap-2">
         <SearchBox filters={filters} label="Name, ID or external ID" />
-      </FilterBar>
+        <FilterBar
+          filters={filters}
+          fields={[
+            "api",
+            { name: "plan", options: plans },
+            { name: "disabled", label: "Standing", options: STANDINGS },
+          ]}
+        />
+      </div>
       <DataTable label="Customers" columns={COLUMNS} list={list} href={({ id }) => pathOfId(id)} empty={empty} />
     </Page>
   );

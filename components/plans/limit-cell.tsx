@@ -33,7 +33,9 @@ export function LimitCell(place: Place) {
     <>
       <span className={cx("flex items-center gap-1.5 tabular-nums", limit.edited && "font-medium")}>
         {limit.edited && <Dot tone="warn" />}
-        {describe(limit)}
+        <span className={cx(editable && "underline decoration-muted decoration-dotted underline-offset-4")}>
+          {describe(limit)}
+        </span>
       </span>
       {limit.edited && <span className="block text-muted text-xs">Config: {describeConfig(limit)}</span>}
     </>

@@ -1,18 +1,18 @@
 import type { ComponentProps } from "react";
 import { Field, formatCount, formatSpan, Input } from "@/components/ui";
 
-export interface PoolLimits {
+interface PoolLimits {
   limit: number;
   burst: number | null;
   window_seconds: number;
 }
 
 /** "min", "10 s", "h": what follows "per". */
-export const windowName = (seconds: number) =>
+const windowName = (seconds: number) =>
   seconds % 60 === 0 ? formatSpan(seconds * 1000).replace(/^1 /, "") : `${seconds} s`;
 
 export const describePool = ({ limit, burst, window_seconds }: PoolLimits) =>
-  `${formatCount(limit)} / ${windowName(window_seconds)}${burst === null ? "" : ` · ${formatCount(burst)} / s`}`;
+  `${formatCount(limit)} / ${windowName(window_seconds)}${burst === null ? "" : `, burst ${formatCount(burst)}`}`;
 
 export const CountInput = (props: ComponentProps<"input">) => (
   <Input type="number" min={0} step={1} required {...props} />
@@ -21,7 +21,10 @@ export const CountInput = (props: ComponentProps<"input">) => (
 export function PoolFields({ pool, onLimit }: { pool: PoolLimits; onLimit?(typed: string): void }) {
   return (
     <div className="grid grid-cols-2 gap-4">
-      <Field label="Limit" hint={`Calls per ${windowName(pool.window_seconds)}.`}>
+      <Field
+        label="Limit"
+        hint={`Calls per ${pool.window_seconds === 60 ? "minute" : windowName(pool.window_seconds)}.`}
+      >
         <CountInput name="limit" defaultValue={pool.limit} onChange={({ target }) => onLimit?.(target.value)} />
       </Field>
       <Field label="Burst" hint="Calls per second.">

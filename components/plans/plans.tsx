@@ -52,12 +52,13 @@ function columnsOf(plans: Plan[]): Column<Plan>[] {
   const limits = (kind: "pool" | "quota") =>
     [...new Set(plans.flatMap((plan) => Object.keys(plan[`${kind}s`])))].map((name) => ({
       header: `${humanize(name)} ${kind}`,
+      className: kind === "pool" ? "md:w-48" : "md:w-36",
       cell: (plan: Plan) => <LimitCell {...{ plan, kind, name }} />,
     }));
   return [
     {
       header: "Plan",
-      className: "md:w-56",
+      className: "max-md:col-span-2 md:w-56",
       cell: ({ api, name, billing, grant }) => (
         <>
           <span className="block font-medium">{name}</span>

@@ -31,6 +31,7 @@ test("bad input is refused by name, in the standard contract's envelope", async 
   expect(await post({ name: "\ud800" })).toEqual([400, "name"]);
   expect(await post({ name: "a", api: "nope" })).toEqual([400, "api"]);
   expect(await post({ name: "x".repeat(2 ** 20) })).toEqual([413, undefined]);
+  expect((await ops("POST /session", { body: { email: "x".repeat(20_000) } })).status).toBe(413);
   for (const query of [
     "limit=0",
     "limit=201",

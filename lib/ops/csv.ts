@@ -1,7 +1,7 @@
 import type { Page } from "../util/cursor.ts";
 import type { AnyContext, OpsCall } from "./call.ts";
 
-export const MAX_CSV_ITEMS = 250_000;
+const MAX_CSV_ITEMS = 250_000;
 const PAGE_ITEMS = 1000;
 
 /** A spreadsheet runs text that starts like a formula, unless an apostrophe comes first. Numbers keep their sign. */

@@ -4,10 +4,11 @@ import { collect } from "../http/collect.ts";
 import type { Incoming } from "../http/message.ts";
 import { parseTarget } from "../http/paths.ts";
 import { parseBody } from "../operations/body.ts";
-import { formatSize, MIB } from "../util/units.ts";
+import { formatSize, KIB, MIB } from "../util/units.ts";
 import type { OpsCall } from "./call.ts";
 
-const MAX_BODY_BYTES = MIB;
+/** What anyone may send is kept small, since nothing else bounds how many do so at once. */
+const maxBodyBytes = ({ role }: OpsCall) => (role === "anyone" ? 16 * KIB : MIB);
 const AS_JSON = { "content-type": "application/json" };
 
 export const invalid = (field: string, message: string) => Problem.invalid([{ field, message }]);
@@ -21,7 +22,7 @@ export async function readInput(call: OpsCall, incoming: Incoming, params: objec
 
   const [stray] = call.inputIn === "body" ? query.keys() : [];
   if (stray !== undefined) throw invalid(stray, "This call takes a JSON body, and no query parameters");
-  const given = call.inputIn === "body" ? await readJson(incoming) : Object.fromEntries(query);
+  const given = call.inputIn === "body" ? await readJson(incoming, maxBodyBytes(call)) : Object.fromEntries(query);
   assertStorable(params, []);
   assertStorable(given, []);
 
@@ -43,14 +44,14 @@ function readQuery({ target }: Incoming): Map<string, string> {
 }
 
 /** Whatever the content type says, since curl and fetch label JSON as a form and as text. */
-async function readJson({ body, headers }: Incoming): Promise<unknown> {
+async function readJson({ body, headers }: Incoming, limit: number): Promise<unknown> {
   if (!body) return {};
-  const bytes = await collect(body, MAX_BODY_BYTES).catch(() => {
+  const bytes = await collect(body, limit).catch(() => {
     throw invalid("body", "It did not arrive whole");
   });
   if (bytes) return (await parseBody(bytes, { ...headers, ...AS_JSON }, "handler")).value ?? {};
   body.resume();
-  throw new Problem("body_too_large", `The body is larger than the ops API's limit of ${formatSize(MAX_BODY_BYTES)}.`);
+  throw new Problem("body_too_large", `The body is larger than this call's limit of ${formatSize(limit)}.`);
 }
 
 /** Refuses text that one of the two databases would change or reject. */

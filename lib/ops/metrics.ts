@@ -27,7 +27,7 @@ export async function renderMetrics(runtime: Runtime): Promise<string> {
 
   // While the store is down, what this node knows by itself is still worth having.
   const up = (await findFault(runtime)) === null;
-  if (up) await log.flush();
+  if (up) await log.flush().catch(() => {});
   gauge("up", "Whether this node passes its health check.", [[{}, Number(up)]]);
   gauge("calls_in_flight", "Calls that this node is serving.", [[{}, load.total.calls]]);
   gauge("body_bytes_in_flight", "Bytes of bodies that this node holds.", [[{}, load.total.bytes]]);

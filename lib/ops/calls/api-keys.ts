@@ -15,10 +15,7 @@ const apiKeySchema = z.object({
   revoked_at: timestamp.nullable(),
 });
 
-export const importedSecret = text.regex(
-  /^[!-~]*$/,
-  "Use printable ASCII with no spaces, since it has to fit in a header",
-);
+const importedSecret = text.regex(/^[!-~]*$/, "Use printable ASCII with no spaces, since it has to fit in a header");
 
 export const apiKeyCalls = [
   defineCall("POST /customers/:id/api-keys", {
@@ -26,10 +23,10 @@ export const apiKeyCalls = [
     summary: "Create an API key, or import one",
     action: "api_key.create",
     status: 201,
-    input: z.strictObject({ secret: importedSecret.optional().describe("An existing credential to import.") }),
+    input: z.strictObject({ secret: importedSecret.nullish().describe("An existing credential to import.") }),
     output: apiKeySchema.extend({ secret: shownOnce }),
     async handler({ runtime, params, input, now, commit }) {
-      const { row, secret } = newApiKey(await findCustomer(runtime, params.id), now, input.secret);
+      const { row, secret } = newApiKey(await findCustomer(runtime, params.id), now, input.secret ?? undefined);
       return commit("createApiKey", { apiKey: row }, { secret });
     },
   }),

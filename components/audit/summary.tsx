@@ -1,0 +1,43 @@
+"use client";
+
+import { type OpsItem, useOps } from "@/components/ops";
+import { None, useMoney } from "@/components/ui";
+
+export type AuditEntry = OpsItem<"GET /audit">;
+
+const AMOUNTS = ["balance", "amount"];
+
+/** A value's leaves by path, such as `pools.write.limit`. */
+function leaves(value: unknown, path: string[] = []): [string, unknown][] {
+  if (typeof value === "object" && value !== null && !Array.isArray(value)) {
+    return Object.entries(value).flatMap(([name, member]) => leaves(member, [...path, name]));
+  }
+  return path.length > 0 ? [[path.join("."), value]] : [];
+}
+
+/** One line: what changed from what to what, and then what else is known. */
+export function Summary({ target, before, after }: AuditEntry) {
+  const [was, is] = [new Map(leaves(before)), new Map(leaves(after))];
+  const known = is.size > 0 ? is : was;
+  // The customer gives an amount its unit, and an ID its name.
+  const id = String(known.get("customer_id") ?? target);
+  const customer = useOps("GET /customers/:id", { id }, { enabled: id.startsWith("cus_"), staleMs: 300_000 }).data;
+  const money = useMoney();
+
+  function show(path: string, value: unknown): string {
+    if (customer && typeof value === "number" && AMOUNTS.includes(path)) return money(value, customer.api);
+    return typeof value === "string" ? value : value === null ? "none" : JSON.stringify(value);
+  }
+
+  const changes: string[] = [];
+  const facts: string[] = [];
+  for (const [path, value] of known) {
+    const [from, to] = [was.has(path) ? show(path, was.get(path)) : undefined, show(path, value)];
+    if (from !== undefined && from !== to) changes.push(`${path}: ${from} → ${to}`);
+    else if (path === "customer_id") facts.push(`customer: ${customer?.name ?? to}`);
+    // What stayed the same deep inside a value says nothing about this change.
+    else if (value !== null && (from === undefined || !path.includes("."))) facts.push(`${path}: ${to}`);
+  }
+  const line = [...changes, ...facts].join(" · ");
+  return line ? <span title={line}>{line}</span> : <None />;
+}
