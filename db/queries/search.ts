@@ -1,5 +1,6 @@
-import { desc, eq, inArray } from "drizzle-orm";
+import { and, desc, eq, inArray } from "drizzle-orm";
 import type { Queries } from "../session.ts";
+import { type IdRange, withinPage } from "./paging.ts";
 
 export async function ledgerEntryById({ db, tables: { ledger } }: Queries, id: string) {
   return (await db.select().from(ledger).where(eq(ledger.id, id)))[0];
@@ -19,3 +20,26 @@ export async function customersCalled({ db, tables: { customers } }: Queries, te
     db.select().from(customers).where(inArray(column, texts)).orderBy(desc(customers.id)).limit(limit);
   return [...(await having(customers.externalId)), ...(await having(customers.name))];
 }
+
+/** An event's deliveries have its time in their IDs, which is the range given. */
+export function deliveriesOfEvent({ db, tables }: Queries, eventId: string, range: IdRange, limit: number) {
+  const { id, eventId: event } = tables.webhookDeliveries;
+  return db
+    .select({ id })
+    .from(tables.webhookDeliveries)
+    .where(and(withinPage(id, range), eq(event, eventId)))
+    .limit(limit);
+}
+
+export async function auditEntryById({ db, tables: { audit } }: Queries, id: string) {
+  return (await db.select().from(audit).where(eq(audit.id, id)))[0];
+}
+
+/** What a call to the ops API changed, within the range given. */
+export const auditEntriesOfRequest = ({ db, tables: { audit } }: Queries, requestId: string, range: IdRange) =>
+  db
+    .select()
+    .from(audit)
+    .where(and(withinPage(audit.id, range), eq(audit.requestId, requestId)))
+    .orderBy(audit.id)
+    .limit(1);

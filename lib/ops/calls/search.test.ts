@@ -3,7 +3,7 @@ import { idOf, startDesk } from "../../testing/desk.ts";
 import { DATABASES } from "../../testing/gate.ts";
 
 async function desk(database) {
-  const started = await startDesk(database);
+  const started = await startDesk(database, {}, { webhooks: { allowHosts: ["127.0.0.1"] } });
   const search = (text) => started.get(`/search?${new URLSearchParams({ q: text })}`);
   const hits = async (text) => (await search(text)).data.map(({ type, id }) => `${type} ${id}`);
   return { ...started, search, hits };
@@ -33,6 +33,20 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(await hits(conflict.text)).toContain(`request ${idOf(conflict)}`);
     const unkeyed = await lookUp(await order(undefined));
     expect(await hits(unkeyed.operation_id)).toEqual([`request ${unkeyed.id}`]);
+  });
+
+  test("a webhook is found by each of its IDs, and an operator's change by its request's", async () => {
+    const { acme, ops, backend, hits, ids, get } = await desk(database);
+    const body = { url: backend.url, events: ["job.cancelled"] };
+    const created = await ops(`POST /customers/${acme.id}/webhooks`, { body });
+    const [audit] = await ids("/audit");
+    await acme.call(`POST ${(await acme.call("POST /reports", { body: {} })).json.poll_url}/cancel`);
+    const [delivery] = (await get("/webhook-deliveries")).data;
+
+    expect(await hits(created.json.id)).toEqual([`webhook_endpoint ${created.json.id}`]);
+    for (const id of [delivery.id, delivery.event_id])
+      expect(await hits(id)).toEqual([`webhook_delivery ${delivery.id}`]);
+    for (const id of [audit, idOf(created)]) expect(await hits(id)).toEqual([`audit_entry ${audit}`]);
   });
 
   test("an idempotency key is found for each customer that used it", async () => {

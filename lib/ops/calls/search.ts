@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { HIT_TYPES } from "../../log/search.ts";
+import { HIT_TYPES } from "../../log/lookups.ts";
 import { defineCall } from "../call.ts";
 import { owner, ownerOf } from "../documents/requests.ts";
 import { pageOf } from "../list.ts";
