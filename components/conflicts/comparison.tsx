@@ -2,7 +2,9 @@ import type { OpsOutput } from "@/components/ops";
 import { cx, Empty, IdLink } from "@/components/ui";
 import { FieldValue } from "./change";
 
-const CELL = "wrap-anywhere px-2.5 py-1.5 text-left align-baseline first:pl-4 last:pr-4";
+const CELL = "wrap-anywhere px-2.5 py-1.5 text-left align-baseline first:pl-4 last:pr-4 max-md:p-0!";
+/** On a phone the field's name goes above its two values. */
+const ROW = "max-md:grid max-md:grid-cols-2 max-md:gap-x-3 max-md:px-4 max-md:py-1.5";
 
 /** A conflict's two requests side by side, a field to a row. */
 export function Comparison({ request }: { request: OpsOutput<"GET /requests/:id"> }) {
@@ -15,8 +17,8 @@ export function Comparison({ request }: { request: OpsOutput<"GET /requests/:id"
   return (
     <table aria-label="The two requests" className="w-full table-fixed">
       <thead className="border-b bg-canvas">
-        <tr className="eyebrow">
-          <th scope="col" className={cx(CELL, "w-1/4 font-medium")}>
+        <tr className={cx(ROW, "eyebrow")}>
+          <th scope="col" className={cx(CELL, "w-1/4 font-medium max-md:sr-only")}>
             Field
           </th>
           <th scope="col" className={cx(CELL, "font-medium")}>
@@ -29,8 +31,11 @@ export function Comparison({ request }: { request: OpsOutput<"GET /requests/:id"
       </thead>
       <tbody className="divide-y">
         {fields.map((field, i) => (
-          <tr key={i} className={field.changed ? "bg-clash-soft/50" : "text-muted"}>
-            <th scope="row" className={cx(CELL, field.changed ? "font-medium text-clash" : "font-normal")}>
+          <tr key={i} className={cx(ROW, field.changed ? "bg-clash-soft/50" : "text-muted")}>
+            <th
+              scope="row"
+              className={cx(CELL, "col-span-2", field.changed ? "font-medium text-clash" : "font-normal")}
+            >
               <code>{field.path}</code>
               {field.changed && <span className="sr-only">, changed</span>}
             </th>

@@ -42,9 +42,12 @@ export function Purge({ operation, onPurging }: { operation: Key; onPurging(purg
   );
 }
 
-function parseBody(text: string): unknown {
+/** It goes as text, since parsing would round a long number. */
+function checkedJson(text: string): string | undefined {
+  if (text.trim() === "") return undefined;
   try {
-    return text.trim() === "" ? undefined : JSON.parse(text);
+    JSON.parse(text);
+    return text;
   } catch (error) {
     throw new Error(`The body is not JSON. ${(error as Error).message}`);
   }
@@ -56,7 +59,7 @@ export function Resolve({ operation }: { operation: Key }) {
   const submit = ({ state, status, body = "", charge }: Record<string, string>) =>
     resolve.mutateAsync(
       state === "completed"
-        ? { id, state, status: Number(status), body: parseBody(body), charge: charge !== undefined }
+        ? { id, state, status: Number(status), raw_body: checkedJson(body), charge: charge !== undefined }
         : { id, state: "retryable" },
     );
   return (

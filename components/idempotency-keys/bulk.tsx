@@ -48,9 +48,11 @@ export function InBulk({ kind, filter, newest }: BulkProps) {
     </Button>
   );
   return (
-    <Dialog trigger={trigger} title={title} description={spared}>
-      {(close) => <Confirmation {...{ kind, filter, newest, close }} />}
-    </Dialog>
+    <span title={newest ? undefined : "First filter the list down to the keys that you mean"}>
+      <Dialog trigger={trigger} title={title} description={spared}>
+        {(close) => <Confirmation {...{ kind, filter, newest, close }} />}
+      </Dialog>
+    </span>
   );
 }
 

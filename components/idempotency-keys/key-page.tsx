@@ -40,14 +40,22 @@ const MEANINGS: Record<Key["state"], string> = {
 
 export function KeyPage({ id }: { id: string }) {
   const [purging, setPurging] = useState(false);
-  const query = useOps("GET /idempotency-keys/:id", { id }, { enabled: !purging, refreshMs: 5000 });
+  const query = useOps(
+    "GET /idempotency-keys/:id",
+    { id },
+    { enabled: !purging, refreshMs: 5000, refreshWhile: () => true },
+  );
   const calls = <ButtonLink href={pagePath("requests", { operation: id })}>Show this operation's requests</ButtonLink>;
   return (
     <Found query={query} back={BACK} title="Idempotency key" missing="No key leads to this operation" action={calls}>
       {(key) => (
         <Page
           back={BACK}
-          title={<KeyName operation={key} />}
+          title={
+            <span className="font-medium">
+              <KeyName operation={key} />
+            </span>
+          }
           badges={<StateBadge state={key.state} />}
           actions={
             <RoleGate least="operator">
@@ -61,8 +69,8 @@ export function KeyPage({ id }: { id: string }) {
             aside={
               <>
                 <Details operation={key} />
-                <JobCard job={key.job} />
                 <LedgerCard operationId={key.id} api={key.api} ledger={key.ledger} />
+                <JobCard job={key.job} />
               </>
             }
           >

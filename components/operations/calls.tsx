@@ -12,7 +12,7 @@ import {
 } from "@/components/ui";
 import type { OperationFile } from "./types";
 
-/** A retry loop can make hundreds of calls, of which the first and the latest tell the story. */
+/** A retry loop can make hundreds of calls. For one request's page, the first and the latest tell the story. */
 const SHOWN_AT_EACH_END = 5;
 
 interface CallsProps {
@@ -25,7 +25,7 @@ interface CallsProps {
 export function CallsCard({ file: { timeline, timeline_has_earlier }, operationId, current }: CallsProps) {
   if (timeline.length === 0) return null;
   const shown = timeline.filter(
-    ({ id }, i) => id === current || i < SHOWN_AT_EACH_END || i >= timeline.length - SHOWN_AT_EACH_END,
+    ({ id }, i) => !current || id === current || i < SHOWN_AT_EACH_END || i >= timeline.length - SHOWN_AT_EACH_END,
   );
   const partial = timeline_has_earlier || shown.length < timeline.length;
   return (

@@ -1,22 +1,29 @@
 import type { OpsOutput } from "@/components/ops";
-import { CopyButton, cx, OUTCOME_TONES, TONES } from "@/components/ui";
+import { CopyButton, cx, IdLink, OUTCOME_TONES, TONES } from "@/components/ui";
 
-/** An explanation names fields and pools in backticks. */
-export const Prose = ({ text }: { text: string }) =>
-  [...text.matchAll(/`([^`]+)`|[^`]+|`/g)].map(({ 0: piece, 1: name, index }) =>
-    name === undefined ? (
-      piece
+const PIECES = /`([^`]+)`|\b((?:req|job)_[0-9A-Z]{26})\b/g;
+
+/** An explanation names fields and pools in backticks, and requests and jobs by their IDs. */
+function Prose({ text }: { text: string }) {
+  // `split` puts the two groups after each piece of plain text.
+  return text.split(PIECES).map((piece, i) => {
+    if (!piece || i % 3 === 0) return piece;
+    return i % 3 === 2 ? (
+      <span key={i} className="underline decoration-accent/35 underline-offset-2">
+        <IdLink id={piece} />
+      </span>
     ) : (
-      <code key={index} className="rounded bg-sunken px-1 py-0.5">
-        {name}
+      <code key={i} className="rounded bg-sunken px-1 py-0.5">
+        {piece}
       </code>
-    ),
-  );
+    );
+  });
+}
 
 /** What support came for: what happened and why, whether it was charged, and what the customer should do. */
 export function Answer({ request }: { request: OpsOutput<"GET /requests/:id"> }) {
   const { verdict, cause, money, advice } = request.explanation_parts;
-  const failed = request.outcome === "executed" && (request.status ?? 0) >= 400;
+  const failed = request.outcome === "executed" && ((request.status ?? 0) >= 400 || request.job?.status === "failed");
   const tone = TONES[failed ? "warn" : OUTCOME_TONES[request.outcome]];
   return (
     <section aria-label="What happened" className="flex overflow-clip rounded-lg border bg-surface">
@@ -36,7 +43,9 @@ export function Answer({ request }: { request: OpsOutput<"GET /requests/:id"> })
             ([question, text]) => (
               <div key={question}>
                 <dt className="eyebrow">{question}</dt>
-                <dd className="mt-0.5">{text}</dd>
+                <dd className="mt-0.5">
+                  <Prose text={text} />
+                </dd>
               </div>
             ),
           )}

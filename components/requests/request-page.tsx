@@ -36,7 +36,7 @@ const BACK = { href: pagePath("requests"), label: "Requests" };
 
 export function RequestPage({ id }: { id: string }) {
   // What became of a request can change while it is being read: a late answer, a job's end, a resolution.
-  const query = useOps("GET /requests/:id", { id }, { refreshMs: 5000 });
+  const query = useOps("GET /requests/:id", { id }, { refreshMs: 5000, refreshWhile: () => true });
   return (
     <Found query={query} back={BACK} title="Request" missing="This request is not on record">
       {(request) => <Explained request={request} />}
@@ -55,16 +55,16 @@ function Explained({ request }: { request: Request }) {
   const aside = (
     <>
       <Details request={request} />
-      {limit && <LimitCard limit={limit} />}
-      <JobCard job={request.job} />
       <LedgerCard operationId={request.operation_id} api={request.api} ledger={request.ledger} />
+      <JobCard job={request.job} />
+      {limit && <LimitCard limit={limit} />}
     </>
   );
   return (
     <Page
       back={BACK}
       title={
-        <span className="line-clamp-2">
+        <span className="line-clamp-2 font-medium">
           <RequestLine request={request} />
         </span>
       }
@@ -88,7 +88,11 @@ function Explained({ request }: { request: Request }) {
         {curl && (
           <Card
             title="Send it again"
-            description={`The secret is left out, and so are masked values.${curl.endsWith("@body") ? " The body is not stored: put it in a file named body." : ""}`}
+            description={
+              curl.endsWith("@body")
+                ? "Set API_KEY, and put the body in a file named body."
+                : "Set API_KEY, and fill in any masked value."
+            }
             actions={
               <CopyButton size="sm" text={curl}>
                 Copy as curl
@@ -105,6 +109,8 @@ function Explained({ request }: { request: Request }) {
 
 function Details({ request }: { request: Request }) {
   const { operation, operation_id, key, api, duration_ms } = request;
+  const refusedEarly = request.outcome === "rate_limited" || request.outcome === "rejected";
+  const noKey = refusedEarly ? "None read before the refusal" : "No idempotency key";
   const operationId = operation?.bound ? <IdLink id={operation_id} /> : <code>{operation_id}</code>;
   return (
     <Card title="Details">
@@ -123,7 +129,7 @@ function Details({ request }: { request: Request }) {
           API: api,
           Route: request.route && <code>{request.route}</code>,
           Price: request.price > 0 && <Money amount={request.price} api={api} />,
-          Key: key === null ? <span className="text-muted">No idempotency key</span> : <VisibleText text={key} />,
+          Key: key === null ? <span className="text-muted">{noKey}</span> : <VisibleText text={key} />,
           Operation: operation_id !== null && (
             <span className="flex flex-wrap items-center gap-x-2">
               {operationId}

@@ -21,6 +21,7 @@ export function pathOfId(id: string): string | undefined {
   const [prefix = ""] = id.split("_");
   if (prefix === "key") return pagePath("requests", { api_key: id });
   if (prefix === "whk") return pagePath("webhooks", { endpoint: id });
+  if (prefix === "aud") return pagePath("audit", { open: id });
   if (prefix === "dlv") return pagePath("webhooks", { open: id });
   const page = PAGES_BY_PREFIX.get(prefix);
   return page && pagePath(`${page}/${encodeURIComponent(id)}`);

@@ -31,10 +31,6 @@ export function deliveriesOfEvent({ db, tables }: Queries, eventId: string, rang
     .limit(limit);
 }
 
-export async function auditEntryById({ db, tables: { audit } }: Queries, id: string) {
-  return (await db.select().from(audit).where(eq(audit.id, id)))[0];
-}
-
 /** What a call to the ops API changed, within the range given. */
 export const auditEntriesOfRequest = ({ db, tables: { audit } }: Queries, requestId: string, range: IdRange) =>
   db

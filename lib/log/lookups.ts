@@ -2,7 +2,7 @@ import { listAudit } from "../../db/queries/audit.ts";
 import { apiKeyById, peekCustomer } from "../../db/queries/customers.ts";
 import { deliveryById } from "../../db/queries/delivery-lists.ts";
 import { findRequests, jobSummary } from "../../db/queries/requests.ts";
-import { auditEntriesOfRequest, auditEntryById, deliveriesOfEvent, ledgerEntryById } from "../../db/queries/search.ts";
+import { auditEntriesOfRequest, deliveriesOfEvent, ledgerEntryById } from "../../db/queries/search.ts";
 import { endpointById } from "../../db/queries/webhooks.ts";
 import type { Queries } from "../../db/session.ts";
 import type { Customer, Row } from "../../db/tables/index.ts";
@@ -133,10 +133,7 @@ const LOOKUPS: Record<string, Lookup> = {
     }
     return hits;
   },
-  async aud(q, id) {
-    const entry = await auditEntryById(q, id);
-    return entry ? [auditHit(entry)] : [];
-  },
+  aud: async (q, id) => (await listAudit(q, { id, limit: 1 })).map(auditHit),
   usr: lastChange,
   tok: lastChange,
 };

@@ -102,7 +102,7 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(await why(bad)).toMatch(
       /failed .*, after 1 attempt\..*Nothing was charged\. To try again.*new idempotency key/,
     );
-    expect(await why(await report("b", { act: 500 }))).toMatch(/^Replayed\..*Job job_\w+ failed/);
+    expect(await why(await report("b", { act: 500 }))).toMatch(/^Replayed\..*The job, job_\w+, failed/);
     expect((await lookUp(good)).explanation_parts.advice).toBe("Poll the job for its result.");
     await tick();
     clock.advance("31d");

@@ -1,8 +1,8 @@
 import type { ErrorCode } from "../../contracts/errors.ts";
-import { isSuccess } from "../../http/message.ts";
+import { isSafeMethod, isSuccess } from "../../http/message.ts";
 import { isBound } from "../../operations/states.ts";
 import type { Account, Explanation, Facts } from "./facts.ts";
-import { type Fate, fateOf, fateOfJob, keyEnding, keyEndingInWords, RETRY } from "./fate.ts";
+import { type Fate, fateOf, fateOfJob, keyEnding, keyEndingInWords, RETRY, RETRY_UNCHECKED } from "./fate.ts";
 import { moneyInWords } from "./money.ts";
 import { conflict, firstUse, limitSource, rateLimited, rejected } from "./refusals.ts";
 import { asSentence, sentences, when } from "./words.ts";
@@ -62,7 +62,7 @@ const beganJob = ({ request, operation, isJobRoute }: Facts) =>
 function executed(facts: Facts): Account {
   const { request, operation, now } = facts;
   const { status, error } = request;
-  if (beganJob(facts)) return followedBy("Accepted", "The work was queued as a job.", fateOfJob(facts));
+  if (beganJob(facts)) return followedBy("Accepted", "The work was queued.", fateOfJob(facts));
   if (isSuccess(status ?? 0) || status === 304) {
     const rerun =
       operation && operation.firstRequestId !== request.id && "It reran an attempt whose outcome was unknown.";
@@ -82,7 +82,7 @@ function executed(facts: Facts): Account {
     error && asSentence(error.message),
   );
   const refusal = (status ?? 0) < 500 && (operation?.state === "released" || !isKeyed(facts) || keyEnding(facts));
-  if (!refusal) return followedBy(verdict, cause, isKeyed(facts) ? fateOf(facts) : UNKEYED);
+  if (!refusal) return followedBy(verdict, cause, whatFollowed(facts));
   const advice = (status ?? 0) < 400 ? "Follow the redirect." : "Correct what that answer names, and send it again.";
   return { verdict, cause, advice: limited ? "Wait, and send it again." : advice };
 }
@@ -118,12 +118,17 @@ const FAILURES: Partial<Record<ErrorCode, [verdict: string, cause: string]>> = {
   internal_error: ["Failed", "The API's own code failed. The server's log has the cause, under this request ID."],
 };
 
-const UNKEYED: Fate = {
-  since: "It had no idempotency key, so the gateway cannot tell a retry from a new call.",
-  advice: "Check whether it took effect before sending it again, and send an Idempotency-Key to make retries safe.",
-};
-
 const isKeyed = ({ request, operation }: Facts) => request.key !== null || Boolean(operation?.onceHash);
+
+/** For work that may have had an effect, although its caller got no success. */
+function whatFollowed(facts: Facts): Fate {
+  if (isKeyed(facts)) return fateOf(facts);
+  if (isSafeMethod(facts.request.method ?? "")) return { since: "", advice: "Send it again." };
+  return {
+    since: "It had no idempotency key, so the gateway cannot tell a retry from a new call.",
+    advice: "Check whether it took effect before sending it again, and send an Idempotency-Key to make retries safe.",
+  };
+}
 
 /** The work gave no answer, or never began. */
 function unanswered(facts: Facts): Account {
@@ -133,11 +138,12 @@ function unanswered(facts: Facts): Account {
   if (operationId !== null && isKeyed(facts)) {
     const fate = fateOf(facts);
     // Nothing is left to check if the call was never sent, whatever has become of its key.
-    const neverSent = code === "upstream_unavailable" && !facts.charge && keyEnding(facts) !== "taken_over";
-    return followedBy(verdict, cause, neverSent && keyEnding(facts) ? { ...fate, advice: RETRY } : fate);
+    const nothingToCheck = code === "upstream_unavailable" && fate.advice === RETRY_UNCHECKED;
+    return followedBy(verdict, cause, nothingToCheck ? { ...fate, advice: RETRY } : fate);
   }
-  const mayHaveRun = code === "upstream_timeout" || code === "upstream_failed" || code === "internal_error";
-  if (mayHaveRun && key === null) return followedBy(verdict, cause, UNKEYED);
+  const certain = code === "upstream_unavailable" || code === "concurrent_update";
+  const mayHaveRun = !certain && (code !== "unavailable" || operationId !== null);
+  if (mayHaveRun && key === null) return followedBy(verdict, cause, whatFollowed(facts));
   return { verdict, cause, advice: key === null ? "Send it again shortly." : RETRY };
 }
 
@@ -149,10 +155,10 @@ function unlogged(facts: Facts): Account {
     const cause = `${call} The request log no longer has it, but the ledger shows that its work succeeded.`;
     return { verdict: "Succeeded", cause, advice: NOTHING_TO_DO };
   }
-  if (operation?.jobId) return followedBy("Accepted", `${call} The work was queued as a job.`, fateOfJob(facts));
+  if (operation?.jobId) return followedBy("Accepted", `${call} The work was queued.`, fateOfJob(facts));
   if (operation?.state === "running" && operation.requestId === request.id) {
     return { verdict: "Still running", cause: `${call} It has not been answered yet.`, advice: "Wait for its answer." };
   }
   const cause = `${call} The request log has no answer to it: its node stopped first, or its row is past retention.`;
-  return followedBy("Not logged", cause, isKeyed(facts) ? fateOf(facts) : UNKEYED);
+  return followedBy("Not logged", cause, whatFollowed(facts));
 }

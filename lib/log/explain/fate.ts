@@ -11,7 +11,7 @@ export interface Fate {
 }
 
 export const RETRY = "Send the same request again, with the same idempotency key.";
-const RETRY_UNCHECKED = "Check whether it took effect before sending it again.";
+export const RETRY_UNCHECKED = "Check whether it took effect before sending it again.";
 
 /** Why a request's idempotency key no longer leads to its operation. Undefined while it does, or if it had none. */
 export function keyEnding({ request, operation, keyTtlMs, now }: Facts) {
@@ -87,18 +87,18 @@ export function fateOfJob({ job, charge }: Facts): Fate {
   switch (status) {
     case "queued": {
       const waiting = attempts > 0 ? `waits for another attempt after ${counted(attempts, "failure")}` : "is queued";
-      return { since: sentences(`Job ${id} ${waiting}.`, reason), advice: poll };
+      return { since: sentences(`The job, ${id}, ${waiting}.`, reason), advice: poll };
     }
     case "running":
-      return { since: `Job ${id} is running, on attempt ${attempts}.`, advice: poll };
+      return { since: `The job, ${id}, is running, on attempt ${attempts}.`, advice: poll };
     case "completed":
-      return { since: `Job ${id} completed ${ended}.`, advice: poll };
+      return { since: `The job, ${id}, completed ${ended}.`, advice: poll };
     case "failed":
       return {
-        since: sentences(`Job ${id} failed ${ended}, after ${counted(attempts, "attempt")}.`, reason),
+        since: sentences(`The job, ${id}, failed ${ended}, after ${counted(attempts, "attempt")}.`, reason),
         advice: again,
       };
     case "cancelled":
-      return { since: `Job ${id} was cancelled ${ended}.`, advice: again };
+      return { since: `The job, ${id}, was cancelled ${ended}.`, advice: again };
   }
 }

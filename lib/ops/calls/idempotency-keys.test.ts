@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { describe, expect, test, vi } from "vitest";
 import { idOf, startDesk } from "../../testing/desk.ts";
 import { DATABASES } from "../../testing/gate.ts";
+import { createWriter } from "../commit.ts";
 
 const DROP = { act: "drop" };
 
@@ -109,6 +110,16 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(backend.runs).toHaveLength(4);
   });
 
+  test("a resolved answer keeps every digit, or is refused", async () => {
+    const { ops, order, lookUp } = await startDesk(database);
+    const path = `POST /idempotency-keys/${(await lookUp(await order("k", DROP))).operation_id}/resolve`;
+    const text = '{"id":9007199254740993}';
+    const rounded = await ops(path, { body: `{"state":"completed","status":201,"body":${text}}` });
+    expect(rounded.json.detail).toContain("raw_body");
+    await ops(path, { body: { state: "completed", status: 201, raw_body: text } });
+    expect(await order("k", DROP)).toMatchObject({ text, headers: { "content-type": "application/json" } });
+  });
+
   test("a purge in bulk counts first, and spares what is unfinished, held or `once`", async () => {
     const { ops, keys } = await withEveryKind(database);
     const purge = async (body) => (await ops("POST /idempotency-keys/purge", { body })).json;
@@ -147,8 +158,8 @@ describe.each(DATABASES)("on %s", (database) => {
     const listed = { filter: { purgeable: true }, scan: { limit: 9, reach: 9 }, now };
     const { rows: targets } = await runtime.store.report.findBulkTargets(listed);
     const args = { action: "purge", filter: { state: "retryable", purgeable: true }, targets, count: 0, now };
-    const audit = { id: "aud_1", at: now, action: "test", actorId: "a", actor: "a", role: "admin" };
-    const { result } = await runtime.store.write.applyChange({ change: "changeKeys", args, key: null, audit });
+    const author = { actor: { id: "usr_1", name: "Sam", role: "operator" }, action: "idempotency_key.bulk_purge" };
+    const result = await createWriter(runtime, author).commit("changeKeys", args);
     expect([targets.length, result.count, (await get("/idempotency-keys")).data.length]).toEqual([1, 0, 1]);
   });
 });

@@ -10,6 +10,7 @@ import { defineCall } from "../call.ts";
 import { notBound } from "../changes/names.ts";
 import { keyDocument, keySchema, operationFileDocument, operationFileShape } from "../documents/operations.ts";
 import { httpStatus, idempotencyKey, oneOf, text } from "../fields.ts";
+import { invalid } from "../input.ts";
 import { listInput, timeRange } from "../list.ts";
 import { catchUpLog, paginateScan, scannedPageOf } from "../scan.ts";
 
@@ -23,6 +24,11 @@ export const keyFilters = {
   ...timeRange,
 };
 
+const holdsLongNumber = (value: unknown): boolean =>
+  typeof value === "object" && value !== null
+    ? Object.values(value).some(holdsLongNumber)
+    : typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+
 const resolution = z.discriminatedUnion(
   "state",
   [
@@ -30,17 +36,26 @@ const resolution = z.discriminatedUnion(
     z.strictObject({
       state: z.literal("completed").describe("It ran, and retries are to get this answer."),
       status: z.int().min(200).max(599),
-      body: z.unknown().optional().describe("Any JSON."),
+      body: z
+        .unknown()
+        .refine((body) => !holdsLongNumber(body), "A number this long would be rounded. Send the body as raw_body")
+        .optional()
+        .describe("Any JSON."),
+      raw_body: z.string().optional().describe("In place of `body`: text to send exactly as it is."),
+      content_type: text.regex(/^[\w.+-]+\/[\w.+-]+[ -~]*$/, "Expected a media type").default("application/json"),
       charge: z.boolean().default(false).describe("True takes the reservation: the price and the quota."),
     }),
   ],
   { error: (issue) => (issue.code === "invalid_union" ? 'Expected "retryable" or "completed"' : undefined) },
 );
 
-const answerOf = ({ status, body }: { status: number; body?: unknown }): StoredAnswer =>
-  body === undefined || isBodiless(status)
-    ? { status, headers: {}, body: EMPTY }
-    : { status, headers: { "content-type": "application/json" }, body: new TextEncoder().encode(JSON.stringify(body)) };
+function answerOf(given: Extract<z.output<typeof resolution>, { state: "completed" }>): StoredAnswer {
+  const { status, body, raw_body: raw, content_type: type } = given;
+  if (body !== undefined && raw !== undefined) throw invalid("raw_body", "Give either body or raw_body");
+  const text = isBodiless(status) ? undefined : (raw ?? JSON.stringify(body));
+  if (text === undefined) return { status, headers: {}, body: EMPTY };
+  return { status, headers: { "content-type": type }, body: new TextEncoder().encode(text) };
+}
 
 export const idempotencyKeyCalls = [
   defineCall("GET /idempotency-keys", {
