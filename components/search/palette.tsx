@@ -9,6 +9,8 @@ import {
   LockKeyhole,
   type LucideIcon,
   ReceiptText,
+  ScrollText,
+  Webhook,
 } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { type KeyboardEvent, useState } from "react";
@@ -35,6 +37,9 @@ const KINDS: Record<Hit["type"], Pick<Result, "kind" | "icon">> = {
   customer: { kind: "Customer", icon: Building2 },
   api_key: { kind: "API key", icon: LockKeyhole },
   ledger_entry: { kind: "Ledger entry", icon: ReceiptText },
+  webhook_endpoint: { kind: "Webhook endpoint", icon: Webhook },
+  webhook_delivery: { kind: "Webhook delivery", icon: Webhook },
+  audit_entry: { kind: "Audit entry", icon: ScrollText },
 };
 
 /** Room for a pasted error, within what a server takes in a URL. */
