@@ -1,5 +1,5 @@
 import { connection } from "next/server";
-import { runningRuntime } from "@/app/reference/runtime.ts";
+import { referenceSource } from "@/app/reference/source.ts";
 import { ReferenceIndex } from "@/components/reference/reference-index";
 
 export const metadata = { title: { absolute: "API reference" } };
@@ -7,6 +7,5 @@ export const metadata = { title: { absolute: "API reference" } };
 export default async function Page() {
   // The APIs are those of the config that is running, not of the one that was there at the build.
   await connection();
-  const { apis, settings } = await runningRuntime();
-  return <ReferenceIndex apis={apis} withOps={!settings.separateAdmin} />;
+  return <ReferenceIndex entries={await (await referenceSource()).list()} />;
 }

@@ -1,9 +1,7 @@
 import { ChevronRight } from "lucide-react";
-import type { Api } from "@/lib/config/api";
+import type { Listed } from "@/lib/reference/types";
 
-export function ReferenceIndex({ apis, withOps }: { apis: Pick<Api, "name" | "mount">[]; withOps: boolean }) {
-  const entries = apis.map(({ name, mount }) => ({ name, title: `${name} API`, path: mount || "/" }));
-  if (withOps) entries.push({ name: "ops", title: "Ops API, for operators", path: "/api/ops/v1" });
+export function ReferenceIndex({ entries }: { entries: Listed[] }) {
   return (
     <main className="mx-auto grid max-w-2xl grid-cols-1 gap-3 px-4 py-12 sm:py-24">
       <h1 className="font-semibold text-3xl tracking-tight">API reference</h1>

@@ -4,7 +4,7 @@ import { Problem } from "../contracts/problem.ts";
 import { renderProblem } from "../contracts/render.ts";
 import { standard } from "../contracts/standard.ts";
 import { toResponse } from "../http/fetch.ts";
-import { setCurrentRuntime } from "../runtime/current.ts";
+import { shared } from "../reference/shared.ts";
 import { createLogger } from "../runtime/logger.ts";
 import type { GatewayOptions } from "../runtime/options.ts";
 import { startRuntime } from "../runtime/start.ts";
@@ -29,7 +29,7 @@ export function createGateway(config: OncegateConfig, options: GatewayOptions = 
   function start(): Promise<Mounted> {
     started ??= startRuntime(resolved, options).then(
       (runtime) => {
-        setCurrentRuntime(runtime);
+        shared.oncegateReferences = runtime.references;
         return mountRuntime(runtime);
       },
       (error) => {

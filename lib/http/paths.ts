@@ -1,10 +1,14 @@
 export const OPS_PATH = "/api/ops";
-export const RESERVED_PATHS = ["/dashboard", "/reference", "/_next", OPS_PATH];
+const PAGE_PATHS = ["/dashboard", "/reference", "/_next"];
+export const RESERVED_PATHS = [...PAGE_PATHS, OPS_PATH];
 /** The dashboard's session. It never goes to an upstream, and an upstream cannot set it. */
 export const SESSION_COOKIE = "oncegate_session";
 
 export const isUnder = (path: string, prefix: string) =>
   path.startsWith(prefix) && (path.length === prefix.length || path[prefix.length] === "/");
+
+/** Whether a path is one that Next.js serves. */
+export const isPage = (path: string) => PAGE_PATHS.some((prefix) => isUnder(path, prefix));
 
 export interface Target {
   /** As sent, less its dot segments. The server's split, the route match and the fingerprint all use this one path. */

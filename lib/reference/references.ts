@@ -2,18 +2,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { PlanEdit } from "../auth/caller.ts";
 import { fromFetch } from "../http/fetch.ts";
 import type { Incoming } from "../http/message.ts";
+import { OPS_PATH } from "../http/paths.ts";
 import { publicOrigin, requestOrigin } from "../http/peer.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { describeApi } from "./api.ts";
 import { toOpenApi } from "./openapi/document.ts";
 import { describeOps } from "./ops.ts";
 import { plainPage } from "./plain-page.ts";
-import type { Reference } from "./types.ts";
+import type { Listed, Reference } from "./types.ts";
 
 type Peer = Pick<Incoming, "headers" | "address" | "secure">;
 
-/** Pages reach this through the running `Runtime`, so that Next.js bundles none of the server for them. */
 export interface References {
+  list(): Promise<Listed[]>;
   /** Undefined if there is no such API. The ops API is `ops`. */
   describe(name: string, peer: Peer): Promise<Reference | undefined>;
   openApi(name: string, peer: Peer): Promise<Record<string, unknown> | undefined>;
@@ -43,6 +44,12 @@ export function createReferences(runtime: () => Runtime): References {
 
   return {
     describe,
+    async list() {
+      const { apis, settings } = runtime();
+      const listed = apis.map(({ name, mount }) => ({ name, title: `${name} API`, path: mount || "/" }));
+      const ops = { name: "ops", title: "Ops API, for operators", path: `${OPS_PATH}/v1` };
+      return settings.separateAdmin ? listed : [...listed, ops];
+    },
     async openApi(name, peer) {
       const reference = await describe(name, peer);
       return reference && toOpenApi(reference);

@@ -53,6 +53,13 @@ export interface ErrorEntry {
   cases: { kind: ErrorCode; status: number; title: string; description: string; retry: Prose; example: unknown }[];
 }
 
+/** An API in the index of references. */
+export interface Listed {
+  name: string;
+  title: string;
+  path: string;
+}
+
 export interface Reference {
   name: string;
   title: string;

@@ -3,7 +3,7 @@ import { getRequestListener } from "@hono/node-server";
 import { Problem } from "../contracts/problem.ts";
 import { apiAt, handle } from "../gateway/pipeline.ts";
 import { fromNode, sendToNode } from "../http/node.ts";
-import { isUnder, OPS_PATH, parseTarget, type Target } from "../http/paths.ts";
+import { isPage, isUnder, OPS_PATH, parseTarget, type Target } from "../http/paths.ts";
 import { createOpsApp } from "../ops/app.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { paced } from "./pace.ts";
@@ -15,15 +15,17 @@ export type Audience = "everyone" | "customers" | "operators";
 /** Splits requests between the customers' APIs, the ops API and Next.js. Only pages pay for going through Next. */
 export function createListeners(runtime: Runtime): (audience: Audience) => RequestListener {
   const opsApp = createOpsApp(runtime);
+  // Handlers expect the real Request and Response.
+  const options = { overrideGlobalObjects: false };
   const ops = getRequestListener(
     (request, { incoming }) => opsApp.fetch(request, { address: incoming.socket.remoteAddress }),
-    {
-      // Handlers and Next.js expect the real Request and Response.
-      overrideGlobalObjects: false,
-    },
+    options,
   );
-  const pages = createPages(runtime.logger);
-  const reference = paced(pages);
+  const pages = createPages(runtime);
+  const openApi = getRequestListener(runtime.references.fetch, options);
+  const reference = paced((request, response) =>
+    (/\/openapi\.json(\?|$)/.test(request.url ?? "") ? openApi : pages)(request, response),
+  );
 
   async function api(request: IncomingMessage, response: ServerResponse, target: Target, refusal?: Problem) {
     try {
@@ -45,10 +47,9 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
       api(request, response, target, new Problem("not_found", "This port does not serve that path."));
 
     if (isAdmin && audience === "customers") return elsewhere();
-    const isReference = isUnder(path, "/reference");
-    if (isOps || isAdmin || isReference || isUnder(path, "/_next")) {
+    if (isOps || isPage(path)) {
       request.url = path + target.search;
-      return (isOps ? ops : isReference ? reference : pages)(request, response);
+      return (isOps ? ops : isUnder(path, "/reference") ? reference : pages)(request, response);
     }
     if (path === "/" && (audience === "operators" || !apiAt(runtime, path))) {
       return response.writeHead(307, { location: audience === "customers" ? "/reference" : "/dashboard" }).end();

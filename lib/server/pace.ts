@@ -7,8 +7,8 @@ const MAX_WAITING = 64;
 const MAX_TURN_MS = 1000;
 
 /**
- * Anyone may ask for a reference page, and it is rendered on the thread that serves customers. So such requests take
- * turns, and each is followed by a rest as long as itself: a flood of them leaves half of the thread for real work.
+ * Anyone may ask for a reference page, and making one takes time from customers and operators. So such requests take
+ * turns, and each is followed by a rest as long as itself: a flood of them gets half of one core at most.
  */
 export function paced(listener: Listener): RequestListener {
   let queue = Promise.resolve();

@@ -3,7 +3,6 @@ import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { pathToFileURL } from "node:url";
 import { type Config, SetupError } from "../config/resolve.ts";
-import { setCurrentRuntime } from "../runtime/current.ts";
 import type { RuntimeOptions } from "../runtime/options.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { startRuntime, stopRuntime } from "../runtime/start.ts";
@@ -39,7 +38,6 @@ export async function startServer(
   const workerScript = pathToFileURL(packagePath("dist", "worker.js"));
   // Background work starts only once the ports are ours, so that a second start by mistake takes no job.
   const runtime = await startRuntime(config, { ...options, workerScript, separateAdmin, background: false });
-  setCurrentRuntime(runtime);
   const listenerFor = createListeners(runtime);
   const servers: Server[] = [];
 

@@ -4,7 +4,12 @@ import { build } from "esbuild";
 import { root, SetupError } from "./shell.mjs";
 
 const dist = join(root, "dist");
-const SERVER_ENTRIES = { oncegate: "lib/server/bin.ts", worker: "lib/store/worker.ts", index: "lib/index.ts" };
+const SERVER_ENTRIES = {
+  oncegate: "lib/server/bin.ts",
+  worker: "lib/store/worker.ts",
+  pages: "lib/server/pages-worker.ts",
+  index: "lib/index.ts",
+};
 const CLIENT_ENTRIES = { client: "lib/client/index.ts" };
 const CHUNK = /-[A-Z0-9]{8}\.js(\.map)?$/;
 const KEEP_CHUNKS_MS = 24 * 60 * 60 * 1000;
@@ -24,7 +29,7 @@ const OPTIONS = {
   logLevel: "warning",
 };
 
-/** Bundles the CLI, the store's worker and both public entry points, without disturbing a server that runs from them. */
+/** Bundles the CLI, its two workers and both public entry points, without disturbing a server that runs from them. */
 export async function bundle() {
   const results = await Promise.all([
     build({ ...OPTIONS, entryPoints: SERVER_ENTRIES, platform: "node", splitting: true }),

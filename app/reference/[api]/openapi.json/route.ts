@@ -1,3 +1,3 @@
-import { runningRuntime } from "@/app/reference/runtime.ts";
+import { gateway } from "@/app/gateway.ts";
 
-export const GET = async (request: Request) => (await runningRuntime()).references.fetch(request);
+export const GET = (request: Request) => gateway().fetch(request);
