@@ -23,11 +23,13 @@ export function createPages({ references, logger }: Runtime): Listener {
   }
 
   async function start(): Promise<number> {
-    const worker = new Worker(packagePath("dist", "pages.js"))
+    const worker = new Worker(packagePath("dist", "pages.js"), { stdout: true })
       .on("error", (err) => logger.error({ err }, "The pages' thread failed"))
       .on("exit", () => {
         started = undefined;
       });
+    // Next's own notices are no lines of our log. Its errors go to standard error.
+    worker.stdout.resume();
     const [port] = await once(worker, "message");
     worker.on("message", answer).unref();
     return port;
