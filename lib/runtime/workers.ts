@@ -10,13 +10,13 @@ export interface Trade<Due, Started> {
   due(turn: Turn): Promise<{ owner: string; item: Due }[]>;
   /** Takes the lease. Null if another node was first. */
   start(due: Due, now: number): Promise<Started | null>;
-  /** Does the work and stores how it ended. Never rejects. */
+  /** Does the work and stores how it ended. */
   perform(started: Started, attempt: Attempt, startedAt: number): Promise<void>;
 }
 
 /** Keeps this node's workers busy. Work from another node, or whose wait is over, is found at the next poll. */
 export function workers<Due, Started>(runtime: Runtime, trade: Trade<Due, Started>): Service {
-  const { attempts, clock, directory, loop } = runtime;
+  const { attempts, clock, directory, logger, loop } = runtime;
   const ownerOf = new Map<Attempt, string>();
   let lastServed = "";
 
@@ -34,10 +34,12 @@ export function workers<Due, Started>(runtime: Runtime, trade: Trade<Due, Starte
       dismiss();
       throw error;
     });
-    void Promise.resolve(started && trade.perform(started, attempt, now)).finally(() => {
-      dismiss();
-      loop.wake(trade.name);
-    });
+    void Promise.resolve(started && trade.perform(started, attempt, now))
+      .catch((error) => logger.error({ service: trade.name, err: error }, "An attempt is left to its lease"))
+      .finally(() => {
+        dismiss();
+        loop.wake(trade.name);
+      });
   }
 
   return {
