@@ -24,6 +24,7 @@ import {
   Stats,
   Time,
 } from "@/components/ui";
+import { Endpoints } from "@/components/webhooks/endpoints";
 import { ApiKeys } from "./api-keys";
 import { Ledger } from "./ledger";
 import { Pools, Quotas } from "./limits";
@@ -66,6 +67,7 @@ export function CustomerPage({ id }: { id: string }) {
               }
             >
               <ApiKeys customer={customer} />
+              <Endpoints customerId={customer.id} />
               <Ledger customer={customer} />
             </Split>
           </>

@@ -29,6 +29,7 @@ export function JobPage({ id }: { id: string }) {
   return (
     <Page
       title={job ? `Job: ${job.type}` : "Job"}
+      description={job && <IdLink id={job.id} full />}
       back={{ href: pagePath("jobs"), label: "Jobs" }}
       badges={job && <JobStatusBadge status={job.status} />}
       actions={<RoleGate least="operator">{job && <JobActions job={job} />}</RoleGate>}
@@ -59,12 +60,15 @@ function Facts({ job }: { job: Job }) {
     <Card title="Details">
       <KeyValues
         items={{
-          Job: <IdLink id={job.id} full />,
           Customer: <CustomerLink id={job.customer_id} />,
           API: job.api,
           Route: <code>{job.route}</code>,
           Request: <IdLink id={job.request_id} />,
-          "Idempotency key": job.key !== null && <IdLink id={job.operation_id}>{job.key}</IdLink>,
+          "Idempotency key": job.key !== null && (
+            <IdLink id={job.operation_id}>
+              <code>{job.key}</code>
+            </IdLink>
+          ),
           Reserved: money(job.reserved),
           Charged: job.finished_at !== null && money(job.charged),
           Accepted: <Time at={job.created_at} />,

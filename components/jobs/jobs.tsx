@@ -34,11 +34,14 @@ function Progress({ job }: { job: Job }) {
     return <Meter label="Progress" tone="busy" value={progress.pct} max={100} text={`${Math.round(progress.pct)}%`} />;
   }
   if (status === "failed") return <span title={error?.message}>{error?.message}</span>;
-  if (finished_at) return <span className="text-muted">After {between(created_at, finished_at)}</span>;
+  if (finished_at) return <span className="text-muted">Ended after {between(created_at, finished_at)}</span>;
   if (job.waiting_for === "worker") return "Waiting for a free worker";
   return (
     <span title={error?.message}>
-      Next attempt <Time at={job.next_attempt_at} relative /> <code className="text-muted">{error?.type}</code>
+      Next attempt <Time at={job.next_attempt_at} relative />
+      <span className="text-muted">
+        , after <code>{error?.type}</code>
+      </span>
     </span>
   );
 }

@@ -27,6 +27,7 @@ const COLUMNS: Column<Endpoint>[] = [
   {
     header: "URL",
     grow: true,
+    className: "md:w-1/2",
     cell: ({ id, url }) => (
       <IdLink id={id}>
         <code>{url}</code>

@@ -39,7 +39,7 @@ export function Webhooks() {
   return (
     <Page
       title="Webhooks"
-      description="The news of each job’s ending, on its way to each of its customer’s endpoints."
+      description="One delivery for each job that ends and each endpoint that wants to know."
       actions={
         <RoleGate least="operator">
           <ResendFailures api={rest.api} customer={rest.customer} endpoint={rest.endpoint} />

@@ -1,3 +1,4 @@
+import { Webhook } from "standardwebhooks";
 import { expect, expectAccessible, rowsOf } from "./fixtures.ts";
 import { test } from "./jobs-fixtures.ts";
 
@@ -66,4 +67,38 @@ test("enables an endpoint that answered 410", async ({ page, server, customer, j
   await page.getByRole("button", { name: "Enable" }).click();
   await page.getByRole("button", { name: "Resend", exact: true }).click();
   await expectDeliveries(server, customer, [{ status: "delivered", attempts: 2 }]);
+});
+
+test("adds an endpoint on a customer's page, with a secret that verifies, and deletes it", async ({
+  page,
+  server,
+  customer,
+  jobs,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 400/);
+  await page.goto(`/dashboard/customers/${customer.id}`);
+  await page.getByRole("button", { name: "Add endpoint" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("URL").fill(receiver.url.replace("127.0.0.1", "localhost"));
+  await dialog.getByLabel("job.cancelled").uncheck();
+  await dialog.getByRole("button", { name: "Add endpoint" }).click();
+  await expect(dialog.getByRole("alert")).toContainText("loopback");
+  await expectAccessible(page);
+  await dialog.getByLabel("URL").fill(receiver.url);
+  await dialog.getByRole("button", { name: "Add endpoint" }).click();
+  const secret = await dialog.getByText(/^whsec_/).textContent();
+  await dialog.getByRole("button", { name: "Done" }).click();
+  await expect(rowsOf(page, "Webhook endpoints")).toContainText(["job.completed, job.failed"]);
+
+  await jobs.start("reports", {}, { status: "completed" });
+  await expectDeliveries(server, customer, [{ status: "delivered" }]);
+  const [{ body, headers }] = receiver.got;
+  expect(new Webhook(secret).verify(body, headers)).toMatchObject({ type: "job.completed" });
+
+  await page.getByRole("button", { name: "Delete endpoint" }).click();
+  await dialog.getByRole("button", { name: "Delete endpoint" }).click();
+  await expect(page.getByText("No endpoints")).toBeVisible();
+  expect((await server.ops(`GET /customers/${customer.id}/webhooks`)).json.data).toEqual([]);
 });
