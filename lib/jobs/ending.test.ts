@@ -47,15 +47,22 @@ describe.each(DATABASES)("how an attempt ends on %s", (database) => {
     expect(await customer.row()).toMatchObject({ balance: 100, reserved: 5 });
   });
 
-  test("an upstream that is down or silent is tried again", async () => {
-    const { backend, submit, poll, work } = await startUpstreamJobs(() => {}, { job: { timeout: "300ms" } });
+  test("an upstream that is down is tried again", async () => {
+    const { backend, submit, poll, work } = await startUpstreamJobs();
     const id = await submit();
     await backend.stop();
     await work();
     expect((await poll(id)).error.type).toBe("upstream_unavailable");
     await backend.start();
     await work("30s");
-    expect(await poll(id)).toMatchObject({ status: "queued", attempts: 2, error: { type: "timeout" } });
+    expect(await poll(id)).toMatchObject({ status: "completed", attempts: 2 });
+  });
+
+  test("an upstream that is silent is given up on at the timeout", async () => {
+    const { submit, poll, work } = await startUpstreamJobs(() => {}, { job: { timeout: "50ms" } });
+    const id = await submit();
+    await work();
+    expect(await poll(id)).toMatchObject({ status: "queued", attempts: 1, error: { type: "timeout" } });
   });
 
   test("any answer makes a valid result, and leaves no load behind", async () => {
