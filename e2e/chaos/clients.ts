@@ -1,14 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Agent } from "undici";
-import { until } from "./system.ts";
+import { createBalancer } from "./balancer.ts";
 import { LEASE_MS } from "./workload.ts";
 
 const CLIENTS = 48;
 /** Operations that wait for a lease to lapse do so outside those clients, up to this many. */
-const MAX_WAITING = 1000;
-/** A client that hears nothing for this long sends the call again, and still listens for the first answer. */
+const MAX_WAITING = 300;
+/** A client that hears nothing for this long sends the call again, and still listens. It doubles each time. */
 const IMPATIENCE_MS = 1.2 * LEASE_MS;
-const GIVE_UP_MS = 90_000;
+const GIVE_UP_MS = 300_000;
 
 /** Clients retry more than they are told to, since real ones do. */
 const RETRIED = [
@@ -23,32 +22,21 @@ const FINAL = ["result", "refused", "outcome_unknown", "insufficient_credits"];
 
 /** Clients that retry each operation, on any node that is listening, until they get a final answer. */
 export function createClients(system, customers, count) {
-  const agent = new Agent({ headersTimeout: 30_000 });
+  const balancer = createBalancer(system);
   const underWay = new Set();
   /** Answers that nothing explains. */
   const oddities = [];
   /** The request IDs of the calls that were told of their own work's success. */
   const acknowledged = [];
-  let turn = 0;
 
-  async function request(operation, signal) {
-    if (system.listening.size === 0) await until(() => system.listening.size > 0);
+  function requestFor(operation) {
     const { n, path, kind, customer, key } = operation;
     const headers = { authorization: `Bearer ${customers[customer].secret}`, "content-type": "application/json" };
     // A client of a `once` route has lost its key every time.
     if (!kind.keyless) headers["idempotency-key"] = kind.once ? `${key}.${operation.sent}` : key;
     operation.sent++;
     count("Requests");
-    const { url: origin } = [...system.listening][turn++ % system.listening.size];
-    const answer = await agent.request({
-      origin,
-      method: "POST",
-      path: `/${path}`,
-      headers,
-      body: `{"n":${n}}`,
-      signal,
-    });
-    return { status: answer.statusCode, headers: answer.headers, text: await answer.body.text() };
+    return { method: "POST", path: `/${path}`, headers, body: `{"n":${n}}` };
   }
 
   function hear(operation, { status, headers, text }) {
@@ -63,26 +51,41 @@ export function createClients(system, customers, count) {
     return code;
   }
 
-  function send(operation, signal) {
-    const heard = request(operation, signal).then(
-      (answer) => hear(operation, answer),
-      () => "no_answer",
-    );
+  /** `onLeave` is called as the request leaves, and may add to it. */
+  function send(operation, onLeave) {
+    const heard = balancer
+      .send(() => ({ ...requestFor(operation), ...onLeave?.() }))
+      .then(
+        (answer) => hear(operation, answer),
+        () => "no_answer",
+      );
     underWay.add(heard);
     return heard.finally(() => underWay.delete(heard));
   }
 
-  const sendImpatiently = (operation) =>
-    new Promise((resolve) => {
-      const timer = setTimeout(resolve, IMPATIENCE_MS, "no_answer");
-      void send(operation).then((code) => resolve(code, clearTimeout(timer)));
-    });
+  function sendImpatiently(operation) {
+    let timer;
+    return new Promise((resolve) => {
+      send(operation, () => {
+        timer = setTimeout(
+          () => {
+            operation.impatience++;
+            resolve("no_answer");
+          },
+          IMPATIENCE_MS * 2 ** operation.impatience,
+        );
+      }).then(resolve);
+    }).finally(() => clearTimeout(timer));
+  }
 
   async function misbehave(operation) {
     if (operation.client === "duplicate") void send(operation);
     if (operation.client !== "hangUp") return;
-    const signal = AbortSignal.timeout(operation.delayMs);
-    if ((await send(operation, signal)) === "no_answer" && signal.aborted) count("Client connections cut");
+    const options = {};
+    const heard = await send(operation, () =>
+      Object.assign(options, { signal: AbortSignal.timeout(operation.delayMs) }),
+    );
+    if (heard === "no_answer" && options.signal.aborted) count("Client connections cut");
   }
 
   async function pursue(operation, onWait) {
@@ -104,7 +107,7 @@ export function createClients(system, customers, count) {
   return {
     oddities,
     acknowledged,
-    close: () => agent.destroy(),
+    close: balancer.close,
 
     /** Pursues all that the iterator gives, and returns when the last answer has come. */
     async pursueAll(operations) {

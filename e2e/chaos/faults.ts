@@ -50,7 +50,7 @@ export async function injectFaults(system, { seed, operationsPerKill, operations
   const others = otherFaults(system, anyNode);
   const untilBusy = async (begun) => {
     const target = Math.max(begun, operations.length + 30);
-    await until(() => operations.length >= target || isOver(), 5000);
+    await until(() => operations.length >= target || isOver());
     await sleep(random.below(50));
   };
 

@@ -40,13 +40,17 @@ await main(async () => {
   }
   if (asked.help) return console.log(USAGE);
 
+  // A node that is paused would otherwise outlive the run.
+  const interrupted = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve)).then(() => null);
+
   for (const database of asked.databases) {
     const { seed, length } = asked;
     const began = performance.now();
     const elapsed = () => `${figure((performance.now() - began) / 1000)} s`;
     console.log(`\n## ${database}, seed ${seed}\n`);
     const onProgress = (text) => console.error(`${elapsed()}: ${text}`);
-    const outcome = await runChaos({ database, seed, ...length, onProgress });
+    const outcome = await runChaos({ database, seed, ...length, onProgress, interrupted });
+    if (!outcome) process.exit(130);
     print(outcome);
     const broken = outcome.checks.some(({ violations }) => violations.length > 0);
     console.log(`${broken ? "A promise was BROKEN" : "Every promise held"} (${elapsed()}).`);

@@ -43,7 +43,7 @@ export async function findLeaks({ customers }, held) {
       );
     }
     return leaks.length === 0;
-  }, 15_000);
+  });
   return leaks;
 }
 

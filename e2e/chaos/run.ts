@@ -10,12 +10,13 @@ const OPERATIONS_PER_KILL = 500;
 
 /**
  * Runs clients and faults until there have been `seconds`, `operations` and `kills`, and audits the outcome. Returns
- * `counts` of what happened, and `checks`, each with its violations.
+ * `counts` of what happened, and `checks`, each with its violations; or what `interrupted` gives first.
  */
 export async function runChaos(options) {
   const cleanups = [];
   try {
-    return await run(options, (...steps) => cleanups.unshift(...steps));
+    const defer = (...steps) => cleanups.unshift(...steps);
+    return await Promise.race([run(options, defer), options.interrupted ?? new Promise(() => {})]);
   } finally {
     for (const cleanup of cleanups) await cleanup();
   }

@@ -63,6 +63,7 @@ export function planOperation(seed, n) {
     client: random.weighted({ plain: 88, duplicate: 9, hangUp: 3 }),
     delayMs: 1 + random.below(60),
     sent: 0,
+    impatience: 0,
     /** Each different result that a client was given. */
     results: new Set(),
     /** What the latest client was told in the end. */

@@ -40,6 +40,9 @@ test("a limit of 50 admits exactly 50", async () => {
 
   expect(tally(await overBoth(200, customer, (call) => call("GET /ping")))).toEqual({ 201: 50, 429: 150 });
   expect(customer.runs()).toHaveLength(50);
+  for (const node of nodes) {
+    expect((await node.ops(`GET /usage?customer=${customer.id}`)).json.data).toMatchObject([{ limit: 50, used: 50 }]);
+  }
 });
 
 test("a balance of 10 buys exactly 10", async () => {
