@@ -1,0 +1,43 @@
+import { expect, expectAccessible, rowsOf, test } from "./fixtures.ts";
+
+test("a customer's pools show against their limits, now and by minute", async ({ page, customer }) => {
+  for (const _ of [1, 2, 3, 4, 5]) await customer.call("POST /api/shop/v1/exports");
+  await page.goto("/dashboard/rate-limits");
+  await page.getByRole("button", { name: "Filter by Customer" }).click();
+  await page.getByRole("combobox", { name: "Customer" }).fill(customer.name);
+  await page.getByRole("option", { name: customer.name }).click();
+  await expect(page).toHaveURL(`/dashboard/rate-limits?customer=${customer.id}`);
+
+  const rows = rowsOf(page, "Usage");
+  await expect(rows).toContainText([/expensive2 \/ 22 per min30/, "0 / 600", "0 / 600"]);
+  await expect(page.getByRole("link", { name: "By the window's limit 3" })).toBeVisible();
+  await expectAccessible(page);
+
+  await page.keyboard.press("j");
+  await expect(rows.first()).toBeFocused();
+  await expect(page.getByText("paused while you read")).toBeVisible();
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/open=/);
+  await page.reload();
+  await expect(page.getByRole("dialog", { name: "Pool usage" })).toContainText("Limit 2");
+  await expectAccessible(page);
+  await page.keyboard.press("Escape");
+
+  await page.getByRole("button", { name: "By minute" }).click();
+  await expect(rows.first()).toContainText(customer.apiKeyId.slice(-8));
+});
+
+test("a time range is chosen in local time, and kept in the URL as UTC", async ({ page }) => {
+  await page.goto("/dashboard/rate-limits?view=minutes");
+  await page.getByRole("button", { name: "Filter by Time" }).click();
+  await page.getByLabel("From").fill("2020-01-15T10:00");
+  await page.getByLabel("To", { exact: true }).fill("2020-01-15T11:00");
+  await page.getByRole("button", { name: "Apply" }).click();
+  await expect(page).toHaveURL(/since=2020-01-15T09:00:00.000Z&until=2020-01-15T10:00:00.000Z/);
+  await expect(page.getByText("No usage in this time")).toBeVisible();
+
+  await page.getByRole("button", { name: "Filter by Time" }).click();
+  await page.keyboard.press("Home");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL("/dashboard/rate-limits?view=minutes&since=15m");
+});
