@@ -75,7 +75,7 @@ export function Attention({ found, api }: { found: Found; api?: string }) {
                 {count >= found.max_count && "At least "}
                 {plural(count, ...noun)}
               </span>
-              <span className="text-muted text-xs">{why}</span>
+              <span className="block text-muted text-xs">{why}</span>
             </span>
             <ChevronRight className="size-4 shrink-0 text-muted" />
           </Link>

@@ -112,7 +112,9 @@ export function OutcomeChart(props: TrafficProps) {
     total: formatCount(traffic.outcomes[outcome]),
     href: pagePath("requests", { ...scope, outcome }),
   }));
-  const step = <span className="text-muted text-xs">{`per ${formatSpan(traffic.step_seconds * 1000)}`}</span>;
+  const step = (
+    <span className="text-muted text-xs">{`per ${formatSpan(traffic.step_seconds * 1000).replace(/^1 /, "")}`}</span>
+  );
   return (
     <Card title="Calls by outcome" actions={step} className={className}>
       <TimeChart
@@ -120,7 +122,7 @@ export function OutcomeChart(props: TrafficProps) {
         points={traffic.points}
         series={series}
         onPick={useOpenStep(props)}
-        height={220}
+        height={236}
       />
     </Card>
   );
@@ -140,7 +142,7 @@ export function LatencyChart(props: TrafficProps) {
     value: (point: Point) => point.latency_ms[name],
     total: overall[name] === null ? undefined : formatSpan(overall[name]),
   }));
-  const note = <span className="text-muted text-xs">of executed calls, estimated</span>;
+  const note = <span className="text-muted text-xs">of executed calls</span>;
   return (
     <Card title="Latency" actions={note} className={props.className}>
       <TimeChart

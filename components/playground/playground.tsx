@@ -1,9 +1,10 @@
 "use client";
 
+import { BookOpen } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useState } from "react";
 import { type OpsOutput, RoleGate, useApis, useOps, useOpsMutation } from "@/components/ops";
-import { Callout, CustomerLink, Empty, Loaded, Money, Page, Select } from "@/components/ui";
+import { ButtonLink, Callout, CustomerLink, Empty, Loaded, Money, Page, Select } from "@/components/ui";
 import { Answers, type Sending } from "./answers";
 import { type Draft, RequestForm } from "./request-form";
 
@@ -25,7 +26,14 @@ export function Playground() {
     <Page
       title="Playground"
       description="Real requests through the gateway, as the API's trial customer. Send one twice, change it, or send ten at once."
-      actions={chooser}
+      actions={
+        <>
+          {chooser}
+          <ButtonLink icon={BookOpen} href={`/reference/${api}`} target="_blank">
+            API reference
+          </ButtonLink>
+        </>
+      }
     >
       <RoleGate
         least="operator"
@@ -74,7 +82,6 @@ function Sender({ customer_id: id, own_credentials }: OpsOutput<"GET /playground
               <CustomerLink id={customer.id} name={customer.name} />
             </span>
             , on the {customer.plan} plan, with a balance of <Money amount={customer.balance} api={customer.api} />.
-            Grant it more on its page.
           </>
         ) : (
           id === null && "The first request creates this API's trial customer."

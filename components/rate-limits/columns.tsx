@@ -1,11 +1,11 @@
 import type { OpsItem } from "@/components/ops";
+import { describePool } from "@/components/plans/limit-fields";
 import {
   type Column,
   CustomerLink,
   cx,
   formatCount,
   formatMinute,
-  formatSpan,
   formatUtc,
   IdLink,
   Meter,
@@ -22,11 +22,8 @@ export function subjectOf(rowId: string) {
   return { customer, api_key: apiKey || undefined, pool };
 }
 
-export function describeLimit({ limit, burst, window_seconds }: Usage): string | null {
-  if (limit === null || window_seconds === null) return null;
-  const window = window_seconds === 60 ? "min" : formatSpan(window_seconds * 1000);
-  return `${formatCount(limit)} per ${window}${burst === null ? "" : `, ${formatCount(burst)} per s`}`;
-}
+export const describeLimit = ({ limit, burst, window_seconds }: Usage) =>
+  limit === null || window_seconds === null ? null : describePool({ limit, burst, window_seconds });
 
 /** A minute's calls can be set against the limit only if the window is a minute too. */
 export function Used({ pool, used, limit, minute, window_seconds }: Usage) {

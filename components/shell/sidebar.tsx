@@ -56,13 +56,11 @@ function Account() {
       ({ message }) => toast.error(message),
     );
   return (
-    <div className="flex items-center border-t py-2.5 pr-2 pl-5">
-      <div className="min-w-0 flex-1 text-xs">
-        <p className="truncate font-medium" title={actor?.name}>
-          {actor?.name}
-        </p>
-        <p className="text-muted">{humanize(actor?.role ?? "")}</p>
-      </div>
+    <div className="flex flex-wrap items-center border-t pt-3 pr-2 pb-1.5 pl-5 text-xs">
+      <p className="w-full truncate pr-2 font-medium" title={actor?.name}>
+        {actor?.name}
+      </p>
+      <p className="flex-1 text-muted">{humanize(actor?.role ?? "")}</p>
       <IconButton label={`Theme: ${chosen}. Switch to ${next}`} icon={icon} onClick={() => setTheme(next)} />
       <ChangePassword />
       <IconButton label="Sign out" icon={LogOut} onClick={signOut} />

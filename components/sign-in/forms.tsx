@@ -68,7 +68,7 @@ export function Setup() {
             <Form action="Create account" onSubmit={create}>
               <p className="text-muted">It is an admin's, and can add the rest of your team.</p>
               <Email />
-              <Field label="Password">
+              <Field label="Password" hint="At least 8 characters.">
                 <Input name="password" type="password" autoComplete="new-password" required />
               </Field>
             </Form>

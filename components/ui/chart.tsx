@@ -53,6 +53,8 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
         <YAxis
           width="auto"
           allowDecimals={false}
+          niceTicks="snap125"
+          interval={0}
           tickFormatter={(value) => format(value).replace(" ", "\u00a0")}
           {...AXIS}
         />

@@ -25,7 +25,7 @@ export function CodeBlock({
         // biome-ignore lint/a11y/noNoninteractiveTabindex: what scrolls must be reachable by keyboard
         tabIndex={0}
         className={cx(
-          "wrap-anywhere max-h-96 overflow-auto whitespace-pre-wrap rounded-md bg-sunken py-2.5 pr-10 pl-3",
+          "wrap-anywhere max-h-96 overflow-auto whitespace-pre-wrap rounded-md bg-sunken py-2.5 pr-10 pl-3 max-sm:text-xs",
           className,
         )}
       >

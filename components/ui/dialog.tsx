@@ -44,8 +44,13 @@ function Sheet({
         <Radix.Overlay className="fixed inset-0 z-40 bg-scrim" />
         <Radix.Content
           {...(description ? {} : { "aria-describedby": undefined })}
-          onOpenAutoFocus={() => {
+          onOpenAutoFocus={(event) => {
             opener.current = document.activeElement;
+            // Enter is often still down, and must not land on a button that copies, refunds or deletes.
+            const sheet = event.currentTarget as HTMLElement;
+            if (sheet.querySelector("input, select, textarea")) return;
+            event.preventDefault();
+            sheet.focus();
           }}
           onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
           className={cx(

@@ -24,17 +24,17 @@ interface StatProps {
 }
 
 export function Stat({ label, value, hint, tone, href }: StatProps) {
-  const cell = "min-w-0 flex-1 basis-36 border-r border-b px-4 py-3";
+  const cell = "min-w-fit flex-1 basis-26 border-r border-b px-4 py-3 has-[>:nth-child(3)]:basis-36";
   const content = (
     <>
       <div className="eyebrow flex items-center gap-1.5">
         {tone && <Dot tone={tone} />}
         {label}
       </div>
-      <div className="wrap-anywhere mt-1 font-medium text-2xl tabular-nums tracking-tight">
+      <div className="wrap-anywhere mt-1 font-medium text-xl tabular-nums tracking-tight sm:text-2xl">
         {typeof value === "number" ? formatCount(value) : value}
       </div>
-      {hint && <div className="mt-0.5 text-muted text-xs">{hint}</div>}
+      {hint && <div className="mt-0.5 w-0 min-w-full text-muted text-xs">{hint}</div>}
     </>
   );
   if (!href) return <div className={cell}>{content}</div>;

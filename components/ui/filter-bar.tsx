@@ -28,6 +28,9 @@ export const optionsOf = (names: readonly string[]) => names.map((value) => ({ v
 
 const LABELS: Record<string, string> = { api: "API", api_key: "API key", key: "Idempotency key", since: "Time" };
 
+/** These have the same place on every page: the last of them comes first. */
+const LEADING = ["customer", "api", "since"];
+
 const RANGES = [
   { value: "15m", label: "Last 15 minutes" },
   { value: "1h", label: "Last hour" },
@@ -50,7 +53,8 @@ export function FilterBar<Name extends string>({ filters, fields, children }: Fi
   const shown = fields
     .map((field): FilterField => (typeof field === "string" ? { name: field } : field))
     .filter(({ name }) => name !== "api" || apis.length > 1 || all.values.api)
-    .map((field) => (field.name === "api" ? { options: apis, ...field } : field));
+    .map((field) => (field.name === "api" ? { options: apis, ...field } : field))
+    .sort((a, b) => LEADING.indexOf(b.name) - LEADING.indexOf(a.name));
   return (
     <search aria-label="Filters" className="flex flex-wrap items-center gap-1.5">
       {shown.map((field) => (
@@ -61,7 +65,9 @@ export function FilterBar<Name extends string>({ filters, fields, children }: Fi
           Clear filters
         </Button>
       )}
-      {children && <div className="ml-auto flex flex-wrap items-center gap-2">{children}</div>}
+      {children && (
+        <div className="flex flex-wrap items-center gap-2 max-sm:mt-1 max-sm:w-full sm:ml-auto">{children}</div>
+      )}
     </search>
   );
 }
@@ -84,6 +90,7 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   const [open, setOpen] = useState(false);
   const { name, options, placeholder, label = LABELS[name] ?? humanize(name) } = field;
   const chosen = describe(field, filters.values);
+  const removable = filters.given(name) || (name === "since" && filters.given("until"));
   const set: Filters["set"] = (changes) => {
     filters.set(changes);
     setOpen(false);
@@ -122,7 +129,7 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
           {label}
           {chosen && <span className="max-w-56 truncate text-accent">{chosen}</span>}
         </Popover.Trigger>
-        {chosen && (
+        {removable && (
           <button
             type="button"
             aria-label={`Remove the ${label} filter`}

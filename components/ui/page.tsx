@@ -73,7 +73,7 @@ export function Card({ title, description, actions, flush, className, children }
 /** A detail page's body: the story, and its facts beside it, or below on a narrow screen. */
 export function Split({ aside, children }: { aside: ReactNode; children: ReactNode }) {
   return (
-    <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-[minmax(0,1fr)_24rem]">
+    <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-[minmax(0,1fr)_26rem]">
       <div className="grid grid-cols-1 gap-4">{children}</div>
       <div className="grid grid-cols-1 gap-4">{aside}</div>
     </div>

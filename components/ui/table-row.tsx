@@ -28,10 +28,11 @@ interface LineProps<Row> {
 
 const HIDDEN = { md: "max-md:hidden", xl: "max-xl:hidden" };
 const CELL = "px-2.5 py-2 first:pl-4 last:pr-4";
-const STACKED_ROW = "max-md:grid max-md:grid-cols-2 max-md:gap-x-4 max-md:gap-y-2 max-md:px-4 max-md:py-3";
+const STACKED_ROW =
+  "max-md:border-line-strong max-md:grid max-md:grid-cols-2 max-md:gap-x-4 max-md:gap-y-2 max-md:px-4 max-md:py-3";
 const STACKED_CELL =
-  "max-md:w-auto max-md:min-w-0 max-md:max-w-none max-md:p-0! max-md:text-left " +
-  "max-md:before:block max-md:before:text-muted max-md:before:text-xs max-md:before:content-[attr(data-label)]";
+  "max-md:w-auto max-md:min-w-0 max-md:max-w-none max-md:p-0! max-md:text-left max-md:whitespace-normal max-md:wrap-anywhere " +
+  "max-md:before:block max-md:before:font-normal max-md:before:text-muted max-md:before:text-xs max-md:before:content-[attr(data-label)]";
 
 const placement = <Row,>({ align, hideBelow }: Column<Row>) =>
   cx(CELL, align ? "text-right tabular-nums" : "text-left", hideBelow && HIDDEN[hideBelow]);
@@ -108,7 +109,7 @@ export function TableRow<Row>(props: LineProps<Row> & { row: Row; id: string; op
           className={cx(
             placement(column),
             column.grow ? "w-1/3 min-w-32 max-w-0 truncate" : "max-w-64 truncate",
-            stacked && [STACKED_CELL, column.grow && "max-md:col-span-2"],
+            stacked && [STACKED_CELL, column.grow && "max-md:col-span-2 max-md:whitespace-nowrap"],
             column.className,
           )}
         >

@@ -14,6 +14,8 @@ export interface Filters<Name extends string = string> {
   query: FilterValues<Name>;
   /** Whether the URL has any. */
   active: boolean;
+  /** Whether the URL has this one, so that it is not a default. */
+  given(name: string): boolean;
   set(changes: Partial<Record<Name, string | null>>): void;
   clear(): void;
 }
@@ -39,6 +41,7 @@ export function useFilters<const Name extends string>(
     values,
     query: since ? { ...values, since } : values,
     active: given.length > 0,
+    given: (name) => Boolean(inUrl[name]),
     set: (changes) => {
       setInUrl(
         Object.fromEntries(

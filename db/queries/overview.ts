@@ -14,6 +14,9 @@ export interface TrafficSpan {
 const within = ({ tables: { traffic } }: Queries, { api, since, until }: TrafficSpan) =>
   and(gte(traffic.minute, since), lt(traffic.minute, until), equalIfGiven(traffic.api, api));
 
+export const oldestMinute = async ({ db, tables: { traffic } }: Queries) =>
+  (await db.select({ minute: traffic.minute }).from(traffic).orderBy(traffic.minute).limit(1))[0]?.minute;
+
 export function trafficOverTime(q: Queries, span: TrafficSpan) {
   const { minute, outcome, latencyBoundMs, calls } = q.tables.traffic;
   // A literal, because PostgreSQL would not see that two placeholders make the same expression.

@@ -9,7 +9,7 @@ test("a customer's pools show against their limits, now and by minute", async ({
   await expect(page).toHaveURL(`/dashboard/rate-limits?customer=${customer.id}`);
 
   const rows = rowsOf(page, "Usage");
-  await expect(rows).toContainText([/expensive2 \/ 22 per min30/, "0 / 600", "0 / 600"]);
+  await expect(rows).toContainText([/expensive2 \/ 22 \/ min30/, "0 / 600", "0 / 600"]);
   await expect(page.getByRole("link", { name: "By the window's limit 3" })).toBeVisible();
   await expectAccessible(page);
 

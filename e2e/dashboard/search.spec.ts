@@ -39,7 +39,7 @@ test("a customer and a page are found by name", async ({ page, customer }) => {
 test("an ID past retention is said to be so", async ({ page }) => {
   await page.goto("/dashboard");
   await searchFor(page, newId("req", Date.now() - 90 * DAY));
-  await expect(page.getByRole("dialog").getByRole("status")).toContainText("30 days");
+  await expect(page.getByRole("dialog").getByRole("status")).toContainText("past the request log's retention");
   await page.getByRole("combobox", { name: "Search" }).fill("nothing has this name");
   await expect(page.getByText("Nothing has that ID")).toBeVisible();
 });

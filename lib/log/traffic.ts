@@ -42,7 +42,7 @@ function figuresOf(rows: Timed[]) {
 
 /** Traffic in a span of time, from the rollups. */
 export async function summariseTraffic(q: Queries, args: Omit<TrafficSpan, "stepMs">) {
-  const { stepMs, starts } = stepsOf(args.since, args.until);
+  const { stepMs, starts } = await stepsOf(q, args);
   const overTime = await trafficOverTime(q, { ...args, stepMs });
   const byRoute = await trafficByRoute(q, { ...args, stepMs });
   const steps = groupBy(overTime, ({ at }) => at);

@@ -45,7 +45,7 @@ export async function usageByMinute(q: Queries, args: UsageFilter & { before?: M
 
 /** For a chart. All customers' admitted calls would be too many rows to read, so without one it has refusals alone. */
 export async function usageHistory(q: Queries, filter: UsageFilter & { until: number }) {
-  const { stepMs, starts, startOf } = stepsOf(filter.since, filter.until);
+  const { stepMs, starts, startOf } = await stepsOf(q, filter);
   const refused = filter.customer === undefined;
   const steps = groupBy(await usageTotals(q, { ...filter, refused }), ({ minute }) => startOf(minute));
   const points = starts.map((at) => {

@@ -29,13 +29,13 @@ describe.each(DATABASES)("on %s", (database) => {
       routes: [{ route: "POST /orders", calls: 6 }],
       step_seconds: 60,
     });
-    expect(json.points.map(({ calls }) => calls)).toEqual([...Array(58).fill(0), 3, 3]);
+    expect(json.points.map(({ calls }) => calls)).toEqual([...Array(13).fill(0), 3, 3]);
     expect((await ops("GET /traffic?api=other")).json).toMatchObject({ calls: 0, latency_ms: { p95: null } });
     expect((await ops("GET /traffic?until=2027-01-15T12:01Z")).json.calls).toBe(3);
 
+    clock.advance("20d");
     const always = (await ops("GET /traffic?since=1900-01-01")).json;
-    expect(always.points.length).toBeLessThan(100);
-    expect(always.points.at(-1).calls).toBe(6);
+    expect(always).toMatchObject({ step_seconds: 6 * 3600, points: { length: 81, 0: { calls: 6 } } });
   });
 
   test("percentiles come from the histogram of executed calls", async () => {
