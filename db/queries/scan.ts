@@ -23,6 +23,8 @@ export interface Found<Row> {
 
 /** Most lists fill their page within this many rows, and so never pay for measuring the whole reach. */
 const FIRST_STRIDE = 1000;
+/** Rows that an index leads to lie scattered over the table, so each costs as much as several in a row. */
+const SCATTERED_COST = 4;
 
 /** Keeps a planner from trading the index that was chosen for one that serves these conditions. */
 export const unindexed = (...conditions: (SQL | undefined)[]) => {
@@ -54,7 +56,8 @@ export async function scanBack<Row>(
 ): Promise<Found<Row>> {
   const rows: Row[] = [];
   let position = before;
-  for (const stride of reach > FIRST_STRIDE ? [FIRST_STRIDE, reach - FIRST_STRIDE] : [reach]) {
+  const most = indexed ? Math.max(limit, Math.ceil(reach / SCATTERED_COST)) : reach;
+  for (const stride of most > FIRST_STRIDE ? [FIRST_STRIDE, most - FIRST_STRIDE] : [most]) {
     const edge = await idRowsBack(q, id, and(indexed, withinPage(id, { from, before: position })), stride);
     const stretch = withinPage(id, { from: edge ?? from, before: position });
     rows.push(...(await select(and(indexed, stretch), limit - rows.length)));

@@ -3,6 +3,7 @@ import { FLOOD_ROWS } from "../../log/request-log.ts";
 import { idOf, startDesk } from "../../testing/desk.ts";
 import { DATABASES } from "../../testing/gate.ts";
 import { newId } from "../../util/ids.ts";
+import { REACH } from "../scan.ts";
 
 describe.each(DATABASES)("on %s", (database) => {
   test("each filter narrows the list, which is newest first", async () => {
@@ -66,6 +67,28 @@ describe.each(DATABASES)("on %s", (database) => {
     const paused = await list();
     expect(paused.rows).toEqual([]);
     expect(await list(paused.stoppedAt)).toMatchObject({ rows: [{ id: rare }], stoppedAt: null });
+  });
+
+  test("a list and its export go on past a pause", async () => {
+    const { acme, lookUp, runtime, clock, get, ops } = await startDesk(database);
+    const rare = await lookUp(await acme.call("GET /orders"));
+    const { rows } = await runtime.store.report.listRequests({ filter: {}, scan: { limit: 1, reach: 1 } });
+    clock.advance("1m");
+    const requests = Array.from({ length: REACH.req / 4 }, () => ({
+      ...rows[0],
+      id: newId("req", clock.now()),
+      route: null,
+    }));
+    await runtime.store.write.appendLog({ requests, traffic: [], usage: [], usedApiKeys: [], now: clock.now() });
+
+    const path = `/requests?customer=${acme.id}&route=GET+/orders`;
+    const paused = await get(path);
+    expect(paused).toMatchObject({ data: [], has_more: true, searched_back_to: "2027-01-15T12:01:00.000Z" });
+    expect(await get(`${path}&cursor=${paused.next_cursor}`)).toMatchObject({
+      data: [{ id: rare.id }],
+      has_more: false,
+    });
+    expect((await ops(`GET ${path}&format=csv`)).text).toContain(rare.id);
   });
 
   test("the export keeps a customer's text from being a formula", async () => {
