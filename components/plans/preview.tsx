@@ -40,8 +40,7 @@ function Findings({ calls, refused, would_refuse, customers, customers_affected 
       <p>
         In the last 24 hours this would have refused{" "}
         <strong className="font-semibold">{would_refuse > 0 ? `about ${formatCount(would_refuse)}` : "none"}</strong> of{" "}
-        {plural(calls, "call")}.{" "}
-        <span className="text-muted">In fact {formatCount(refused)} went over the limit. Burst is left out.</span>
+        {plural(calls, "call")}.
       </p>
       {customers.length > 0 && (
         <ul aria-label="Whose calls" className="grid grid-cols-1 gap-1">
@@ -58,6 +57,9 @@ function Findings({ calls, refused, would_refuse, customers, customers_affected 
           {unlisted > 0 && <li className="text-muted">and {plural(unlisted, "more customer")}</li>}
         </ul>
       )}
+      <p className="text-muted text-xs">
+        The limit at the time refused {formatCount(refused)}. Neither figure counts burst.
+      </p>
     </>
   );
 }

@@ -13,7 +13,7 @@ export function SearchBox({ filters, label }: { filters: Pick<Filters<"q">, "val
       maxLength={255}
       value={filters.values.q ?? ""}
       onChange={({ target }) => filters.set({ q: target.value })}
-      className="h-7 sm:w-64"
+      className="h-7 min-w-52 sm:w-64"
     />
   );
 }

@@ -42,7 +42,8 @@ test("support only reads and refunds, only admins manage access, and only signin
   ]);
   const access = OPS_CALLS.filter(({ path }) => /^\/(users|tokens)/.test(path));
   expect(namesOf(OPS_CALLS.filter(({ role }) => role === "admin"))).toEqual(namesOf(access));
-  expect(namesOf(OPS_CALLS.filter(({ method, role }) => method === "GET" && role === "operator"))).toEqual([]);
+  const operatorsReads = OPS_CALLS.filter(({ method, role }) => method === "GET" && role === "operator");
+  expect(namesOf(operatorsReads)).toEqual(["GET /playground"]);
 });
 
 test("each call is declared once, and refuses input that it does not know", async () => {

@@ -6,6 +6,7 @@ import { SetupError } from "../../config/resolve.ts";
 import { noSuch } from "../../ops/changes/names.ts";
 import { text } from "../../ops/fields.ts";
 import { findApi } from "../../ops/find.ts";
+import { describeLocation } from "../../runtime/location.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { type StoreFlags, withConfigFlags, withRuntime } from "./flags.ts";
 import type { ConfigFlags } from "./load-config.ts";
@@ -35,8 +36,9 @@ export function addKeys(program: Command): void {
         const { row: apiKey, secret } = newApiKey(customer, runtime.clock.now());
         await commitAs(runtime, "api_key.create")("createApiKey", { apiKey });
         console.error(
-          `Created ${apiKey.id} for ${customer.name} (${customer.id}). Its secret is shown only this once:`,
+          `Created ${apiKey.id} for ${customer.name} (${customer.id}), in ${describeLocation(runtime.location)}.`,
         );
+        console.error("Its secret is shown only this once:");
         console.log(secret);
       }).catch(explainRefusal);
     });

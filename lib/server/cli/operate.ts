@@ -22,7 +22,8 @@ export function commitAs(runtime: Pick<Runtime, "store" | "directory" | "clock">
 
 /** A refusal is the user's to put right, so it is shown without a stack trace. */
 export function explainRefusal(error: unknown): never {
-  throw error instanceof Problem ? new SetupError(error.message) : error;
+  if (!(error instanceof Problem)) throw error;
+  throw new SetupError(error.options.fields ? `--${error.message}.` : error.message);
 }
 
 /** Checks flags by the ops API's own rules. */

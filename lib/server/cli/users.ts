@@ -4,9 +4,11 @@ import type { Command } from "commander";
 import { ROLES } from "../../../db/vocabulary.ts";
 import { Directory } from "../../auth/directory.ts";
 import { newUser, userInput } from "../../ops/auth/users.ts";
-import { openStore } from "../../store/store.ts";
+import { describeLocation, locate } from "../../runtime/location.ts";
+import { resolveOptions } from "../../runtime/options.ts";
+import { openLocated } from "../../runtime/start.ts";
 import { systemClock as clock } from "../../util/time.ts";
-import { existingStore, type StoreFlags, withStoreFlags } from "./flags.ts";
+import { type StoreFlags, withStoreFlags } from "./flags.ts";
 import { checkFlags, commitAs, explainRefusal } from "./operate.ts";
 
 type Flags = StoreFlags & { email: string; role: string; passwordStdin?: boolean };
@@ -19,18 +21,19 @@ export function addUsers(program: Command): void {
     // As an argument, a password would stay in the shell's history and show in the list of processes.
     .option("--password-stdin", "read the password from standard input instead")
     .action(async ({ email, role, passwordStdin, data }: Flags) => {
-      const location = existingStore({ data });
       const password = passwordStdin
         ? (await readText(process.stdin)).replace(/\r?\n$/, "")
         : randomBytes(15).toString("base64url");
       const user = await newUser(checkFlags(userInput, { email, role, password }), clock.now());
 
-      const store = await openStore(location);
+      // The store need not exist yet: a first account may well be made before the first start.
+      const location = locate(resolveOptions({ data, singleNode: true }));
+      const store = await openLocated(location);
       const commit = commitAs({ store, clock, directory: new Directory(store, clock) }, "user.create");
       await commit("createUser", { user }).catch(explainRefusal).finally(store.close);
-      console.error(
-        `Created the ${user.role} ${user.email}.${passwordStdin ? "" : " The password is shown only this once:"}`,
-      );
-      if (!passwordStdin) console.log(password);
+      console.error(`Created the ${user.role} ${user.email}, in ${describeLocation(location)}.`);
+      if (passwordStdin) return;
+      console.error("The password is shown only this once:");
+      console.log(password);
     });
 }
