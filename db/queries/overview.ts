@@ -1,6 +1,7 @@
-import { and, count, countDistinct, eq, gte, lt, type SQL, sql, sum } from "drizzle-orm";
+import { and, countDistinct, eq, gte, lt, type SQL, sql, sum } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "../session.ts";
+import { countUpTo } from "./counts.ts";
 import { equalIfGiven } from "./paging.ts";
 import { REFUSED } from "./usage.ts";
 
@@ -44,16 +45,6 @@ export function trafficByRoute(q: Queries, span: TrafficSpan) {
     .from(q.tables.traffic)
     .where(within(q, span))
     .groupBy(api, route, outcome, status);
-}
-
-async function countUpTo({ db }: Queries, limit: number, table: PgTable, where?: SQL): Promise<number> {
-  const rows = db
-    .select({ one: sql`1`.as("one") })
-    .from(table)
-    .where(where)
-    .limit(limit)
-    .as("found");
-  return (await db.select({ rows: count() }).from(rows))[0]?.rows ?? 0;
 }
 
 export interface AttentionArgs {

@@ -31,7 +31,9 @@ export async function renderMetrics(runtime: Runtime): Promise<string> {
   gauge("up", "Whether this node passes its health check.", [[{}, Number(up)]]);
   gauge("calls_in_flight", "Calls that this node is serving.", [[{}, load.total.calls]]);
   gauge("body_bytes_in_flight", "Bytes of bodies that this node holds.", [[{}, load.total.bytes]]);
-  gauge("attempts_running", "Attempts that are running on this node, jobs' too.", [[{}, attempts.size]]);
+  gauge("attempts_running", "Attempts that are running on this node: calls, jobs and webhook deliveries.", [
+    [{}, attempts.size],
+  ]);
   gauge(
     "counters_status",
     "Where rate limits are counted. With fallback, Redis is out of reach.",

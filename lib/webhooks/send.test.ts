@@ -1,7 +1,7 @@
 import { Webhook } from "standardwebhooks";
 import { expect, test } from "vitest";
 import { startBackend } from "../testing/http.ts";
-import { MAX_ANSWER_BYTES, send } from "./send.ts";
+import { MAX_ANSWER_BYTES, publicOnly, send } from "./send.ts";
 
 const secret = `whsec_${Buffer.alloc(32, 7).toString("base64")}`;
 const post = (url, options) =>
@@ -67,4 +67,18 @@ test("connects to a listed name", async () => {
   const receiver = await startBackend();
   const url = receiver.url.replace("127.0.0.1", "localhost");
   expect((await post(url, { allowHosts: ["localhost"] })).status).toBe(201);
+});
+
+test("offers a socket only the public ones among a name's addresses", async () => {
+  // The lookup alone: no socket is opened.
+  const lookup = publicOnly(async () => ["10.0.0.1", "11.0.0.1", "::1", "2600::1"]);
+  const ask = (options) => new Promise((resolve) => lookup("hooks.test", options, (...answer) => resolve(answer)));
+  expect(await ask({})).toEqual([null, "11.0.0.1", 4]);
+  expect(await ask({ all: true })).toEqual([
+    null,
+    [
+      { address: "11.0.0.1", family: 4 },
+      { address: "2600::1", family: 6 },
+    ],
+  ]);
 });

@@ -107,7 +107,7 @@ async function askDns(hostname: string): Promise<string[]> {
 }
 
 /** The socket connects to the very addresses that were judged, so a name cannot change its answer in between. */
-function publicOnly(resolve: typeof askDns): LookupFunction {
+export function publicOnly(resolve: typeof askDns): LookupFunction {
   return async (hostname, { all }, done) => {
     const found = await resolve(hostname);
     const addresses = found.filter(isPublicAddress).map((address) => ({ address, family: isIP(address) }));
