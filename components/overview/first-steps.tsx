@@ -6,7 +6,7 @@ const STEPS = [
   {
     name: "request",
     title: "Send a request",
-    text: "Then send it again with the same idempotency key. It runs once and is charged once.",
+    text: "Send it twice with one idempotency key, and see it run only once.",
     action: "Open the playground",
     page: "playground",
   },

@@ -36,8 +36,8 @@ export function Overview() {
             return (
               <div className="grid grid-cols-1 gap-4 xl:grid-cols-3">
                 <Card title="Calls by outcome" flush className="xl:col-span-2">
-                  <Empty icon={Activity} title="No calls in this time">
-                    Calls show here within seconds. To see earlier ones, choose a longer time.
+                  <Empty icon={Activity} title="No calls in this period">
+                    Calls show here within seconds. To see earlier ones, choose a longer one.
                   </Empty>
                 </Card>
                 {needs}

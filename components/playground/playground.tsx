@@ -4,7 +4,7 @@ import { BookOpen } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useState } from "react";
 import { type OpsOutput, RoleGate, useApis, useOps, useOpsMutation } from "@/components/ops";
-import { ButtonLink, Callout, CustomerLink, Empty, Loaded, Money, Page, Select } from "@/components/ui";
+import { ButtonLink, Callout, CustomerLink, Empty, Loaded, Money, Page, Select, toast } from "@/components/ui";
 import { Answers, type Sending } from "./answers";
 import { type Draft, RequestForm } from "./request-form";
 
@@ -53,13 +53,18 @@ function Bench({ api }: { api: string }) {
   const onSend = (draft: Draft, copies: number) =>
     send.mutate(
       { api, ...draft, copies },
-      { onSuccess: ({ answers }) => setSendings((earlier) => [{ draft, answers }, ...earlier].slice(0, MAX_SENDINGS)) },
+      {
+        onSuccess({ answers }) {
+          if (answers.length === 0) toast("That was sent already, but its answer was lost. It is in the request log.");
+          else setSendings((earlier) => [{ draft, answers }, ...earlier].slice(0, MAX_SENDINGS));
+        },
+      },
     );
 
   return (
     <Loaded query={setup}>
       {(data) => (
-        <div className="grid grid-cols-1 items-start gap-4 xl:grid-cols-2">
+        <div className="grid grid-cols-1 items-start gap-4 md:grid-cols-2">
           <RequestForm {...data} busy={send.isPending} onSend={onSend}>
             <Sender {...data} />
           </RequestForm>

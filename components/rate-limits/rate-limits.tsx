@@ -68,7 +68,7 @@ export function RateLimits() {
           rowId={rowIdOf}
           panel={{ title: "Pool usage", render: (id) => <PoolPanel id={id} range={{ since, until }} /> }}
           empty={
-            <Empty icon={Gauge} title={byMinute ? "No usage in this time" : "No pool is in use"}>
+            <Empty icon={Gauge} title={byMinute ? "No usage in this period" : "No pool is in use"}>
               {filters.active
                 ? "Remove a filter to see more."
                 : "A pool shows here once a customer calls. Filter by a customer to see its idle pools too."}

@@ -66,7 +66,7 @@ export function Setup() {
           if (!tokenInUrl()) return <NoAccountYet />;
           return (
             <Form action="Create account" onSubmit={create}>
-              <p className="text-muted">It is an admin's, and can add the rest of your team.</p>
+              <p className="text-muted">You will be an admin, and can add your team.</p>
               <Email />
               <Field label="Password" hint="At least 8 characters.">
                 <Input name="password" type="password" autoComplete="new-password" required />

@@ -5,11 +5,11 @@ import { cx } from "./cx";
 import { formatCount } from "./format";
 import { TONES, type Tone } from "./tones";
 
-/** A row of Stats, ruled like a ledger. */
+/** A row of Stats, ruled like a ledger. Where six do not fit, they break evenly. */
 export function Stats({ children }: { children: ReactNode }) {
   return (
     <div className="overflow-clip rounded-lg border bg-surface">
-      <div className="-mr-px -mb-px flex flex-wrap">{children}</div>
+      <div className="-mr-px -mb-px flex flex-wrap sm:max-xl:has-[>:nth-child(6)]:*:basis-1/3!">{children}</div>
     </div>
   );
 }

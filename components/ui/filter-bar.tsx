@@ -65,9 +65,7 @@ export function FilterBar<Name extends string>({ filters, fields, children }: Fi
           Clear filters
         </Button>
       )}
-      {children && (
-        <div className="flex flex-wrap items-center gap-2 max-sm:mt-1 max-sm:w-full sm:ml-auto">{children}</div>
-      )}
+      {children && <div className="flex flex-wrap items-center gap-2 sm:ml-auto">{children}</div>}
     </search>
   );
 }
@@ -146,7 +144,7 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
           align="start"
           sideOffset={4}
           collisionPadding={12}
-          className="z-50 w-72 overflow-clip rounded-lg border bg-surface shadow-float"
+          className="z-50 max-h-(--radix-popover-content-available-height) w-72 overflow-y-auto rounded-lg border bg-surface shadow-float"
         >
           {control()}
         </Popover.Content>

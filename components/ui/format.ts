@@ -18,7 +18,8 @@ const SPANS = [
 
 /** A length of time in its largest unit: "12 ms", "1.5 s", "3 h". */
 export function formatSpan(ms: number): string {
-  const [unit, size] = SPANS.find(([, size]) => ms >= size) ?? ["ms", 1];
+  // Days start at two, or a key with a day to live would read "1 d" and a second later "24 h".
+  const [unit, size] = SPANS.find(([unit, size]) => ms >= (unit === "d" ? 2 * size : size)) ?? ["ms", 1];
   const amount = ms / size;
   return `${Number(amount.toFixed(amount < 10 ? 1 : 0))} ${unit}`;
 }

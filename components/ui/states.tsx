@@ -14,7 +14,7 @@ interface MessageProps {
 /** Nothing to show: say why, and what to do next. */
 export function Empty({ title, icon: Icon = Inbox, action, children }: MessageProps) {
   return (
-    <div className="mx-auto grid max-w-md justify-items-center gap-1 px-4 py-10 text-center">
+    <div className="mx-auto grid max-w-md justify-items-center gap-1 text-balance px-4 py-10 in-data-card:py-7 text-center">
       <Icon className="mb-1 size-5 text-muted" />
       <p className="font-medium">{title}</p>
       {children && <div className="wrap-anywhere text-muted">{children}</div>}

@@ -109,7 +109,10 @@ export function TableRow<Row>(props: LineProps<Row> & { row: Row; id: string; op
           className={cx(
             placement(column),
             column.grow ? "w-1/3 min-w-32 max-w-0 truncate" : "max-w-64 truncate",
-            stacked && [STACKED_CELL, column.grow && "max-md:col-span-2 max-md:whitespace-nowrap"],
+            stacked && [
+              STACKED_CELL,
+              column.grow ? "max-md:col-span-2 max-md:whitespace-nowrap" : "max-md:overflow-visible",
+            ],
             column.className,
           )}
         >

@@ -34,7 +34,7 @@ test("a time range is chosen in local time, and kept in the URL as UTC", async (
   await page.getByLabel("To", { exact: true }).fill("2020-01-15T11:00");
   await page.getByRole("button", { name: "Apply" }).click();
   await expect(page).toHaveURL(/since=2020-01-15T09:00:00.000Z&until=2020-01-15T10:00:00.000Z/);
-  await expect(page.getByText("No usage in this time")).toBeVisible();
+  await expect(page.getByText("No usage in this period")).toBeVisible();
 
   await page.getByRole("button", { name: "Filter by Time" }).click();
   await page.keyboard.press("Home");

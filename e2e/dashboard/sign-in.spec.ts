@@ -47,6 +47,16 @@ test("signing in leads where the user was going, and signing out ends it", async
   expect((await (await page.request.get("/api/ops/v1/session")).json()).actor).toBeNull();
 });
 
+test("a session that has ended leads to signing in, with the way back", async ({ page, sessionOf, expectedErrors }) => {
+  expectedErrors.push(/status of 401/);
+  await page.context().addCookies([(await sessionOf("support")).cookie]);
+  await page.goto("/dashboard/plans");
+  await expect(page.getByRole("table").first()).toBeVisible();
+  await page.context().clearCookies();
+  await page.getByRole("link", { name: "Rate limits" }).click();
+  await expect(page).toHaveURL("/dashboard/sign-in?next=%2Fdashboard%2Frate-limits");
+});
+
 test("a link that is not known says so", async ({ page, expectedErrors }) => {
   expectedErrors.push(/status of 40\d/);
   await page.goto("/dashboard/link#unknown");
