@@ -52,6 +52,12 @@ test("bad input is refused by name, in the standard contract's envelope", async 
   expect(json).toMatchObject({ status: 404, code: "not_found", request_id: headers["x-request-id"], retriable: false });
 });
 
+test("a bearer token that is mostly spaces is refused without holding up the node", async () => {
+  const { call } = await startGate({ routes: { "GET /": { handler: () => ({}) } } });
+  const headers = { authorization: `Bearer a${" ".repeat(1_000_000)}b` };
+  expect((await call("GET /api/ops/v1/customers", { headers })).status).toBe(401);
+});
+
 test("text that a spreadsheet would run stays text, and numbers stay numbers", () => {
   expect(csvLine(["=1+1", " @x", "-2", -2, 'a "b"', "a\nb", null])).toBe(`'=1+1,' @x,'-2,-2,"a ""b""","a\nb",\r\n`);
 });

@@ -1,5 +1,6 @@
 import { ROLES, type Role } from "../../../db/vocabulary.ts";
 import { Problem } from "../../contracts/problem.ts";
+import { bearerToken } from "../../gateway/authenticate.ts";
 import { header, type Incoming } from "../../http/message.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { sha256 } from "../../util/hash.ts";
@@ -18,7 +19,7 @@ const ENVIRONMENT_ADMIN: Actor = { id: "admin_token", name: "ONCEGATE_ADMIN_TOKE
 /** Null if there is no credential, or none that is known. A bearer token wins over the cookie. */
 export async function identify(runtime: Runtime, incoming: Incoming): Promise<Actor | null> {
   const { adminToken } = runtime.settings;
-  const bearer = /^\s*bearer\s+(.+?)\s*$/i.exec(header(incoming.headers, "authorization") ?? "")?.[1];
+  const bearer = bearerToken(header(incoming.headers, "authorization"));
   if (bearer && adminToken && isSameSecret(bearer, adminToken)) return ENVIRONMENT_ADMIN;
 
   const secret = bearer ?? readSessionCookie(incoming);
