@@ -10,6 +10,15 @@ async function desk(database) {
 }
 
 describe.each(DATABASES)("on %s", (database) => {
+  test("hits are paged like any list", async () => {
+    const { customer, acme, get } = await desk(database);
+    const twin = await customer({ name: "Acme" });
+    const first = await get("/search?q=Acme&limit=1");
+    const second = await get(`/search?q=Acme&limit=1&cursor=${first.next_cursor}`);
+    expect([first.has_more, second.has_more]).toEqual([true, false]);
+    expect([...first.data, ...second.data].map(({ id }) => id).sort()).toEqual([acme.id, twin.id]);
+  });
+
   test("any ID is found, however it was pasted", async () => {
     const { acme, order, lookUp, hits, search } = await desk(database);
     const request = await lookUp(await order("k"));

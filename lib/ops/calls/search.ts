@@ -2,7 +2,7 @@ import { z } from "zod";
 import { HIT_TYPES } from "../../log/lookups.ts";
 import { defineCall } from "../call.ts";
 import { owner, ownerOf } from "../documents/requests.ts";
-import { pageOf } from "../list.ts";
+import { listInput, pageOf, paginateAll } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
 
 const hitSchema = z.object({
@@ -17,23 +17,20 @@ export const searchCalls = [
   defineCall("GET /search", {
     role: "support",
     summary: "Find whatever an ID, an idempotency key, a name or a pasted error refers to",
-    input: z.strictObject({ q: z.string().max(10_000) }),
+    input: listInput({}).extend({ q: z.string().max(10_000) }),
     output: pageOf(hitSchema).extend({
       notice: z
         .object({ reason: z.enum(["past_retention", "flood", "unknown"]), message: z.string() })
         .nullable()
         .describe("Why a request ID in the text was not found."),
     }),
-    async handler({ runtime, input, now }) {
+    async handler(context) {
+      const { runtime, input, now } = context;
       await catchUpLog(runtime, true);
       const retentionMs = runtime.config.retention.requestsMs;
       const { hits, absence } = await runtime.store.report.search({ text: input.q, now, retentionMs });
-      return {
-        data: hits.map(({ type, id, label, detail, ...hit }) => ({ type, id, label, detail, ...ownerOf(hit) })),
-        has_more: false,
-        next_cursor: null,
-        notice: absence ?? null,
-      };
+      const items = hits.map(({ type, id, label, detail, ...hit }) => ({ type, id, label, detail, ...ownerOf(hit) }));
+      return { ...(await paginateAll(context, items)), notice: absence ?? null };
     },
   }),
 ];
