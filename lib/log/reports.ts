@@ -16,6 +16,7 @@ import { maskTarget } from "../util/mask.ts";
 import { showBody, showHeaders } from "./bodies.ts";
 import { sideBySide } from "./compare.ts";
 import { groupConflicts } from "./conflicts.ts";
+import { searchRequests } from "./find.ts";
 import { locateRequest, traceOperation, whyAbsent } from "./trace.ts";
 
 export { findBulkTargets } from "../../db/queries/idempotency-keys.ts";
@@ -42,7 +43,7 @@ async function withAmounts<Row extends { id: string }>(q: Queries, rows: Row[], 
 }
 
 export async function listRequests(q: Queries, { filter, scan }: { filter: RequestFilter; scan: Scan }) {
-  const { rows, stoppedAt } = await findRequests(q, filter, scan);
+  const { rows, stoppedAt } = await searchRequests(q, filter, scan);
   return { rows: await withAmounts(q, await withCustomers(q, rows)), stoppedAt };
 }
 

@@ -2,8 +2,8 @@ import type { z } from "zod";
 import type { Found, Scan } from "../../db/queries/scan.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { decodeCursor, encodeCursor, toPage } from "../util/cursor.ts";
-import { timeOfId } from "../util/ids.ts";
-import { isoOrNull } from "../util/time.ts";
+import { timeOfBoundary } from "../util/ids.ts";
+import { iso } from "../util/time.ts";
 import { timestamp } from "./fields.ts";
 import { idRange, pageOf } from "./list.ts";
 
@@ -36,7 +36,7 @@ export async function paginateScan<Row extends { id: string }, Item>(
   const page = toPage(rows, { scope, limit: input.limit }, ({ id }) => id, present);
   if (page.has_more || stoppedAt === null) return { ...page, searched_back_to: null };
   const paused = { has_more: true, next_cursor: encodeCursor(scope, stoppedAt) };
-  return { ...page, ...paused, searched_back_to: isoOrNull(timeOfId(stoppedAt) ?? null) };
+  return { ...page, ...paused, searched_back_to: iso(timeOfBoundary(stoppedAt)) };
 }
 
 /** Writes this node's waiting log rows, so that a call is found the moment it is answered. A read goes on without. */

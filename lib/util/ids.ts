@@ -44,11 +44,12 @@ export const idBoundary = (prefix: string, time: number) => `${prefix}_${encode(
 export const derivedId = (prefix: string, now: number, seed: string) =>
   idBoundary(prefix, now) + textOf(hash("sha256", seed, "buffer").subarray(0, RANDOM_CHARS + COUNTER_CHARS));
 
+/** The time of an `idBoundary`, or of an ID that is known to be ours. */
+export const timeOfBoundary = (id: string) =>
+  [...id.slice(id.indexOf("_") + 1)].slice(0, TIME_CHARS).reduce((sum, char) => sum * 32 + ALPHABET.indexOf(char), 0);
+
 /** When an ID was made, or undefined if it is not one of ours. */
-export function timeOfId(id: string): number | undefined {
-  const time = /^[a-z]+_([0-9A-HJKMNP-TV-Z]{10})[0-9A-HJKMNP-TV-Z]{16}$/.exec(id)?.[1];
-  return time ? [...time].reduce((value, char) => value * 32 + ALPHABET.indexOf(char), 0) : undefined;
-}
+export const timeOfId = (id: string) => (/^[a-z]+_[0-9A-HJKMNP-TV-Z]{26}$/.test(id) ? timeOfBoundary(id) : undefined);
 
 /** 200 random bits behind a prefix that secret scanners can look for. */
 export const newSecret = (prefix: string) => `${prefix}_${randomText(40).toLowerCase()}`;

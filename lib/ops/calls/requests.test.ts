@@ -56,13 +56,41 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(seen).toEqual(sent);
   });
 
-  test("a search for a rare value pauses at its reach, and goes on from there", async () => {
-    const { acme, order, runtime } = await startDesk(database);
-    const rare = idOf(await acme.call("GET /orders"));
+  test("a search for a rare value skips to when it occurred, and misses none", async () => {
+    const { acme, customer, order, ops, call, clock, runtime } = await startDesk(database);
+    const { id: apiKey, secret } = (await ops(`POST /customers/${acme.id}/api-keys`)).json;
+    const other = await customer();
+    const rare = [];
+    for (let minute = 0; minute < 12; minute++) {
+      const headers = { "x-api-key": secret };
+      if (minute === 0 || minute === 3) rare.unshift(idOf(await call("POST /scarce", { headers, body: { act: 203 } })));
+      for (let i = 0; i < 2; i++) await order(undefined);
+      await other.call("GET /orders");
+      await runtime.log.flush();
+      clock.advance("1m");
+    }
+    const list = (filter, scan) =>
+      runtime.store.report.listRequests({ filter, scan: { limit: 9, reach: 12, ...scan } });
+    async function all(filter, scan) {
+      const { rows, stoppedAt } = await list(filter, scan);
+      return [...rows.map(({ id }) => id), ...(stoppedAt ? await all(filter, { ...scan, before: stoppedAt }) : [])];
+    }
+
+    for (const filter of [{ route: "POST /scarce" }, { pool: "scarce" }, { status: 203 }, { apiKey }]) {
+      expect((await list(filter)).rows[0]?.id).toBe(rare[0]);
+      for (const reach of [1, 12]) expect(await all(filter, { reach })).toEqual(rare);
+      expect(await all(filter, { from: rare[0] })).toEqual([rare[0]]);
+    }
+    expect(await list({ api: "gone" })).toEqual({ rows: [], stoppedAt: null });
+  });
+
+  test("a search for a value that no rollup has pauses at its reach, and goes on from there", async () => {
+    const { order, runtime } = await startDesk(database);
+    const rare = idOf(await order("rare"));
     for (let i = 0; i < 4; i++) await order(undefined);
     await runtime.log.flush();
     const list = (before) =>
-      runtime.store.report.listRequests({ filter: { route: "GET /orders" }, scan: { before, limit: 9, reach: 3 } });
+      runtime.store.report.listRequests({ filter: { key: "rare" }, scan: { before, limit: 9, reach: 3 } });
 
     const paused = await list();
     expect(paused.rows).toEqual([]);
@@ -70,18 +98,18 @@ describe.each(DATABASES)("on %s", (database) => {
   });
 
   test("a list and its export go on past a pause", async () => {
-    const { acme, lookUp, runtime, clock, get, ops } = await startDesk(database);
-    const rare = await lookUp(await acme.call("GET /orders"));
+    const { acme, order, lookUp, runtime, clock, get, ops } = await startDesk(database);
+    const rare = await lookUp(await order("rare"));
     const { rows } = await runtime.store.report.listRequests({ filter: {}, scan: { limit: 1, reach: 1 } });
     clock.advance("1m");
     const requests = Array.from({ length: REACH.req / 4 }, () => ({
       ...rows[0],
       id: newId("req", clock.now()),
-      route: null,
+      key: null,
     }));
     await runtime.store.write.appendLog({ requests, traffic: [], usage: [], usedApiKeys: [], now: clock.now() });
 
-    const path = `/requests?customer=${acme.id}&route=GET+/orders`;
+    const path = `/requests?customer=${acme.id}&key=rare`;
     const paused = await get(path);
     expect(paused).toMatchObject({ data: [], has_more: true, searched_back_to: "2027-01-15T12:01:00.000Z" });
     expect(await get(`${path}&cursor=${paused.next_cursor}`)).toMatchObject({
