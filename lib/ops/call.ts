@@ -2,7 +2,7 @@
  * To add an ops call:
  * 1. Declare it with `defineCall` in `calls/<area>.ts`, and list the area in `table.ts`. See `calls/customers.ts`.
  * 2. A read asks `runtime.store.report`. A list takes `listInput`, gives `pageOf`, and uses `paginate`.
- *    If it shows the request log or its rollups, it first awaits `runtime.log.flush()`.
+ *    If it shows the request log or its rollups, it first awaits `catchUpLog`.
  * 3. A write is a function in `changes/<area>.ts`, listed in `changes/index.ts`, which the handler runs with `commit`.
  * Routing, the role check, validation, the idempotency key, the audit row, OpenAPI and the dashboard's types follow.
  */

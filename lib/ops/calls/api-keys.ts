@@ -5,6 +5,7 @@ import { defineCall } from "../call.ts";
 import { shownOnce, text, timestamp } from "../fields.ts";
 import { findCustomer } from "../find.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
+import { catchUpLog } from "../scan.ts";
 
 const apiKeySchema = z.object({
   id: z.string(),
@@ -39,7 +40,7 @@ export const apiKeyCalls = [
     async handler(context) {
       const { runtime, params } = context;
       const { id: customerId } = await findCustomer(runtime, params.id);
-      await runtime.log.flush();
+      await catchUpLog(runtime, true);
       return paginate(context, (page) => runtime.store.report.listApiKeys({ customerId, ...page }), apiKeyDocument);
     },
   }),

@@ -8,6 +8,7 @@ import { noSuch, ownMember } from "../changes/names.ts";
 import type { PlanLimitEdit } from "../changes/plans.ts";
 import { amount, integer, MAX_AMOUNT, text } from "../fields.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
+import { catchUpLog } from "../scan.ts";
 
 const edit = {
   edited: z.boolean().describe("An operator's edit is in force, and wins over the config until it is reset."),
@@ -140,7 +141,7 @@ export const planCalls = [
     async handler({ runtime, params, input: { limit }, now }) {
       const { api, plan } = findPlan(runtime, params);
       const { windowMs } = named("pool", params.pool, plan.pools);
-      await runtime.log.flush();
+      await catchUpLog(runtime, true);
       const perApiKey = api.contract.limits.per === "apiKey";
       return runtime.store.report.previewLimit({ ...params, limit, windowMs, perApiKey, since: minuteOf(now - DAY) });
     },
