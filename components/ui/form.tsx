@@ -67,7 +67,7 @@ export function Textarea({ className, ...props }: ComponentProps<"textarea">) {
 export type Option = string | { value: string; label: string };
 export const toOption = (option: Option) => (typeof option === "string" ? { value: option, label: option } : option);
 
-/** The browser's own, which is the best there is on a phone and works with `register` of react-hook-form. */
+/** The browser's own, which is the best there is on a phone. */
 export function Select({ options, className, ...props }: ComponentProps<"select"> & { options: readonly Option[] }) {
   return (
     <span className={cx("relative block min-w-0", className)}>

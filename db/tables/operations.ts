@@ -16,9 +16,6 @@ export interface StoredRequest {
   bodyOmitted?: true;
 }
 
-/** Amounts by quota name. */
-export type QuotaAmounts = Record<string, number>;
-
 /** A quota that an operation uses. A monthly one starts each month at zero. */
 export interface QuotaChange {
   name: string;

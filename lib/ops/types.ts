@@ -18,5 +18,3 @@ export type OpsInput<Name extends OpsCallName> = z.input<Calls[Name]["input"]>;
 export type OpsOutput<Name extends OpsCallName> = z.output<Calls[Name]["output"]>;
 /** One item of a list. */
 export type OpsItem<Name extends OpsCallName> = OpsOutput<Name> extends { data: (infer Item)[] } ? Item : never;
-/** The least role that may make the call. */
-export type OpsRole<Name extends OpsCallName> = Calls[Name]["role"];

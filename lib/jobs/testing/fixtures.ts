@@ -15,7 +15,7 @@ export function manualHandler() {
 }
 
 /** One API with one job route, `POST /v1/reports`, that costs 35 of a customer's 100 credits. */
-export function jobConfig({ route, job, api, top } = {}) {
+function jobConfig({ route, job, api, top } = {}) {
   const report = { price: 35, retrySafe: true, job: { type: "report", ...job }, ...route };
   if (!api?.upstream) report.handler ??= () => ({ body: { ok: true } });
   const plans = { default: { grant: 100, quotas: { parcel: 10 } } };

@@ -7,7 +7,7 @@ import { MAX_AMOUNT, note, oneOf, timestamp } from "../fields.ts";
 import { findCustomer } from "../find.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 
-export const ledgerEntrySchema = z.object({
+const ledgerEntrySchema = z.object({
   id: z.string(),
   created_at: timestamp,
   customer_id: z.string(),
