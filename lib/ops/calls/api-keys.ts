@@ -2,7 +2,7 @@ import { z } from "zod";
 import { newApiKey } from "../../auth/customers.ts";
 import { apiKeyDocument } from "../../auth/document.ts";
 import { defineCall } from "../call.ts";
-import { shownOnce, text, timestamp } from "../fields.ts";
+import { shownOnce, timestamp } from "../fields.ts";
 import { findCustomer } from "../find.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
@@ -16,7 +16,13 @@ const apiKeySchema = z.object({
   revoked_at: timestamp.nullable(),
 });
 
-const importedSecret = text.regex(/^[!-~]*$/, "Use printable ASCII with no spaces, since it has to fit in a header");
+/** Longer than a name may be, since an existing credential can be a signed token. */
+const importedSecret = z
+  .string()
+  .trim()
+  .min(1, "Must not be empty")
+  .max(4096)
+  .regex(/^[!-~]*$/, "Use printable ASCII with no spaces, since it has to fit in a header");
 
 export const apiKeyCalls = [
   defineCall("POST /customers/:id/api-keys", {
