@@ -19,6 +19,9 @@ const ENV = {
     .join(delimiter),
   ONCEGATE_ADMIN_TOKEN: ADMIN_TOKEN,
   NEXT_TELEMETRY_DISABLED: "1",
+  // SQLite may be compiled three times here, and most of that time would go on optimising it.
+  CFLAGS: "-O0",
+  CXXFLAGS: "-O0",
 };
 
 /** Gives what the program printed on stdout, or throws with all that it printed. */
