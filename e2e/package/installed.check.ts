@@ -10,7 +10,7 @@ import { CHROMIUM_FLAGS, findChromium } from "../../scripts/services/chromium.ts
 import { ROOT } from "../support/server.ts";
 import { filesIn, newProject, run } from "./project.ts";
 
-const { dependencies, devDependencies } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+const { dependencies, devDependencies, scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
 const ours = (...names) => names.map((name) => `${name}@${dependencies[name] ?? devDependencies[name]}`);
 
 const TYPED = `import { defineConfig } from "oncegate";
@@ -64,6 +64,19 @@ async function pack(folder) {
   expect(statSync(join(folder, name)).size).toBeLessThan(8 * MIB);
   return join(folder, name);
 }
+
+it("an install in the checkout itself builds nothing", async () => {
+  // The real `prepare`, in a project with no dependencies, where a build would fail the install.
+  const project = newProject();
+  onTestFinished(project.remove);
+  project.write("package.json", { name: "oncegate", scripts: { prepare: scripts.prepare } });
+  for (const path of ["scripts/prepare.mjs", "scripts/setup/shell.mjs"]) {
+    project.write(path, readFileSync(join(ROOT, path), "utf8"));
+  }
+  project.write("scripts/build.mjs", 'throw new Error("It built");');
+  await project.install();
+  expect(await run(project.folder, "npm", "ci", "--no-audit")).toContain("prepare");
+});
 
 const SOURCES = { tarball: pack, git: () => `git+${pathToFileURL(ROOT).href.replace(/\/$/, "")}` };
 
