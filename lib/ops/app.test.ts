@@ -29,6 +29,12 @@ test("an imported secret works, be it short or as long as a signed token", async
   }
 });
 
+test("a month long before the first customer has no statements", async () => {
+  const { ops, customer } = await startGate(shop);
+  await customer();
+  expect(await ops("GET /statements?month=1999-01")).toMatchObject({ status: 200, json: { data: [] } });
+});
+
 test("bad input is refused by name, in the standard contract's envelope", async () => {
   const { ops } = await startGate(shop);
   const post = async (body) => fieldOf(await ops("POST /customers", { body }));

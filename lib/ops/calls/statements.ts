@@ -10,7 +10,7 @@ import { listInput, pageOf, paginate } from "../list.ts";
 const period = {
   api: text.describe("Required if there are several."),
   month: text
-    .regex(/^2\d{3}-(0[1-9]|1[0-2])$/, "Expected a month such as 2027-01")
+    .regex(/^[12]\d{3}-(0[1-9]|1[0-2])$/, "Expected a month such as 2027-01")
     .describe("In UTC, such as `2027-01`. By default the current one."),
 };
 
