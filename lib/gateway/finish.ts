@@ -69,7 +69,7 @@ export function logRow({ config }: Runtime, call: Call, { status, error }: Answe
     apiKeyId: caller?.apiKeyId ?? null,
     address: clientAddress(incoming, config),
     method: incoming.method,
-    target: maskTarget(call.secret ? target.replaceAll(call.secret, "…") : target).slice(0, MAX_LOGGED_CHARS),
+    target: loggableText(call, target),
     route: call.route?.name ?? null,
     status,
     outcome: call.outcome,
@@ -80,17 +80,21 @@ export function logRow({ config }: Runtime, call: Call, { status, error }: Answe
     pool: decision?.rule.pool ?? null,
     poolLimit: decision?.rule.limit ?? null,
     poolUsed: decision?.used ?? null,
-    error: error ? loggable(error) : null,
+    error: error ? loggable(call, error) : null,
     diff: call.diff,
   };
 }
 
+/** For a target, and for an error's message, which may quote it. */
+const loggableText = ({ secret }: Call, text: string) =>
+  maskTarget(secret ? text.replaceAll(secret, "…") : text).slice(0, MAX_LOGGED_CHARS);
+
 /** A handler may put anything in an error, and the log keeps it for weeks. */
-function loggable({ code, message, detail }: LoggedError): LoggedError {
+function loggable(call: Call, { code, message, detail }: LoggedError): LoggedError {
   const fits = detail && JSON.stringify(detail).length <= MAX_LOGGED_CHARS;
   return {
     code,
-    message: message.slice(0, MAX_LOGGED_CHARS),
+    message: loggableText(call, message),
     ...(fits && { detail: maskSecrets(detail) as typeof detail }),
   };
 }
