@@ -41,9 +41,10 @@ export function webhookRoutes({ store, clock, config }: Runtime, path: string): 
       response: z.object({ data: z.array(endpointSchema), has_more: z.boolean(), next_cursor: z.string().nullable() }),
       async handler({ query, customer }) {
         const { limit, cursor } = query as unknown as z.output<typeof listQuery>;
-        const before = decodeCursor("webhooks", cursor);
+        const scope = `${customer.id} webhooks`;
+        const before = decodeCursor(scope, cursor);
         const endpoints = await store.read.getEndpoints({ customerId: customer.id, before });
-        return { body: toPage(endpoints, { scope: "webhooks", limit }, ({ id }) => id, presentEndpoint) };
+        return { body: toPage(endpoints, { scope, limit }, ({ id }) => id, presentEndpoint) };
       },
     },
     [`DELETE ${path}/:id`]: {
