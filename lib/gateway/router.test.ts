@@ -66,3 +66,8 @@ test("a hidden climb out of the listed routes matches nothing", () => {
   const find = routerOf({ "GET /files/:name": {} });
   expect([find("GET /files/..%2Fadmin"), find("GET /FILES/a")]).toEqual([undefined, undefined]);
 });
+
+test("a lenient reading does not escape into the wildcard's pool", () => {
+  const find = routerOf({ "POST /run": {}, "ALL /*": { pool: "roomy" } });
+  expect(find("POST /run/").route).toMatchObject({ name: "POST /run", pool: undefined });
+});

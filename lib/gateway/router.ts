@@ -101,7 +101,9 @@ export const valueFor = <Value>(option: Value | ((ctx: Context) => Value), ctx: 
 /** We cannot know which reading the backend takes, so the call costs the greater of the two. */
 function atLeastAsDear(route: Route, other: Route): Route {
   const { price, quota } = other;
-  const merged = { ...route, pool: route.pool ?? other.pool, readsBody: route.readsBody || other.readsBody };
+  // A free wildcard's pool may well be the roomier one, so it must not stand in for the listed route's default.
+  const pool = route.pool ?? (cost(other) > cost(route) ? other.pool : undefined);
+  const merged = { ...route, pool, readsBody: route.readsBody || other.readsBody };
   if (price) merged.price = (ctx) => Math.max(valueFor(route.price ?? 0, ctx), valueFor(price, ctx));
   if (quota) {
     merged.quota = (ctx) => {
