@@ -2,6 +2,7 @@ import { type Answer, type HeaderMap, header } from "../http/message.ts";
 import { Attempt } from "../operations/attempt.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { EMPTY } from "../util/bytes.ts";
+import { spotApiKey } from "./authenticate.ts";
 import type { Call } from "./call.ts";
 import { execute } from "./execute.ts";
 import { validateInput } from "./input.ts";
@@ -27,6 +28,7 @@ export async function preflight(runtime: Runtime, call: Call): Promise<Answer> {
   if (!asked || !api.backend) return { status: 204, headers: {}, body: EMPTY };
   const { name, path, timeoutMs } = asked;
   const route = { name, method: "OPTIONS", path, timeoutMs, maxBodyBytes: 0, readsBody: false, public: true };
+  await spotApiKey(runtime, call);
   runtime.load.assign(call.ticket, "");
   const input = await validateInput(call, route, Buffer.alloc(0));
   const { status, headers, body, error } = await execute(new Work(runtime, call, route, input, new Attempt(call.id)));
