@@ -17,6 +17,7 @@ const ALWAYS = new Set([
 export function hopByHop(headers: Partial<HeaderMap>): (name: string) => boolean {
   const named = header(headers, "connection")
     ?.toLowerCase()
-    .split(/\s*,\s*/);
+    .split(",")
+    .map((name) => name.trim());
   return (name) => ALWAYS.has(name) || named?.includes(name) === true;
 }

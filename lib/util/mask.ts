@@ -15,10 +15,14 @@ export const looksSecret = (name: string) =>
 /** A copy of a JSON value without the values whose names look secret. */
 export function maskSecrets(value: unknown, path = ""): unknown {
   if (path && looksSecret(path)) return MASK;
-  if (Array.isArray(value)) return value.map((item) => maskSecrets(item, path));
+  // Only the end of the parent's name is carried down, for the likes of `card: { number }`. Every member is judged
+  // with it, so its length must not be the caller's to choose.
+  return maskWithin(value, path.slice(path.lastIndexOf(".") + 1).slice(-32));
+}
+
+function maskWithin(value: unknown, parent: string): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskWithin(item, parent));
   if (value === null || typeof value !== "object") return value;
-  // Only the parent's name is carried down, for the likes of `card: { number }`.
-  const parent = path.slice(path.lastIndexOf(".") + 1);
   return Object.fromEntries(
     Object.entries(value).map(([name, item]) => [name, maskSecrets(item, `${parent}.${name}`)]),
   );
@@ -31,5 +35,5 @@ export function maskTarget(target: string): string {
     .replace(/([?&])([^=&?]*)=[^&]*/g, (pair, joint: string, name: string) =>
       looksSecret(name.replace(/%[0-9a-f]{2}/gi, "_")) || /^(key|auth)$/i.test(name) ? `${joint}${name}=${MASK}` : pair,
     )
-    .replace(/og[a-z]*_[0-9a-z]{40}/g, MASK);
+    .replace(/og[a-z]{0,12}_[0-9a-z]{40}/g, MASK);
 }
