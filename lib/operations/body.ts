@@ -1,7 +1,7 @@
 import { parse as parseForm } from "node:querystring";
 import { Problem } from "../contracts/problem.ts";
 import { type HeaderMap, header, isJsonType, mediaType } from "../http/message.ts";
-import { parseJson } from "./canonical.ts";
+import { LimitError, parseJson } from "./canonical.ts";
 import { byName, describeBytes, describeForm, describeMultipart } from "./forms.ts";
 
 export interface ParsedBody {
@@ -56,7 +56,9 @@ export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, read
     // V8 quotes the text around the fault, and this message goes into the request log.
     const cause = (error as Error).message.replace(/(, )?(\.\.\.)?".*is not valid JSON$/s, "");
     // Text may start with a bracket and still be text.
-    if (type !== "text/plain") throw invalid(`Not valid ${kind}. ${cause}`.trim());
+    const isText = type === "text/plain";
+    // What is only passed on is the backend's to judge: it may well take Python's NaN, or Java's Latin-1.
+    if (!isText && (wantValue || error instanceof LimitError)) throw invalid(`Not valid ${kind}. ${cause}`.trim());
   }
   return asBytes(bytes, wantValue && (type === "" || type.startsWith("text/")) ? bytes.toString() : bytes);
 }

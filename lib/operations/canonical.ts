@@ -3,6 +3,9 @@ import { endOfString } from "../http/json-text.ts";
 
 export const MAX_JSON_DEPTH = 200;
 
+/** A body that may be well formed, but is more than we take. */
+export class LimitError extends SyntaxError {}
+
 /** A JSON number that JavaScript would round. It stands in only where values are compared or shown. */
 export class LongNumber {
   readonly digits: string;
@@ -55,7 +58,7 @@ function scan(text: string, maxDepth: number): [start: number, end: number][] {
     if (char === '"') i = endOfString(text, i) - 1;
     else if (char === "]" || char === "}") depth--;
     else if (char === "[" || char === "{") {
-      if (++depth > maxDepth) throw new SyntaxError(`It is nested deeper than the limit of ${maxDepth} levels`);
+      if (++depth > maxDepth) throw new LimitError(`It is nested deeper than the limit of ${maxDepth} levels`);
     } else if (char === "-" || isDigit(char)) {
       const start = i;
       while (isDigit(text[i + 1]) || text[i + 1] === ".") i++;

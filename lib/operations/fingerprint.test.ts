@@ -102,7 +102,8 @@ test("multipart is compared by part, whatever its boundary", async () => {
   expect(await of([255, 0])).toBe(await of([255, 0]));
   expect(await of([255, 0])).not.toBe(await of([254, 0]));
   expect(await of([255, 0])).not.toBe(await of([255, 0], "b.bin"));
-  await expect(print("--b\r\n\r\ncut", "multipart/form-data; boundary=b")).rejects.toThrow(/end with its boundary/);
+  const cut = parseBody(Buffer.from("--b\r\n\r\ncut"), { "content-type": "multipart/form-data; boundary=b" }, "rules");
+  await expect(cut).rejects.toThrow(/end with its boundary/);
 });
 
 test("the differences name each field, keep long numbers whole, and mask secrets", async () => {

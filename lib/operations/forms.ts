@@ -1,9 +1,12 @@
 import { isUtf8 } from "node:buffer";
 import { sha256 } from "../util/hash.ts";
+import { LimitError } from "./canonical.ts";
 
 /** Forms, queries and bytes as JSON values that are equal exactly when the originals mean the same. */
 
 export const MAX_FORM_FIELDS = 50_000;
+/** The standard allows 70. The search for a much longer one can be made to take quadratic time. */
+const MAX_BOUNDARY_CHARS = 200;
 const SHOWN_BYTES = 1024;
 
 type Fields = Record<string, unknown>;
@@ -20,7 +23,7 @@ export function byName(entries: [string, unknown][]): Fields {
 }
 
 function limitFields(count: number): void {
-  if (count > MAX_FORM_FIELDS) throw new SyntaxError(`It has more than the limit of ${MAX_FORM_FIELDS} fields`);
+  if (count > MAX_FORM_FIELDS) throw new LimitError(`It has more than the limit of ${MAX_FORM_FIELDS} fields`);
 }
 
 /**
@@ -51,8 +54,12 @@ export function describeForm(latin1: string): Fields {
 /** By part: the boundary, the order of differently named parts and the case of header names don't count. */
 export function describeMultipart(body: Buffer, contentType: string): Fields {
   const [, quoted, bare] = /;\s*boundary=(?:"([^"]+)"|([^\s;]+))/i.exec(contentType) ?? [];
-  if (!quoted && !bare) throw new SyntaxError("Its Content-Type names no boundary");
-  const delimiter = `\r\n--${quoted ?? bare}`;
+  const boundary = quoted ?? bare;
+  if (!boundary) throw new SyntaxError("Its Content-Type names no boundary");
+  if (boundary.length > MAX_BOUNDARY_CHARS) {
+    throw new LimitError(`Its boundary is longer than the limit of ${MAX_BOUNDARY_CHARS} characters`);
+  }
+  const delimiter = `\r\n--${boundary}`;
 
   const parts: [string, unknown][] = [];
   const opening = body.indexOf(delimiter.slice(2));

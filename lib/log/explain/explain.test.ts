@@ -120,7 +120,10 @@ test("each refusal names its cause, and says that nothing was charged", async ()
   const refusals = [
     [await call("POST /orders"), /No API key was sent.*Check the credential/],
     [await acme.call("GET /nowhere"), /There is no route for GET \/nowhere\..*Check the method/],
-    [await acme.call("POST /orders", { key: "k", headers, body: "{" }), /not valid: body: Not valid JSON.*Correct the/],
+    [
+      await acme.call("POST /orders", { key: "k", headers, body: "[".repeat(201) }),
+      /not valid: body: Not valid JSON.*Correct the/,
+    ],
     [await order("k", { text: "x".repeat(2000) }), /Send a smaller body/],
     [await order("k".repeat(256)), /256 bytes long.*a valid idempotency key/],
     [await poor.call("POST /orders", { key: "k" }), /costs 0\.02 EUR.*had 0\.01 EUR.*Add credit.*was not used up/],

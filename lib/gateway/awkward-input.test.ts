@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { hopByHop } from "../http/hop-by-hop.ts";
+import { startShop } from "../testing/gate.ts";
+import { MASK, maskSecrets, maskTarget } from "../util/mask.ts";
+
+// The sizes are such that quadratic time would outlast the test's timeout, so no test needs a stopwatch.
+const LONG = 400_000;
+
+test("masking takes linear time", () => {
+  expect(maskTarget("og".repeat(LONG))).toHaveLength(2 * LONG);
+  const name = `${"a".repeat(LONG)}_card`;
+  const masked = maskSecrets({ [name]: Array(20_000).fill({ number: 1, brand: 2 }) });
+  expect(masked[name].at(-1)).toEqual({ number: MASK, brand: 2 });
+});
+
+test("reading the Connection header takes linear time", () => {
+  expect(hopByHop({ connection: `a${" ".repeat(LONG)}b , X-Hop` })("x-hop")).toBe(true);
+});
+
+test("a multipart boundary has a limit, which the error names", async () => {
+  const { call } = await startShop();
+  const send = (boundary) =>
+    call("POST /x", {
+      body: `--${boundary}--`,
+      headers: { "content-type": `multipart/form-data; boundary=${boundary}` },
+    });
+  expect((await send("a".repeat(200))).status).toBe(201);
+  expect((await send("a".repeat(201))).json.detail).toContain("limit of 200 characters");
+});
+
+test.each([
+  ["Python's NaN", '{"a": NaN}', "application/json"],
+  ["Java's Latin-1", '{"a": "è"}', "application/json; charset=ISO-8859-1"],
+  ["multipart with bare line feeds", "--b\n\na\n--b--", "multipart/form-data; boundary=b"],
+])("%s is passed on and compared by bytes, unless the route reads the body", async (_, text, type) => {
+  const routes = { "POST /plain": {}, "POST /priced": { price: ({ body }) => body.a.length } };
+  const { call, backend } = await startShop(undefined, { routes });
+  const send = (path, key, text) =>
+    call(`POST ${path}`, { key, body: Buffer.from(text, "latin1"), headers: { "content-type": type } });
+  expect((await send("/plain", "K", text)).status).toBe(201);
+  expect((await send("/plain", "K", text)).headers["idempotent-replayed"]).toBe("true");
+  expect((await send("/plain", "K", text.replace("a", "b"))).status).toBe(422);
+  expect((await send("/priced", "L", text)).status).toBe(400);
+  expect(backend.runs.map(({ body }) => body.toString("latin1"))).toEqual([text]);
+});
+
+test("a preflight does not carry an API key to the upstream", async () => {
+  const { call, backend } = await startShop();
+  await call("OPTIONS /x", { headers: { origin: "https://app.test", "access-control-request-method": "POST" } });
+  expect(backend.runs.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
