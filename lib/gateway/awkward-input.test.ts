@@ -49,3 +49,8 @@ test("a preflight does not carry an API key to the upstream", async () => {
   await call("OPTIONS /x", { headers: { origin: "https://app.test", "access-control-request-method": "POST" } });
   expect(backend.runs.map(({ headers }) => headers.authorization)).toEqual([undefined]);
 });
+
+test("a call whose price comes to nothing says so, though its answer came in chunks", async () => {
+  const { call } = await startShop(undefined, { routes: { "POST /free": { price: () => 0 } } });
+  expect((await call("POST /free")).headers["x-credits-charged"]).toBe("0");
+});

@@ -45,7 +45,9 @@ export async function run(work: Work): Promise<Result> {
   const result = await (work.route.handler ? runHandler(work) : forward(work));
   if (result.kind !== "answered") return result;
   const { answer } = result;
-  if (!work.attempt.lease && !work.records?.hasWrites && !result.quota) return result;
+  // A priced route's answer says what was charged, even when this call's price came to nothing.
+  const priced = work.route.price !== undefined;
+  if (!work.attempt.lease && !priced && !work.records?.hasWrites && !result.quota) return result;
 
   if (answer.body instanceof Uint8Array) return result;
   const body = decoded(answer, answer.body);
