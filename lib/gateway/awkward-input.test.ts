@@ -29,19 +29,25 @@ test("a multipart boundary has a limit, which the error names", async () => {
 });
 
 test.each([
-  ["Python's NaN", '{"a": NaN}', "application/json"],
-  ["Java's Latin-1", '{"a": "è"}', "application/json; charset=ISO-8859-1"],
-  ["multipart with bare line feeds", "--b\n\na\n--b--", "multipart/form-data; boundary=b"],
-])("%s is passed on and compared by bytes, unless the route reads the body", async (_, text, type) => {
-  const routes = { "POST /plain": {}, "POST /priced": { price: ({ body }) => body.a.length } };
-  const { call, backend } = await startShop(undefined, { routes });
-  const send = (path, key, text) =>
-    call(`POST ${path}`, { key, body: Buffer.from(text, "latin1"), headers: { "content-type": type } });
-  expect((await send("/plain", "K", text)).status).toBe(201);
-  expect((await send("/plain", "K", text)).headers["idempotent-replayed"]).toBe("true");
-  expect((await send("/plain", "K", text.replace("a", "b"))).status).toBe(422);
-  expect((await send("/priced", "L", text)).status).toBe(400);
+  ["Python's NaN", '{"a": NaN}'],
+  ["Latin-1", '{"a": "è"}'],
+])("JSON with %s is passed on, but refused where it would use up a key or a credit", async (_, text) => {
+  const { call, backend } = await startShop(undefined, { routes: { "POST /free": {}, "POST /priced": { price: 1 } } });
+  const send = (path, key) =>
+    call(`POST ${path}`, { key, body: Buffer.from(text, "latin1"), headers: { "content-type": "application/json" } });
+  expect((await send("/free")).status).toBe(201);
+  expect((await send("/free", "K")).json.detail).toContain("Not valid JSON");
+  expect((await send("/priced")).status).toBe(400);
   expect(backend.runs.map(({ body }) => body.toString("latin1"))).toEqual([text]);
+});
+
+test("multipart that only the backend can read is compared by bytes", async () => {
+  const { call } = await startShop();
+  const send = (body) =>
+    call("POST /x", { key: "K", body, headers: { "content-type": "multipart/form-data; boundary=b" } });
+  expect((await send("--b\n\na\n--b--")).status).toBe(201);
+  expect((await send("--b\n\na\n--b--")).headers["idempotent-replayed"]).toBe("true");
+  expect((await send("--b\n\nc\n--b--")).status).toBe(422);
 });
 
 test("a preflight does not carry an API key to the upstream", async () => {

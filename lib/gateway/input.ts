@@ -4,7 +4,7 @@ import { jsonSchemaOf } from "../config/json-schema.ts";
 import type { Route } from "../config/route.ts";
 import { type FieldError, Problem } from "../contracts/problem.ts";
 import { collect } from "../http/collect.ts";
-import { type ParsedBody, parseBody } from "../operations/body.ts";
+import { type ParsedBody, parseBody, type Reader } from "../operations/body.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { formatSize } from "../util/units.ts";
 import type { Call } from "./call.ts";
@@ -43,7 +43,7 @@ export async function readBody({ load }: Runtime, { incoming, ticket }: Call, ro
 export async function validateInput(call: Call, route: Route, bytes: Buffer): Promise<Input> {
   // What a public route only passes on is neither compared nor read, so it need not be well formed.
   const headers = route.public && !route.readsBody ? {} : call.incoming.headers;
-  const parsed = await parseBody(bytes, headers, route.handler ? "handler" : route.readsBody ? "rules" : "none");
+  const parsed = await parseBody(bytes, headers, readerOf(call, route));
   const fields: FieldError[] = [];
 
   const given = call.search ? { ...parseQuery(call.search.slice(1), "&", "=", { maxKeys: 0 }) } : {};
@@ -63,6 +63,11 @@ export async function validateInput(call: Call, route: Route, bytes: Buffer): Pr
   const body = route.body ? await validate(route.body, parsed.value, "body", fields) : parsed.value;
   if (fields.length > 0) throw Problem.invalid(fields);
   return { bytes, parsed, body, query };
+}
+
+function readerOf({ incoming }: Call, { handler, readsBody, price, quota, job }: Route): Reader {
+  if (readsBody) return handler ? "handler" : "rules";
+  return price || quota || job || "idempotency-key" in incoming.headers ? "fingerprint" : "none";
 }
 
 async function validate(schema: StandardSchemaV1, value: unknown, root: string, fields: FieldError[]) {

@@ -18,19 +18,20 @@ const MULTIPART = "multipart/form-data";
 // It drops a byte order mark, and refuses bytes that would otherwise all read as U+FFFD.
 const strictUtf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Who reads a body beyond comparing it: a handler; only an upstream route's schema, price or the like; or nobody. */
-export type Reader = "handler" | "rules" | "none";
+/** Who reads a body: a handler; an upstream route's schema, price or the like; only the fingerprint; or nobody. */
+export type Reader = "handler" | "rules" | "fingerprint" | "none";
 
 /** The labels under which a reader takes JSON too: those that curl, fetch and others give a string by default. */
 const UNLABELLED: Record<Reader, string[]> = {
   handler: ["", "text/plain", FORM],
   // The upstream would read a form as a form, and so might be asked for more than was priced.
   rules: ["", "text/plain"],
+  fingerprint: [],
   none: [],
 };
 
 export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, reader: Reader): Promise<ParsedBody> {
-  const wantValue = reader !== "none";
+  const wantValue = reader === "handler" || reader === "rules";
   if (bytes.length === 0) return { kind: "none", value: undefined, exact: undefined };
   const type = mediaType(headers);
   const encoding = header(headers, "content-encoding")?.toLowerCase() ?? "identity";
@@ -57,8 +58,9 @@ export async function parseBody(bytes: Buffer, headers: Partial<HeaderMap>, read
     const cause = (error as Error).message.replace(/(, )?(\.\.\.)?".*is not valid JSON$/s, "");
     // Text may start with a bracket and still be text.
     const isText = type === "text/plain";
-    // What is only passed on is the backend's to judge: it may well take Python's NaN, or Java's Latin-1.
-    if (!isText && (wantValue || error instanceof LimitError)) throw invalid(`Not valid ${kind}. ${cause}`.trim());
+    // What is only passed on is the backend's to judge, but broken JSON must not use up a key or a credit.
+    const refused = wantValue || error instanceof LimitError || (kind === "JSON" && reader === "fingerprint");
+    if (refused && !isText) throw invalid(`Not valid ${kind}. ${cause}`.trim());
   }
   return asBytes(bytes, wantValue && (type === "" || type.startsWith("text/")) ? bytes.toString() : bytes);
 }
