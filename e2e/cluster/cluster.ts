@@ -7,10 +7,11 @@ import { launchServer } from "../support/server.ts";
 import { createDatabase, redisUrl } from "../support/services.ts";
 import { configOf } from "../support/test-server.ts";
 
-export const LEASE_MS = 1500;
+/** For the tests that wait for a lease to lapse. */
+export const LEASE_MS = 2000;
 
 /** The source of the config that the nodes share. `strict` refuses calls while Redis is down. */
-export function clusterConfig(upstream) {
+function clusterConfig(upstream, leaseMs) {
   const plans = {
     default: { pools: { standard: { limit: 100_000 } } },
     fifty: { pools: { standard: { limit: 50, window: "1h" } } },
@@ -23,7 +24,7 @@ export function clusterConfig(upstream) {
     "POST /reports": { price: 1, retrySafe: true, job: { type: "report", backoff: ["50ms"] } },
     "POST /payouts": { price: 1, job: { type: "payout", backoff: [] } },
   };
-  const contract = { extends: "standard", lease: `${LEASE_MS}ms` };
+  const contract = { extends: "standard", lease: `${leaseMs}ms` };
   const strict = { ...contract, limits: { whenDown: "refuse" } };
   const apis = [
     { name: "default", mount: "/", upstream, plans, routes, contract },
@@ -40,8 +41,8 @@ export const clusterEnv = async ({ postgres, redis = redisUrl() } = {}) => ({
 });
 
 /** Starts a node for each set of options, all at once, and returns when each counts in Redis. */
-export async function launchNodes(upstream, options) {
-  const config = clusterConfig(upstream);
+export async function launchNodes(upstream, options, leaseMs = 30_000) {
+  const config = clusterConfig(upstream, leaseMs);
   const launched = await Promise.allSettled(options.map((each) => launchServer({ config, ...each })));
   const nodes = launched.flatMap(({ value }) => value ?? []);
   const failure = launched.find(({ reason }) => reason);
@@ -67,7 +68,6 @@ export async function customerOf(nodes, backend, options) {
     ...customer,
     on: nodes.map((node) => node.as(customer.secret)),
     runs: () => backend.runs.filter(({ headers }) => headers["oncegate-customer"] === customer.id),
-    account: async (node = nodes[0]) => (await node.ops(`GET /customers/${customer.id}`)).json,
   };
 }
 

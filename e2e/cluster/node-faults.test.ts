@@ -7,6 +7,7 @@ import {
   customerOf,
   eventually,
   healthOf,
+  LEASE_MS,
   launchBackend,
   launchNodes,
   timed,
@@ -16,7 +17,6 @@ import {
 let backend;
 let proxy;
 let nodes;
-let healthy;
 /** The node that things happen to. Customers reach it by `on[1]`, and it reaches the database through `proxy`. */
 let victim;
 let customer;
@@ -26,11 +26,13 @@ beforeAll(async () => {
   const env = await clusterEnv();
   proxy = await startDatabaseProxy(env.DATABASE_URL);
   const nodeArgs = ["--import", new URL("skewed-clock.mjs", import.meta.url).href];
-  nodes = await launchNodes(backend.url, [{ env }, { env: { ...env, DATABASE_URL: proxy.url }, nodeArgs }]);
-  [healthy, victim] = nodes;
+  nodes = await launchNodes(backend.url, [{ env }, { env: { ...env, DATABASE_URL: proxy.url }, nodeArgs }], LEASE_MS);
+  victim = nodes[1];
 });
 afterAll(() => closeNodes(nodes).then(backend.close).then(proxy.close));
 beforeEach(async () => {
+  // The test before may have left it paused or dead.
+  if (!victim.signal("SIGCONT")) await victim.start();
   await untilHealthy(nodes);
   customer = await customerOf(nodes, backend, { credits: 10 });
 });
@@ -170,6 +172,5 @@ test("a rolling restart finishes the running call, and holds nothing", async () 
 
   expect((await running).status).toBe(201);
   expect((await stopped).code).toBe(0);
-  expect(await customer.account(healthy)).toMatchObject({ balance: 8, reserved: 0 });
-  await victim.start();
+  expect(await customer.account()).toMatchObject({ balance: 8, reserved: 0 });
 });

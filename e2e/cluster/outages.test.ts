@@ -27,7 +27,7 @@ beforeAll(async () => {
     startRedis(),
   ]);
   const env = await clusterEnv({ postgres: postgres.url, redis: redis.url });
-  nodes = await launchNodes(backend.url, [{ env }, { env }]);
+  nodes = await launchNodes(backend.url, [{ env }, { env }], LEASE_MS);
 });
 afterAll(async () => {
   await closeNodes(nodes);
