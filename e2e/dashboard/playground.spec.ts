@@ -26,6 +26,14 @@ test("sending again replays, a change conflicts, and ten at once run once", asyn
   await expect(page.getByRole("link", { name: "Trial customer" }).first()).toBeVisible();
 });
 
+test("it works on an admin port, which serves no API", async ({ page, launch }) => {
+  const server = await launch({ args: ["--admin-port", "0"] });
+  expect(server.adminUrl).not.toBe(server.url);
+  await page.goto(`${server.adminUrl}/dashboard/playground`);
+  await page.getByRole("button", { name: "Send", exact: true }).click();
+  await expect(page.getByTestId("answer")).toContainText("Executed");
+});
+
 test.describe("support", () => {
   test.use({ role: "support" });
 
