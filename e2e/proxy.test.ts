@@ -136,7 +136,7 @@ test("we close an idle upstream socket before the upstream would, and keep a cli
   for (const pause of [0, 1800]) {
     await sleep(pause);
     socket.write(head("POST /x", auth));
-    expect(await socket.expect(/\{\}/)).toMatch(/^HTTP\/1.1 201.*Keep-Alive: timeout=620/s);
+    expect(await socket.expect(/\{\}\r\n0\r\n\r\n/)).toMatch(/^HTTP\/1.1 201.*Keep-Alive: timeout=620/s);
   }
   expect(connections).toBe(2);
 });
