@@ -3,6 +3,7 @@ import { hopByHop } from "../http/hop-by-hop.ts";
 import { type HeaderMap, header } from "../http/message.ts";
 import { SESSION_COOKIE } from "../http/paths.ts";
 import { clientAddress, publicOrigin } from "../http/peer.ts";
+import { holdsOwnSecret } from "../util/mask.ts";
 
 /**
  * What a backend would believe, and so only we may say, and what would take a call to another method or path than the
@@ -34,9 +35,10 @@ export function requestHeaders({ runtime: { config }, call, attempt }: Work, con
   for (const name in incoming.headers) {
     const value = incoming.headers[name];
     if (value === undefined || isHopByHop(name) || NOT_THE_CALLERS.test(name)) continue;
-    const carriesApiKey =
-      secret !== null && (name === "authorization" || name === "x-api-key") && value.includes(secret);
-    if (!carriesApiKey) headers[name] = value;
+    const isCredential = name === "authorization" || name === "x-api-key";
+    // Not only the API key that was accepted: the other header may carry a second.
+    if (isCredential && ((secret && value.includes(secret)) || holdsOwnSecret(`${value}`))) continue;
+    headers[name] = value;
   }
   if (headers.cookie?.includes(SESSION_COOKIE)) {
     const others =
