@@ -55,3 +55,15 @@ test("an answer that does not fit is not sent as a success, and is stored and ch
   expect(backend.runs).toHaveLength(1);
   expect(await row()).toMatchObject({ balance: 8, reserved: 0 });
 });
+
+test("health fails once the log cannot be written, and passes again when it can", async () => {
+  const { gate, call, makeRoom } = await startOnSmallDisk();
+  const health = async () => {
+    await gate.tick();
+    return gate.call("GET /api/ops/health");
+  };
+  for (let i = 0; i < 20; i++) await call(`GET /${"x".repeat(1900)}`);
+  expect(await health()).toMatchObject({ status: 503, json: { reason: expect.stringContaining("no writes") } });
+  makeRoom();
+  expect((await health()).status).toBe(200);
+});

@@ -55,6 +55,11 @@ export class RequestLog {
     return written;
   }
 
+  /** The last write failed. It is tried again and again, so this is true for as long as the store takes no writes. */
+  get failing(): boolean {
+    return this.#unsent !== undefined;
+  }
+
   /** Whether rollups from before `time` are still waiting. */
   isBehind(time: number): boolean {
     return this.#rollups.hasUsageBefore(time);
@@ -84,9 +89,9 @@ export class RequestLog {
   }
 
   async #send(batch: LogBatch): Promise<void> {
-    this.#unsent = undefined;
     try {
       await this.#store.write.appendLog(batch);
+      this.#unsent = undefined;
     } catch (error) {
       // Rows can go in twice without harm. Sums cannot.
       this.#unsent = (error as StoreError).inDoubt ? { ...batch, traffic: [], usage: [] } : batch;

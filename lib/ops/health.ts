@@ -9,7 +9,7 @@ const PATIENCE_MS = 0.9 * SECOND;
 export async function findFault(runtime: Runtime): Promise<string | null> {
   if (runtime.stopping) return "This node is stopping.";
   const asked = runtime.directory.poll().then(
-    () => runtime.directory.unfit,
+    () => runtime.directory.unfit ?? (runtime.log.failing ? "The store takes no writes. Is its disk full?" : null),
     () => "The store cannot be reached.",
   );
   const timer = new AbortController();
