@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Api } from "../config/api.ts";
 import { type Incoming, toWebHeaders } from "../http/message.ts";
+import { parseTarget } from "../http/paths.ts";
 import { sha256 } from "../util/hash.ts";
 import { SECOND } from "../util/time.ts";
 
@@ -42,7 +43,10 @@ export function createIdentify({ authenticate, plans }: Api): Identify | null {
   if (typeof authenticate === "string") return askUrl(authenticate, check);
   return ({ method, target, headers }, origin) =>
     new Promise((resolve, reject) => {
-      const request = new Request(origin + target, { method, headers: toWebHeaders(headers) });
+      // No Request can have this method, so there is nothing to ask with.
+      if (method === "TRACE") return resolve(null);
+      const { path, search } = parseTarget(target);
+      const request = new Request(origin + path + search, { method, headers: toWebHeaders(headers) });
       const answer = Promise.resolve(authenticate(request));
       const timer = setTimeout(() => reject(new Error("authenticate did not answer in time")), PATIENCE_MS);
       void answer

@@ -32,7 +32,9 @@ let stem = { time: -1, text: "", used: 0 };
 /** An ID that sorts by time and, on one node, by order within a millisecond. It is unique, but no secret. */
 export function newId(prefix: string, now: number): string {
   if (stem.time !== now || stem.used === 32 ** COUNTER_CHARS) {
-    stem = { time: now, text: encode(now, TIME_CHARS) + randomText(RANDOM_CHARS), used: 0 };
+    // People tell IDs apart by their endings, so the count starts anywhere in the lower half of its range.
+    const used = Math.floor((Math.random() * 32 ** COUNTER_CHARS) / 2);
+    stem = { time: now, text: encode(now, TIME_CHARS) + randomText(RANDOM_CHARS), used };
   }
   return `${prefix}_${stem.text}${encode(stem.used++, COUNTER_CHARS)}`;
 }
