@@ -33,10 +33,13 @@ export interface Dialect {
 export interface Connection {
   dialect: Dialect;
   execute: Execute;
-  /** Runs a statement for many rows: a loop on SQLite, one round trip on PostgreSQL. */
+  /** Runs a statement for many rows: a loop on SQLite, one message on PostgreSQL. Statements run in the order given. */
   executeEach(sql: string, rows: Values[]): Promise<Values[]> | Values[];
-  /** A write transaction on a writing connection, one consistent snapshot on a reading one. */
-  begin(): Promise<void> | void;
+  /**
+   * A write transaction on a writing connection, one consistent snapshot on a reading one. `unchanged`: nobody else has
+   * written since this connection's last, and nobody can until this one ends.
+   */
+  begin(): Promise<"unchanged" | undefined>;
   commit(): Promise<void> | void;
   /** Never throws. Returns false if the connection is lost, in which case the next `begin` opens another. */
   rollback(): Promise<boolean> | boolean;

@@ -1,7 +1,7 @@
 import Sqlite from "better-sqlite3";
 import { getTableColumns, getTableName, type Table } from "drizzle-orm";
+import { sqlColumn } from "./columns.ts";
 import type { Connection, Values } from "./connection.ts";
-import { sqlColumn } from "./row-set.ts";
 
 const BATCH_ROWS = 1000;
 const BATCH_BYTES = 8 * 2 ** 20;

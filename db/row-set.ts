@@ -1,6 +1,6 @@
 import { type Column, getTableColumns, getTableName, type Table } from "drizzle-orm";
-import { toSnakeCase } from "drizzle-orm/casing";
-import type { Connection, SqlColumn, Values } from "./connection.ts";
+import { Columns, storable } from "./columns.ts";
+import type { Connection, Values } from "./connection.ts";
 
 type Field<Row> = keyof Row & string;
 
@@ -15,19 +15,27 @@ export interface RowSetOptions<Row> {
   lock?: boolean;
   /** What an insert does to a row that exists. Without this, it fails. With both lists empty, it does nothing. */
   merge?: { replace?: Field<Row>[]; add?: Field<Row>[] };
+  /** Rows that a later transaction is about to need. They are not read again, unless someone else has written since. */
+  remember?(row: Partial<Row>): boolean;
 }
 
-/** PostgreSQL's text cannot hold NUL. Both databases get the same stand-in, so that they agree. */
-export const storable = (value: unknown) =>
-  typeof value === "string" && value.includes("\0") ? value.replaceAll("\0", "\ufffd") : value;
+interface Statement<Row> {
+  sql: string;
+  /** What it takes; or for a select, what it gives. */
+  columns: Columns<Row>;
+}
 
-export const sqlColumn = (field: string, column: Column): SqlColumn => ({
-  name: `"${toSnakeCase(field)}"`,
-  type: column.getSQLType(),
-});
+export type Write = [sql: string, rows: Values[]];
+
+const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): Write => [
+  sql,
+  rows.map((row) => columns.encode(row)),
+];
+
+const MAX_REMEMBERED = 256;
 
 /**
- * One table's rows for the length of a transaction. A row is read once, and writes wait for `flush`, so that a batch
+ * One table's rows for the length of a transaction. A row is read once, and writes wait for a flush, so that a batch
  * of commands costs a few statements per table however many commands it has.
  */
 export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
@@ -35,20 +43,23 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   readonly #connection: Connection;
   readonly #columns: Record<string, Column>;
   readonly #options: RowSetOptions<Row>;
-  readonly #loadedFields: Field<Row>[];
-  readonly #statements = new Map<string, string>();
+  /** A set of fields is a sum of these bits, so a table has at most 32 columns. */
+  readonly #bits: Map<string, number>;
+  readonly #statements = new Map<string | number, Statement<Row>>();
   /** Undefined for a row known to be absent. */
-  readonly #byKey = new Map<string, Loaded | undefined>();
-  readonly #byAlias = new Map<string, Loaded | undefined>();
-  readonly #inserted = new Map<string, Row>();
-  readonly #updated = new Map<Loaded, Partial<Row>>();
+  #byKey = new Map<string, Loaded | undefined>();
+  #byAlias = new Map<string, Loaded | undefined>();
+  #inserted = new Map<string, Row>();
+  /** Each row's changed fields. */
+  #updated = new Map<Loaded, number>();
 
   constructor(connection: Connection, table: Table, options: RowSetOptions<Row>) {
     this.name = getTableName(table);
     this.#connection = connection;
     this.#columns = getTableColumns(table);
     this.#options = options;
-    this.#loadedFields = this.#fields().filter((field) => !options.omit?.includes(field));
+    this.#bits = new Map(this.#fields().map((field, i) => [field, 1 << i]));
+    if (this.#bits.size > 32) throw new Error(`${this.name} has too many columns for a row set`);
   }
 
   /** Reads, in one statement, the rows that later calls of `get` will ask for. */
@@ -96,43 +107,50 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     const { alias } = this.#options;
     Object.assign(row, changes);
     if (alias?.every((field) => changes[field])) this.#byAlias.set(identify(row, alias), row);
-    const earlier = this.#updated.get(row);
-    this.#updated.set(row, earlier ? { ...earlier, ...changes } : changes);
+    let changed = this.#updated.get(row) ?? 0;
+    for (const field in changes) changed |= this.#bits.get(field) ?? 0;
+    this.#updated.set(row, changed);
   }
 
   get dirty(): boolean {
     return this.#inserted.size > 0 || this.#updated.size > 0;
   }
 
-  /** Updates go first, since one may free an alias that a new row takes. */
-  async flush(): Promise<void> {
-    const { key } = this.#options;
-    const { dialect } = this.#connection;
-    const groups = new Map<string, Loaded[]>();
-    for (const [row, changes] of this.#updated) {
-      if (this.#inserted.has(identify(row, key))) continue;
-      const signature = Object.keys(changes).join();
-      groups.get(signature)?.push(row) ?? groups.set(signature, [row]);
+  /** Hands over the writes that are waiting. Updates go first, since one may free an alias that a new row takes. */
+  takeWrites(): Write[] {
+    const groups = new Map<number, Loaded[]>();
+    for (const [row, changed] of this.#updated) {
+      if (this.#inserted.has(identify(row, this.#options.key))) continue;
+      groups.get(changed)?.push(row) ?? groups.set(changed, [row]);
     }
     const inserted = [...this.#inserted.values()];
-    this.#updated.clear();
-    this.#inserted.clear();
+    this.#dropWrites();
 
-    for (const [signature, rows] of groups) {
-      const fields = signature.split(",") as Field<Row>[];
-      const sql = this.#statement(signature, (table) => dialect.update(table, this.#sql(fields), this.#sql(key)));
-      await this.#connection.executeEach(sql, this.#encode(rows, [...fields, ...key]));
-    }
-    if (inserted.length > 0) {
-      const fields = this.#fields();
-      const sql = this.#statement("+", (table) => dialect.insert(table, this.#sql(fields)) + this.#onConflict(table));
-      await this.#connection.executeEach(sql, this.#encode(inserted, fields));
-    }
+    const writes = [...groups].map(([changed, rows]) => toWrite(this.#update(changed), rows));
+    return inserted.length > 0 ? [...writes, toWrite(this.#insert(), inserted)] : writes;
   }
 
   /** Drops what was read, and what was not flushed. */
   clear(): void {
-    for (const map of [this.#byKey, this.#byAlias, this.#inserted, this.#updated]) if (map.size > 0) map.clear();
+    if (this.#byKey.size > 0) this.#byKey = new Map();
+    if (this.#byAlias.size > 0) this.#byAlias = new Map();
+    if (this.dirty) this.#dropWrites();
+  }
+
+  /** After a commit: drops all but the rows to remember. */
+  trim(): void {
+    const { remember } = this.#options;
+    const rows = this.#byKey;
+    this.clear();
+    if (!remember) return;
+    let surplus = rows.size - MAX_REMEMBERED;
+    for (const [id, row] of rows) if (surplus-- <= 0 && row && remember(row)) this.#byKey.set(id, row);
+  }
+
+  /** New maps, here and in `clear`: a long-lived map that is emptied keeps its old entries from V8's quick collections. */
+  #dropWrites(): void {
+    this.#inserted = new Map();
+    this.#updated = new Map();
   }
 
   async #load(fields: Field<Row>[], known: Map<string, Loaded | undefined>, keys: string[][]): Promise<void> {
@@ -145,12 +163,9 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     }
     if (wanted.length === 0) return;
 
-    const sql = this.#statement(`?${fields}`, (table) => {
-      const columns = this.#sql(this.#loadedFields).map(({ name }) => name);
-      return this.#connection.dialect.select(table, columns.join(", "), this.#sql(fields), this.#options.lock ?? false);
-    });
+    const { sql, columns } = this.#select(fields);
     for (const values of await this.#connection.executeEach(sql, wanted)) {
-      const read = this.#decode(values);
+      const read = columns.decode(values) as Loaded;
       const id = identify(read, this.#options.key);
       // The copy in memory may have changes that the database has not seen.
       const row = this.#byKey.get(id) ?? read;
@@ -159,51 +174,54 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     }
   }
 
+  #select(by: Field<Row>[]): Statement<Row> {
+    const { omit, lock = false } = this.#options;
+    return this.#statement(`select ${by}`, (table) => {
+      const columns = this.#some(this.#fields().filter((field) => !omit?.includes(field)));
+      const names = columns.sql.map(({ name }) => name).join(", ");
+      return { sql: this.#connection.dialect.select(table, names, this.#some(by).sql, lock), columns };
+    });
+  }
+
+  #insert(): Statement<Row> {
+    return this.#statement("insert", (table) => {
+      const columns = this.#some(this.#fields());
+      return { sql: this.#connection.dialect.insert(table, columns.sql) + this.#onConflict(table), columns };
+    });
+  }
+
+  #update(changed: number): Statement<Row> {
+    return this.#statement(changed, (table) => {
+      const { key } = this.#options;
+      const fields = this.#fields().filter((_, i) => changed & (1 << i));
+      const sql = this.#connection.dialect.update(table, this.#some(fields).sql, this.#some(key).sql);
+      return { sql, columns: this.#some([...fields, ...key]) };
+    });
+  }
+
   #onConflict(table: string): string {
     const { key, merge } = this.#options;
     if (!merge) return "";
+    const names = (fields: Field<Row>[] = []) => this.#some(fields).sql.map(({ name }) => name);
     const assignments = [
-      ...this.#sql(merge.replace ?? []).map(({ name }) => `${name} = excluded.${name}`),
-      ...this.#sql(merge.add ?? []).map(({ name }) => `${name} = ${table}.${name} + excluded.${name}`),
+      ...names(merge.replace).map((name) => `${name} = excluded.${name}`),
+      ...names(merge.add).map((name) => `${name} = ${table}.${name} + excluded.${name}`),
     ];
-    const action = assignments.length > 0 ? `update set ${assignments}` : "nothing";
-    return ` on conflict (${this.#sql(key).map(({ name }) => name)}) do ${action}`;
+    return ` on conflict (${names(key)}) do ${assignments.length > 0 ? `update set ${assignments}` : "nothing"}`;
   }
 
-  #encode(rows: Partial<Row>[], fields: Field<Row>[]): Values[] {
-    const columns = fields.map((field) => this.#column(field));
-    return rows.map((row) =>
-      columns.map((column, i) => {
-        const value = row[fields[i] as Field<Row>];
-        return value === null ? null : storable(column.mapToDriverValue(value));
-      }),
-    );
-  }
-
-  #decode(values: Values): Loaded {
-    const row: Record<string, unknown> = {};
-    this.#loadedFields.forEach((field, i) => {
-      row[field] = values[i] === null ? null : this.#column(field).mapFromDriverValue(values[i]);
-    });
-    return row as Loaded;
-  }
-
-  #statement(name: string, write: (table: string) => string): string {
-    const sql = this.#statements.get(name) ?? write(`"${this.name}"`);
-    this.#statements.set(name, sql);
-    return sql;
+  #statement(name: string | number, write: (table: string) => Statement<Row>): Statement<Row> {
+    const statement = this.#statements.get(name) ?? write(`"${this.name}"`);
+    this.#statements.set(name, statement);
+    return statement;
   }
 
   #fields(): Field<Row>[] {
     return Object.keys(this.#columns) as Field<Row>[];
   }
 
-  #column(field: Field<Row>): Column {
-    return this.#columns[field] as Column;
-  }
-
-  #sql(fields: Field<Row>[]): SqlColumn[] {
-    return fields.map((field) => sqlColumn(field, this.#column(field)));
+  #some(fields: Field<Row>[]): Columns<Row> {
+    return new Columns(this.#columns, fields);
   }
 }
 

@@ -1,5 +1,6 @@
+import { storable } from "./columns.ts";
 import type { Connection, Database, Dialect } from "./connection.ts";
-import { RowSet, type RowSetOptions, storable } from "./row-set.ts";
+import { RowSet, type RowSetOptions } from "./row-set.ts";
 import type { Operation, Row, Tables } from "./tables/index.ts";
 
 /** The tables that traffic writes. The others are reached through `db` alone. */
@@ -10,13 +11,14 @@ function createRowSets(connection: Connection) {
   ) => new RowSet<Row<Name>, Loaded>(connection, connection.dialect.tables[name], options);
 
   return {
-    customers: rows("customers", { key: ["id"], lock: true }),
+    customers: rows("customers", { key: ["id"], lock: true, remember: () => true }),
     operations: rows<"operations", Operation>("operations", {
       key: ["id"],
       alias: ["key", "scopeHash"],
       omit: ["request", "requestBody"],
+      remember: ({ leaseUntil }) => leaseUntil !== null,
     }),
-    jobs: rows("jobs", { key: ["id"] }),
+    jobs: rows("jobs", { key: ["id"], remember: ({ status }) => status === "running" }),
     webhookEvents: rows("webhookEvents", { key: ["id"] }),
     webhookDeliveries: rows("webhookDeliveries", { key: ["id"] }),
     ledger: rows("ledger", { key: ["id"] }),
@@ -47,6 +49,7 @@ export interface Queries extends ReturnType<typeof createRowSets> {
   db: Database;
   tables: Tables;
   dialect: Dialect;
+  flush(): Promise<void>;
 }
 
 export interface Session {
@@ -72,7 +75,9 @@ export function createSession(connection: Connection): Session {
   const all = Object.values(rowSets);
 
   async function flush() {
-    for (const rows of all) if (rows.dirty) await rows.flush();
+    const writes = all.flatMap((rows) => (rows.dirty ? rows.takeWrites() : []));
+    // PostgreSQL gets them all in one flight. SQLite throws at once, so nothing runs after a failure there either.
+    await Promise.all(writes.map((write) => connection.executeEach(...write)));
   }
 
   const db = dialect.drizzle(async (sql, params) => {
@@ -81,22 +86,22 @@ export function createSession(connection: Connection): Session {
     if (written) all.find((rows) => rows.name === written)?.clear();
     return connection.execute(sql, params.map(storable));
   });
-  const queries: Queries = { ...rowSets, db, tables: dialect.tables, dialect };
+  const queries: Queries = { ...rowSets, db, tables: dialect.tables, dialect, flush };
 
   return {
     async transaction(work) {
       let committing = false;
       try {
-        await connection.begin();
+        if ((await connection.begin()) !== "unchanged") for (const rows of all) rows.clear();
         const result = await work(queries);
         await flush();
         committing = true;
         await connection.commit();
+        for (const rows of all) rows.trim();
         return result;
       } catch (error) {
-        throw (await connection.rollback()) ? error : new ConnectionLost(error, committing);
-      } finally {
         for (const rows of all) rows.clear();
+        throw (await connection.rollback()) ? error : new ConnectionLost(error, committing);
       }
     },
   };

@@ -85,6 +85,7 @@ export function openPostgres(url: string, lane: Lane): Connection {
       connectionTimeoutMillis: CONNECT_MS,
       fallback_application_name: "oncegate",
       keepAlive: true,
+      pipeline: true,
       types,
     });
     opened.on("error", () => drop(opened));
@@ -118,6 +119,7 @@ export function openPostgres(url: string, lane: Lane): Connection {
       patienceMs = PATIENCE_MS[lane];
       if (!client) await open();
       await query(BEGIN[lane]);
+      return undefined;
     },
     async commit() {
       // Committing a transaction in which a statement failed raises no error: it answers ROLLBACK.

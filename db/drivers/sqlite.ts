@@ -4,6 +4,7 @@ import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
 import type { Connection, Database, Dialect, Lane, SqlColumn, Values } from "../connection.ts";
 import { tables } from "./sqlite-schema.ts";
+import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
 
 const equal = (columns: SqlColumn[], joint: string) => columns.map(({ name }) => `${name} = ?`).join(joint);
 
@@ -23,17 +24,6 @@ const dialect: Dialect = {
   contains: (text, part) => sql`instr(${text}, ${part}) > 0`,
   clock: sql`null`,
 };
-
-const WRITER_PRAGMAS = [
-  "journal_mode = WAL",
-  "synchronous = FULL",
-  // On macOS a plain fsync stops at the drive's cache.
-  "fullfsync = ON",
-  // Fewer, larger checkpoints write a busy page once rather than many times.
-  "wal_autocheckpoint = 20000",
-  `journal_size_limit = ${128 * 2 ** 20}`,
-  "cache_size = -65536",
-];
 
 /**
  * The files that a connection of this thread is writing to. SQLite waits for a lock by blocking the thread, so two
@@ -56,11 +46,15 @@ export function openSqlite(file: string, lane: Lane): Connection {
 
   function executeEach(text: string, rows: Values[]): Values[] {
     const statement = statements.memo(text);
-    if (statement.reader) return rows.flatMap((params) => statement.all(...params));
-    for (const params of rows) statement.run(...params);
-    return [];
+    const found: Values[] = [];
+    for (const params of rows) {
+      if (!statement.reader) statement.run(...params);
+      else for (const row of statement.all(...params)) found.push(row);
+    }
+    return found;
   }
 
+  let version: unknown;
   let ended: (() => void) | undefined;
   function end() {
     if (!ended) return;
@@ -84,6 +78,10 @@ export function openSqlite(file: string, lane: Lane): Connection {
           ended = resolve;
         }),
       );
+      const lastVersion = version;
+      // Another connection's commit changes this number, and our own does not.
+      version = statements.memo("pragma data_version").get()?.[0];
+      return version === lastVersion ? "unchanged" : undefined;
     },
     commit() {
       statements.memo("commit").run();

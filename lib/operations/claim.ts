@@ -75,7 +75,7 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (underKey && underKey !== earlier) q.operations.update(underKey, { scopeHash: null });
   if (underOnce && underOnce !== earlier) q.operations.update(underOnce, { onceHash: null });
   // Updates are written in no set order, and a rerun may take the key or the `once` value that was just freed.
-  if (earlier && underKey && underOnce && underKey !== underOnce) await q.operations.flush();
+  if (earlier && underKey && underOnce && underKey !== underOnce) await q.flush();
   const operation = earlier ? rerun(q, customer, earlier, args) : create(q, customer, args);
   if (args.job) enqueue(q, operation, args.job);
   return granted(operation);

@@ -168,6 +168,14 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(claims.filter(({ kind }) => kind === "granted")).toHaveLength(granted);
   });
 
+  test("a node sees what another has done to rows that it has just written itself", async () => {
+    const [first, second] = (await open([claimed])).stores;
+    await second.write.abandon({ ...lease, ...stamp(), requestId: "req_A", scope: claim().scope });
+    expect(await first.write.settle(SCENES.settle[1][1])).toBe("stale");
+    await first.write.claim(another(1, { price: 3 }));
+    expect(await first.read.getCustomer({ customerId })).toMatchObject({ balance: 3, reserved: 3 });
+  });
+
   test("a command that fails takes no other in its batch with it", async () => {
     const [store] = (await open()).stores;
     const claims = [another(1, { scope: null, onceHash: null }), another(2, { customerId: "cus_missing" }), another(3)];

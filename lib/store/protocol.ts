@@ -32,3 +32,16 @@ export function rootCause(error: unknown): string {
   if (error.cause) return rootCause(error.cause);
   return error instanceof AggregateError ? rootCause(error.errors[0]) : error.message;
 }
+
+/**
+ * How many items from the front of a queue may share a transaction: at least one. A command that names no customer
+ * goes alone, since it takes its locks in an order of its own.
+ */
+export function countSharing<Item>(
+  items: Item[],
+  commandOf: (item: Item) => Invocation | undefined,
+  most = items.length,
+): number {
+  const end = items.findIndex((item, i) => i === most || !commandOf(item)?.[1].customerId);
+  return Math.max(1, end < 0 ? items.length : end);
+}

@@ -1,4 +1,4 @@
-import { type Executor, type Hints, type Invocation, StoreError } from "./protocol.ts";
+import { countSharing, type Executor, type Hints, type Invocation, StoreError } from "./protocol.ts";
 
 interface Waiting {
   invocation: Invocation;
@@ -58,9 +58,8 @@ export class Queue {
   }
 
   #takeBatch(): Waiting[] {
-    let size = 0;
-    while (size < this.#batchSize && this.#waiting[size]?.invocation[1].customerId) size++;
-    return this.#waiting.splice(0, Math.max(size, 1));
+    const size = countSharing(this.#waiting, ({ invocation }) => invocation, this.#batchSize);
+    return this.#waiting.splice(0, size);
   }
 
   async #run(execute: Executor, batch: Waiting[]): Promise<void> {

@@ -52,8 +52,10 @@ async function lockAndReadAhead(q: Queries, batch: Invocation[]): Promise<void> 
     if (scope) scopes.push([scope.key, scope.hash]);
     if (jobId) jobs.push([jobId]);
   }
-  await q.customers.load(customers);
-  await q.operations.load(operations);
-  await q.operations.loadByAlias(scopes);
-  await q.jobs.load(jobs);
+  await Promise.all([
+    q.customers.load(customers),
+    q.operations.load(operations),
+    q.operations.loadByAlias(scopes),
+    q.jobs.load(jobs),
+  ]);
 }

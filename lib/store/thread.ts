@@ -40,3 +40,13 @@ export function createThread(script: URL, workerData: ThreadData): { execute: Ex
     },
   };
 }
+
+/** Returns the way to stop it. The writer can do without this thread, so its death is no fault. */
+export function startCheckpoints(script: URL, file: string): () => Promise<unknown> {
+  const worker = new Worker(script, { workerData: file }).on("error", () => {});
+  const exited = new Promise((resolve) => worker.once("exit", resolve));
+  return () => {
+    worker.postMessage(null);
+    return exited;
+  };
+}

@@ -1,7 +1,7 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { connect } from "../../db/connection.ts";
 import { migrate } from "../../db/migrate.ts";
-import { type Invocation, rootCause } from "./protocol.ts";
+import { countSharing, type Invocation, rootCause } from "./protocol.ts";
 import { createRunner } from "./runner.ts";
 import type { ThreadData } from "./thread.ts";
 
@@ -17,9 +17,22 @@ async function open() {
 const connection = await open().catch((error) => Promise.reject(new Error(rootCause(error))));
 const run = createRunner(connection, lane);
 
-// SQLite is synchronous, so a batch has ended by the time that the next message is delivered.
-parentPort?.on("message", async (batch: Invocation[] | null) => {
-  if (batch) return parentPort?.postMessage(await run(batch));
-  await connection.close();
-  parentPort?.close();
+const port = parentPort as MessagePort;
+
+/** The batches that have not been answered, in order. */
+const waiting: Invocation[][] = [];
+
+/** What came in during the last commit shares the next, so the slower the store, the more each commit carries. */
+async function runWaiting(): Promise<void> {
+  const batches = waiting.slice(0, lane === "write" ? countSharing(waiting, ([first]) => first) : 1);
+  const replies = await run(batches.flat());
+  for (const { length } of batches) port.postMessage(replies.splice(0, length));
+  waiting.splice(0, batches.length);
+  if (waiting.length > 0) setImmediate(runWaiting);
+}
+
+port.on("message", (batch: Invocation[] | null) => {
+  // The null comes only once every batch has been answered.
+  if (!batch) void Promise.resolve(connection.close()).then(() => port.close());
+  else if (waiting.push(batch) === 1) setImmediate(runWaiting);
 });

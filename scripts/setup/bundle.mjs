@@ -7,6 +7,7 @@ const dist = join(root, "dist");
 const SERVER_ENTRIES = {
   oncegate: "lib/server/bin.ts",
   worker: "lib/store/worker.ts",
+  checkpoints: "db/drivers/sqlite-checkpoints.ts",
   pages: "lib/server/pages-worker.ts",
   index: "lib/index.ts",
 };
@@ -29,7 +30,7 @@ const OPTIONS = {
   logLevel: "warning",
 };
 
-/** Bundles the CLI, its two workers and both public entry points, without disturbing a server that runs from them. */
+/** Bundles the CLI, its threads and both public entry points, without disturbing a server that runs from them. */
 export async function bundle() {
   const results = await Promise.all([
     build({ ...OPTIONS, entryPoints: SERVER_ENTRIES, platform: "node", splitting: true }),
