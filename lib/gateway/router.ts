@@ -11,6 +11,7 @@ export interface Match {
 const segmentsOf = (path: string) => path.split("/").slice(1);
 const lowerCase = (segments: string[]) => segments.map((segment) => segment.toLowerCase());
 export const isWildcard = (route: Route) => route.path.endsWith("*");
+const isLiteral = (route: Route) => !route.path.includes("/:") && !isWildcard(route);
 
 /** Sorts as the route tree chooses. */
 const specificity = (route: Route) =>
@@ -28,6 +29,8 @@ const dearer = (a: Route, b: Route) => (cost(b) > cost(a) ? b : a);
 export class Router {
   readonly #exact = new RouteTree();
   readonly #lenient = new RouteTree();
+  /** By method and path: the routes with neither a parameter nor a wildcard, which need no walk of a tree. */
+  readonly #literal = new Map<string, Route>();
 
   constructor(routes: Route[]) {
     for (const route of routes) {
@@ -35,14 +38,19 @@ export class Router {
       const encoded = route.path.replace(/[^!-~]+/g, encodeURIComponent);
       this.#exact.add(segmentsOf(encoded), route, (earlier) => earlier);
       this.#lenient.add(lowerCase(readLeniently(encoded, false).segments), route, dearer);
+      if (isLiteral(route) && !this.#literal.has(`${route.method} ${encoded}`))
+        this.#literal.set(`${route.method} ${encoded}`, route);
     }
   }
 
   find(method: string, path: string): Match | undefined {
+    const literal = this.#literal.get(`${method} ${path}`);
+    if (literal) return { route: literal, params: {} };
+
     const segments = segmentsOf(path);
     const route = this.#exact.find(method, segments);
     if (!route) return undefined;
-    if (!route.path.includes("/:") && !isWildcard(route)) return { route, params: {} };
+    if (isLiteral(route)) return { route, params: {} };
 
     const exact = {
       route,

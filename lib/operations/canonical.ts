@@ -109,10 +109,23 @@ function flatten(value: unknown, tokens: unknown[]): void {
     for (const item of value) flatten(item, tokens);
   } else if (Object.getPrototypeOf(value) === Object.prototype || !flattenInstance(value, tokens)) {
     const members = value as Record<string, unknown>;
-    const names = Object.keys(members).filter((name) => members[name] !== undefined);
-    tokens.push(names.sort());
+    const names = sortedNames(members);
+    tokens.push(names);
     for (const name of names) flatten(members[name], tokens);
   }
+}
+
+/** `sort` takes a kilobyte of scratch space, which for most objects costs more than sorting their names by hand. */
+function sortedNames(members: Record<string, unknown>): string[] {
+  const names = Object.keys(members).filter((name) => members[name] !== undefined);
+  if (names.length > 16) return names.sort();
+  for (let i = 1; i < names.length; i++) {
+    const name = names[i] as string;
+    let place = i;
+    for (; place > 0 && (names[place - 1] as string) > name; place--) names[place] = names[place - 1] as string;
+    names[place] = name;
+  }
+  return names;
 }
 
 /** All but the first can come only from a schema, or from a route's own `fingerprint`. */
