@@ -32,7 +32,7 @@ async function filteredReads(url: string): Promise<string[]> {
       ...["outcome=executed", "outcome=replayed", "outcome=conflict", "outcome=error"],
     ],
     "/idempotency-keys": [...calls, ...times, `key=${key}`, "state=completed", "state=running", "state=held"],
-    "/jobs": [...owner, "type=report", "status=completed", "status=failed"],
+    "/jobs": [...owner, "api=other", "type=report", "type=other", "status=completed", "status=failed"],
     "/usage": [...owner, "pool=standard", `since=${hourAgo}`],
     "/statements": [`api=shop&month=${now.slice(0, 7)}`],
     "/search": [`q=${row.id}`, `q=${key}`, "q=Shop 42", "q=nothing-has-this-name"],

@@ -3,6 +3,7 @@ import type { Queries } from "../session.ts";
 import { JOB_STATUSES, type JobStatus } from "../vocabulary.ts";
 import { countByStatus } from "./counts.ts";
 import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
+import { unindexed } from "./scan.ts";
 
 export interface JobFilter extends IdRange {
   api?: string;
@@ -12,15 +13,20 @@ export interface JobFilter extends IdRange {
   now: number;
 }
 
-const matching = ({ tables: { jobs } }: Queries, filter: JobFilter) =>
-  and(
-    equalIfGiven(jobs.api, filter.api),
+/** Only the filter that is likely to be the narrowest gets its index, since SQLite's planner cannot tell. */
+function matching({ tables: { jobs } }: Queries, filter: JobFilter) {
+  const status = equalIfGiven(jobs.status, filter.status);
+  const others = [
     equalIfGiven(jobs.customerId, filter.customer),
     equalIfGiven(jobs.type, filter.type),
-    equalIfGiven(jobs.status, filter.status),
-    or(isNull(jobs.finishedAt), gt(jobs.expiresAt, filter.now)),
-    withinPage(jobs.id, filter),
+    equalIfGiven(jobs.api, filter.api),
+  ];
+  const [narrowest, ...rest] = (filter.status === "completed" ? [...others, status] : [status, ...others]).filter(
+    Boolean,
   );
+  const unexpired = or(isNull(jobs.finishedAt), gt(jobs.expiresAt, filter.now));
+  return and(narrowest, withinPage(jobs.id, filter), unindexed(...rest, unexpired));
+}
 
 /** A result over `maxResultBytes` comes as null. */
 export function listJobs(q: Queries, args: JobFilter & PageArgs & { maxResultBytes: number }) {

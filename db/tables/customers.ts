@@ -91,7 +91,8 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         value: text().notNull(),
       },
       (t) => [
-        primaryKey({ columns: [t.customerId, t.collection, t.id] }),
+        // The ID leads, so that IDs which sort by time land on one page of this index, whoever the customers are.
+        primaryKey({ columns: [t.id, t.customerId, t.collection] }),
         index("records_by_position").on(t.customerId, t.collection, t.position),
       ],
     ),

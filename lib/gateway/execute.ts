@@ -51,5 +51,6 @@ async function perform(work: Work, reply: Reply): Promise<void> {
   } finally {
     clearTimeout(timer);
     runtime.attempts.delete(attempt);
+    attempt.retire();
   }
 }

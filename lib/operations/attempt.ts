@@ -43,6 +43,14 @@ export class Attempt {
     if (this.aborted) listener(this.aborted);
   }
 
+  /**
+   * Lets go of the call, which the listener holds. The old tables of a busy Set keep its former members until a full
+   * collection, and whole requests would be kept with them.
+   */
+  retire(): void {
+    this.#listener = undefined;
+  }
+
   abort(reason: AbortReason): void {
     if (this.aborted) return;
     this.aborted = reason;

@@ -28,6 +28,7 @@ export function workers<Due, Started>(runtime: Runtime, trade: Trade<Due, Starte
     const dismiss = () => {
       attempts.delete(attempt);
       ownerOf.delete(attempt);
+      attempt.retire();
     };
 
     const started = await trade.start(due, now).catch((error) => {

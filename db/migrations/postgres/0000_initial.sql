@@ -45,7 +45,7 @@ CREATE TABLE "records" (
 	"position" text collate "C" NOT NULL,
 	"version" text collate "C" NOT NULL,
 	"value" text collate "C" NOT NULL,
-	CONSTRAINT "records_customer_id_collection_id_pk" PRIMARY KEY("customer_id","collection","id")
+	CONSTRAINT "records_id_customer_id_collection_pk" PRIMARY KEY("id","customer_id","collection")
 );
 --> statement-breakpoint
 CREATE TABLE "settings" (
@@ -285,6 +285,8 @@ CREATE INDEX "operations_by_expiry" ON "operations" USING btree ("keep_until");-
 CREATE INDEX "operations_by_rare_state" ON "operations" USING btree ("state","id") WHERE state <> 'running' and state <> 'completed';--> statement-breakpoint
 CREATE INDEX "jobs_by_turn" ON "jobs" USING btree ("customer_id","run_at","id") WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX "jobs_by_customer" ON "jobs" USING btree ("customer_id","id");--> statement-breakpoint
+CREATE INDEX "jobs_by_api" ON "jobs" USING btree ("api","id");--> statement-breakpoint
+CREATE INDEX "jobs_by_type" ON "jobs" USING btree ("type","id");--> statement-breakpoint
 CREATE INDEX "jobs_by_status" ON "jobs" USING btree ("status","id");--> statement-breakpoint
 CREATE INDEX "webhook_endpoints_by_customer" ON "webhook_endpoints" USING btree ("customer_id","id");--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_by_turn" ON "webhook_deliveries" USING btree ("endpoint_id","run_at") WHERE run_at is not null;--> statement-breakpoint

@@ -48,7 +48,7 @@ CREATE TABLE `records` (
 	`position` text NOT NULL,
 	`version` text NOT NULL,
 	`value` text NOT NULL,
-	PRIMARY KEY(`customer_id`, `collection`, `id`)
+	PRIMARY KEY(`id`, `customer_id`, `collection`)
 );
 --> statement-breakpoint
 CREATE INDEX `records_by_position` ON `records` (`customer_id`,`collection`,`position`);--> statement-breakpoint
@@ -124,6 +124,8 @@ CREATE TABLE `jobs` (
 --> statement-breakpoint
 CREATE INDEX `jobs_by_turn` ON `jobs` (`customer_id`,`run_at`,`id`) WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX `jobs_by_customer` ON `jobs` (`customer_id`,`id`);--> statement-breakpoint
+CREATE INDEX `jobs_by_api` ON `jobs` (`api`,`id`);--> statement-breakpoint
+CREATE INDEX `jobs_by_type` ON `jobs` (`type`,`id`);--> statement-breakpoint
 CREATE INDEX `jobs_by_status` ON `jobs` (`status`,`id`);--> statement-breakpoint
 CREATE TABLE `webhook_endpoints` (
 	`id` text PRIMARY KEY NOT NULL,
