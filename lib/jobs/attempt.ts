@@ -1,4 +1,4 @@
-import { type Call, newCall } from "../gateway/call.ts";
+import { newCall } from "../gateway/call.ts";
 import { validateInput } from "../gateway/input.ts";
 import { run } from "../gateway/run.ts";
 import { Work } from "../gateway/work.ts";
@@ -11,7 +11,8 @@ import { formatDuration } from "../util/units.ts";
 import type { AttemptEnding, JobLease } from "./commands.ts";
 import { endingOf } from "./ending.ts";
 
-export type StartedJob = NonNullable<Awaited<ReturnType<Store["write"]["startJob"]>>>;
+type DueJob = Awaited<ReturnType<Store["read"]["dueJobs"]>>[number]["item"];
+export type StartedJob = DueJob & NonNullable<Awaited<ReturnType<Store["write"]["startJob"]>>>;
 
 /** Runs a job's stored request as the gateway would have run it, and says how the attempt ended. */
 export async function runAttempt(
@@ -30,8 +31,9 @@ export async function runAttempt(
 
   const { route } = match;
   const { timeoutMs } = match.route.job;
-  const incoming = { ...request, address: null, secure: false, ...request.peer, body: null, hungUp: () => false };
-  const call: Call = { ...newCall(requestId, runtime.clock.now(), incoming, api, target), ...match };
+  const { method, headers, peer: { address = null, secure = false } = {} } = request;
+  const incoming = { method, target: request.target, headers, body: null, address, secure, hungUp: () => false };
+  const call = Object.assign(newCall(requestId, runtime.clock.now(), incoming, api, target), match);
   call.caller = await runtime.directory.callerFor(api, customer, { apiKeyId: null, user: job.user });
   const input = await validateInput(call, route, asBuffer(request.body ?? EMPTY));
   const work = new Work(runtime, call, route, input, attempt);

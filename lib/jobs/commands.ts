@@ -1,4 +1,3 @@
-import { storedRequest } from "../../db/queries/operations.ts";
 import type { Queries } from "../../db/session.ts";
 import type { Job } from "../../db/tables/index.ts";
 import type { Stamp } from "../billing/ledger.ts";
@@ -18,9 +17,10 @@ export async function startJob(
   if (!locked || locked.job.runAt === null || locked.job.runAt > args.now) return null;
   const { customer, operation, job } = locked;
   const leaseMs = args.leaseMsByApi[job.api] ?? 30_000;
-  const request = await storedRequest(q, operation.id);
   beginAttempt(q, locked, args.node, leaseMs, args.now);
-  return { job: { ...job }, customer, request, leaseMs, fence: operation.fence, requestId: operation.requestId };
+  const { id, api, route, user, attempts } = job;
+  const { fence, requestId } = operation;
+  return { job: { id, api, route, user, attempts }, customer, leaseMs, fence, requestId };
 }
 
 async function lockAttempt(q: Queries, lease: JobLease) {

@@ -1,4 +1,5 @@
 import { customersWithDueJobs, dueJobsOfCustomer } from "../../db/queries/jobs.ts";
+import { storedRequest } from "../../db/queries/operations.ts";
 import type { Queries } from "../../db/session.ts";
 import { type Turn, takeTurns } from "../util/turns.ts";
 
@@ -8,8 +9,12 @@ export async function getJob(q: Queries, { customerId, jobId }: { customerId: st
   return job?.customerId === customerId ? job : undefined;
 }
 
-export const dueJobs = (q: Queries, turn: Turn) =>
-  takeTurns(turn, {
+/** With their requests, which never change, and so need not be read by the writer. */
+export async function dueJobs(q: Queries, turn: Turn) {
+  const due = await takeTurns(turn, {
     owners: (after, limit) => customersWithDueJobs(q, after, turn.now, limit),
     due: (customerId, limit) => dueJobsOfCustomer(q, customerId, turn.now, limit),
   });
+  const requests = await Promise.all(due.map(({ item }) => storedRequest(q, item.operationId)));
+  return due.map(({ owner, item }, i) => ({ owner, item: { ids: item, request: requests[i] ?? null } }));
+}

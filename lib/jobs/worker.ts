@@ -16,7 +16,7 @@ export function jobWorker(runtime: Runtime): Service {
   const leaseMsByApi = Object.fromEntries(config.apis.map(({ name, contract }) => [name, contract.ms.lease]));
 
   async function perform(started: StartedJob, attempt: Attempt, startedAt: number) {
-    const { id: jobId, customerId, operationId } = started.job;
+    const { jobId, customerId, operationId } = started.ids;
     const lease = { customerId, operationId, jobId, fence: started.fence };
     attempt.hold(lease, started.job.attempts, started.leaseMs, startedAt);
     const settle = (ending: AttemptEnding) =>
@@ -34,7 +34,10 @@ export function jobWorker(runtime: Runtime): Service {
     name: "jobs",
     concurrency: config.jobs.concurrency,
     due: store.read.dueJobs,
-    start: (ids, now) => store.write.startJob({ ...ids, node, leaseMsByApi, now }),
+    async start({ ids, request }, now) {
+      const started = await store.write.startJob({ ...ids, node, leaseMsByApi, now });
+      return started && { ids, request, ...started };
+    },
     perform,
   });
 }
