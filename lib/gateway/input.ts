@@ -27,7 +27,7 @@ export async function readBody({ load }: Runtime, { incoming, ticket }: Call, ro
     // Room for all of a known length is taken at once. Otherwise many uploads could each get halfway and none finish.
     load.reserve(ticket, declared);
     // A small body mostly comes in one packet with its headers.
-    if (declared > 0 && body.readableLength === declared) return body.read();
+    if (declared > 0 && body.readableLength === declared && !body.destroyed) return body.read();
     const onChunk = declared > 0 ? undefined : (size: number) => load.reserve(ticket, size);
     const bytes = await collect(body, route.maxBodyBytes, onChunk).catch((error) => {
       throw error instanceof Problem ? error : Problem.invalid([{ field: "body", message: "It did not arrive whole" }]);

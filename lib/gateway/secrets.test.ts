@@ -73,10 +73,11 @@ test("no API key, ops token or password reaches the server's log, a URL, the req
 test("a second API key, sent beside the one that is accepted, does not reach the upstream either", async () => {
   const { gate, backend, id, secret } = await startShop();
   const second = (await gate.ops(`POST /customers/${id}/api-keys`, { body: {} })).json.secret;
-  for (const other of [second, "the-backends-own"])
+  const backendsOwn = `catalog_${"a".repeat(40)}`;
+  for (const other of [second, backendsOwn])
     await gate.call("GET /x", { headers: { authorization: `Bearer ${secret}`, "x-api-key": other } });
   expect(backend.runs.map(({ headers }) => [headers.authorization, headers["x-api-key"]])).toEqual([
     [undefined, undefined],
-    [undefined, "the-backends-own"],
+    [undefined, backendsOwn],
   ]);
 });

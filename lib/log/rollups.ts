@@ -4,6 +4,8 @@ import type { Decision } from "../limits/types.ts";
 import { minuteOf } from "../util/time.ts";
 
 const SLOWEST_BOUND_MS = Math.max(...LATENCY_BOUNDS_MS);
+/** A refused call may ask for any price. A sum that overflowed its column could never be written. */
+const MAX_SUMMED_PRICE = 2 ** 40;
 
 /** Per-minute sums that have not been written yet. */
 export class Rollups {
@@ -30,7 +32,7 @@ export class Rollups {
     }
     row.calls++;
     row.durationMs += durationMs;
-    row.price += request.price;
+    row.price += Math.min(request.price, MAX_SUMMED_PRICE);
     if (!logged) row.unlogged++;
   }
 

@@ -3,10 +3,8 @@ export const MASK = "••••••";
 const SECRET_WORDS =
   /(^|_)(pass(word|wd|phrase|code)?|pwd|secrets?|tokens?|authorization|credentials?|cookie|signature|sig|jwt|otp|pin|cv[cv]2?|pan|ssn|iban|(api|private|access|secret|auth|license)_?keys?|(card|cc|account|routing)_?(number|num|no)|credit_?card)(_|$)/;
 
-/** The shape of the API keys and tokens that Oncegate makes. */
-const OWN_SECRET = /og[a-z]{0,12}_[0-9a-z]{40}/g;
-
-export const holdsOwnSecret = (text: string) => text.search(OWN_SECRET) >= 0;
+/** Exact, unlike the masking below: a backend's own `catalog_…` key must not be taken for one of ours. */
+export const holdsOwnSecret = (text: string) => /\bog(ops|ses|link)?_[0-9a-z]{40}\b/.test(text);
 
 /** Judges a name or a path in any spelling: `cardNumber`, `card[number]`, `body.card.number`. */
 export const looksSecret = (name: string) =>
@@ -40,5 +38,5 @@ export function maskTarget(target: string): string {
     .replace(/([?&])([^=&?]*)=[^&]*/g, (pair, joint: string, name: string) =>
       looksSecret(name.replace(/%[0-9a-f]{2}/gi, "_")) || /^(key|auth)$/i.test(name) ? `${joint}${name}=${MASK}` : pair,
     )
-    .replace(OWN_SECRET, MASK);
+    .replace(/og[a-z]{0,12}_[0-9a-z]{40}/g, MASK);
 }
