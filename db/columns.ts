@@ -16,7 +16,7 @@ export class Columns<Row> {
   readonly sql: SqlColumn[];
   readonly #fields: (keyof Row & string)[];
   readonly #columns: Column[];
-  /** Copying an object that has every field is several times faster than adding them one by one. */
+  /** Each decoded row starts as a copy of this, rather than growing field by field. */
   readonly #blank: Record<string, unknown>;
 
   constructor(all: Record<string, Column>, fields: (keyof Row & string)[]) {

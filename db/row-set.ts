@@ -25,7 +25,7 @@ interface Statement<Row> {
   columns: Columns<Row>;
 }
 
-export type Write = [sql: string, rows: Values[]];
+type Write = [sql: string, rows: Values[]];
 
 const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): Write => [
   sql,
@@ -35,8 +35,8 @@ const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): W
 const MAX_REMEMBERED = 256;
 
 /**
- * One table's rows for the length of a transaction. A row is read once, and writes wait for a flush, so that a batch
- * of commands costs a few statements per table however many commands it has.
+ * One table's rows for the length of a transaction, or with `remember` for longer. A row is read once, and writes wait
+ * for a flush, so that a batch of commands costs a few statements per table however many commands it has.
  */
 export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   readonly name: string;
