@@ -1,9 +1,11 @@
-import type { SQL, SQLWrapper } from "drizzle-orm";
+import type { Placeholder, SQL, SQLWrapper } from "drizzle-orm";
 import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 import type { Tables } from "./tables/index.ts";
 
 export type Database = PgRemoteDatabase;
 export type Values = unknown[];
+/** A statement for `executeEach`, and its rows. */
+export type Write = [sql: string, rows: Values[]];
 export type Execute = (sql: string, params: Values) => Promise<Values[]> | Values[];
 
 /** Where the tables are. */
@@ -26,6 +28,8 @@ export interface Dialect {
   update(table: string, columns: SqlColumn[], key: SqlColumn[]): string;
   /** Whether `text` holds `part`, exactly. */
   contains(text: SQLWrapper, part: string): SQL<boolean>;
+  /** Whether `id` is among `ids`, which are one parameter however many they are. */
+  oneOf(id: SQLWrapper, ids: string[] | Placeholder): SQL<boolean>;
   /** The database's clock in Unix milliseconds, or null where that is this node's own. */
   clock: SQL<number | null>;
 }
@@ -35,12 +39,15 @@ export interface Connection {
   execute: Execute;
   /** Runs a statement for many rows: a loop on SQLite, one message on PostgreSQL. Statements run in the order given. */
   executeEach(sql: string, rows: Values[]): Promise<Values[]> | Values[];
+  /** Several of those, in one flight on PostgreSQL. None takes effect after one has failed. */
+  write(writes: Write[]): Promise<unknown> | unknown;
   /**
    * A write transaction on a writing connection, one consistent snapshot on a reading one. `unchanged`: nobody else has
    * written since this connection's last, and nobody can until this one ends.
    */
   begin(): Promise<"unchanged" | undefined>;
-  commit(): Promise<void> | void;
+  /** Makes the last writes, and commits unless one of them fails. */
+  commit(writes?: Write[]): Promise<void> | void;
   /** Never throws. Returns false if the connection is lost, in which case the next `begin` opens another. */
   rollback(): Promise<boolean> | boolean;
   /** Within a transaction: keeps other nodes from migrating until it ends, however long that takes. */

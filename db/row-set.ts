@@ -1,6 +1,6 @@
 import { type Column, getTableColumns, getTableName, type Table } from "drizzle-orm";
 import { Columns, storable } from "./columns.ts";
-import type { Connection, Values } from "./connection.ts";
+import type { Connection, Values, Write } from "./connection.ts";
 
 type Field<Row> = keyof Row & string;
 
@@ -24,8 +24,6 @@ interface Statement<Row> {
   /** What it takes; or for a select, what it gives. */
   columns: Columns<Row>;
 }
-
-type Write = [sql: string, rows: Values[]];
 
 const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): Write => [
   sql,

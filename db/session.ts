@@ -74,10 +74,10 @@ export function createSession(connection: Connection): Session {
   const rowSets = createRowSets(connection);
   const all = Object.values(rowSets);
 
+  const takeWrites = () => all.filter((rows) => rows.dirty).flatMap((rows) => rows.takeWrites());
+
   async function flush() {
-    const writes = all.flatMap((rows) => (rows.dirty ? rows.takeWrites() : []));
-    // PostgreSQL gets them all in one flight. SQLite throws at once, so nothing runs after a failure there either.
-    await Promise.all(writes.map((write) => connection.executeEach(...write)));
+    await connection.write(takeWrites());
   }
 
   const db = dialect.drizzle(async (sql, params) => {
@@ -94,9 +94,9 @@ export function createSession(connection: Connection): Session {
       try {
         if ((await connection.begin()) !== "unchanged") for (const rows of all) rows.clear();
         const result = await work(queries);
-        await flush();
+        const writes = takeWrites();
         committing = true;
-        await connection.commit();
+        await connection.commit(writes);
         for (const rows of all) rows.trim();
         return result;
       } catch (error) {

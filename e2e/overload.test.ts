@@ -95,6 +95,6 @@ test("a flood of bad credentials is counted, but gets a bounded number of log ro
   expect(db.prepare("select sum(calls), sum(unlogged) from traffic").raw().get()).toEqual([1001, 1000 - FLOOD_ROWS]);
 
   gate.clock.advance("31d");
-  await gate.tick();
+  for (let step = 0; step < 2; step++) await gate.tick();
   expect(db.prepare("select (select count(*) from requests) + (select count(*) from traffic)").pluck().get()).toBe(0);
 });

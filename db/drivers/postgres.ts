@@ -1,7 +1,8 @@
 import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/pg-proxy";
 import pg from "pg";
-import type { Connection, Dialect, Lane, SqlColumn, Values } from "../connection.ts";
+import type { Connection, Dialect, Lane, SqlColumn, Values, Write } from "../connection.ts";
+import { encodeArray, type ItemType } from "./postgres-arrays.ts";
 import { tables } from "./postgres-schema.ts";
 
 const names = (columns: SqlColumn[], prefix = "") => columns.map(({ name }) => prefix + name).join(", ");
@@ -9,6 +10,8 @@ const names = (columns: SqlColumn[], prefix = "") => columns.map(({ name }) => p
 /** Rows travel as one array per column, so that one prepared statement serves any number of them. */
 const unnest = (columns: SqlColumn[]) =>
   `unnest(${columns.map(({ type }, i) => `$${i + 1}::${type.split(" ")[0]}[]`).join(", ")})`;
+
+const arraysIn = (text: string) => Array.from(text.matchAll(/::(\w+)\[]/g), ([, type]) => type as ItemType);
 
 const dialect: Dialect = {
   name: "postgres",
@@ -25,6 +28,7 @@ const dialect: Dialect = {
     `from ${unnest([...columns, ...key])} as v(${names([...columns, ...key])}) ` +
     `where (${names(key, `${table}.`)}) = (${names(key, "v.")})`,
   contains: (text, part) => sql`strpos(${text}, ${part}) > 0`,
+  oneOf: (id, ids) => sql`${id} = any(${sql.param(ids)})`,
   clock: sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`,
 };
 
@@ -66,7 +70,15 @@ export function openPostgres(url: string, lane: Lane): Connection {
   let client: pg.Client | undefined;
   let patienceMs = PATIENCE_MS[lane];
   let silentAt = Number.NEGATIVE_INFINITY;
-  const statementNames = new Map<string, string>();
+  /** The answer to the latest `begin`, which reads do not wait for. */
+  let begun: Promise<unknown> | undefined;
+  const statements = new Map<string, { name: string; arrays: ItemType[] }>();
+
+  function prepare(text: string) {
+    const statement = { name: `s${statements.size}`, arrays: arraysIn(text) };
+    statements.set(text, statement);
+    return statement;
+  }
 
   function drop(lost = client) {
     if (lost === client) client = undefined;
@@ -100,6 +112,10 @@ export function openPostgres(url: string, lane: Lane): Connection {
   async function query(text: string, values?: Values, name?: string) {
     if (!client) throw new Error("The connection to PostgreSQL was lost");
     const silence = setTimeout(giveUp, patienceMs, client);
+    // Statements that are sent together share a packet.
+    const { stream } = client.connection;
+    stream.cork();
+    process.nextTick(() => stream.uncork());
     try {
       return await client.query<Values>({ text, values, name, rowMode: "array" });
     } finally {
@@ -107,25 +123,42 @@ export function openPostgres(url: string, lane: Lane): Connection {
     }
   }
 
+  /** A read travels with `begin`. A write waits for it, since outside a transaction it would commit on its own. */
+  async function inTransaction(text: string, values?: Values, name?: string) {
+    if (!text.startsWith("select")) await begun;
+    return (await Promise.all([query(text, values, name), begun]))[0];
+  }
+
+  function encode([text, rows]: Write): Parameters<typeof query> {
+    const { name, arrays } = statements.get(text) ?? prepare(text);
+    const column = (i: number) => rows.map((row) => row[i] ?? null);
+    return [text, arrays.map((type, i) => encodeArray(type, column(i))), name];
+  }
+
+  /** A value that cannot be encoded throws at once, so that nothing is sent: no other write, and no commit. */
+  const write = (writes: Write[]) => Promise.all(writes.map(encode).map((statement) => inTransaction(...statement)));
+
   return {
     dialect,
-    execute: async (text, params) => (await query(text, params)).rows,
-    async executeEach(text, rows) {
-      if (!statementNames.has(text)) statementNames.set(text, `s${statementNames.size}`);
-      const columns = (rows[0] ?? []).map((_, i) => rows.map((row) => row[i]));
-      return (await query(text, columns, statementNames.get(text))).rows;
-    },
+    execute: async (text, params) => (await inTransaction(text, params)).rows,
+    executeEach: async (text, rows) => (await inTransaction(...encode([text, rows]))).rows,
+    write,
     async begin() {
       patienceMs = PATIENCE_MS[lane];
       if (!client) await open();
-      await query(BEGIN[lane]);
+      begun = query(BEGIN[lane]);
+      // The next statement reports it.
+      begun.catch(() => {});
       return undefined;
     },
-    async commit() {
+    async commit(writes = []) {
+      const [, { command }] = await Promise.all([write(writes), inTransaction("commit")]);
       // Committing a transaction in which a statement failed raises no error: it answers ROLLBACK.
-      if ((await query("commit")).command !== "COMMIT") throw new Error("PostgreSQL rolled the transaction back");
+      if (command !== "COMMIT") throw new Error("PostgreSQL rolled the transaction back");
     },
     async rollback() {
+      // It must not overtake a write that is waiting for `begin`.
+      await begun?.catch(() => {});
       await query("rollback").catch(() => drop());
       return client !== undefined;
     },

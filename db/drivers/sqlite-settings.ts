@@ -1,5 +1,13 @@
 /** Fewer, larger checkpoints write a busy page once rather than many times. */
-export const CHECKPOINT_PAGES = 20_000;
+const CHECKPOINT_PAGES = 20_000;
+
+/** With a thread that does most of the work, they can be larger still. */
+export const ASSISTED_CHECKPOINTS = {
+  fromPages: 2 * CHECKPOINT_PAGES,
+  /** The writer steps in unasked only if that thread falls far behind. */
+  prepare: `pragma wal_autocheckpoint = ${3 * CHECKPOINT_PAGES}`,
+  finish: "pragma wal_checkpoint(passive)",
+};
 
 export const DURABILITY_PRAGMAS = [
   "synchronous = FULL",
@@ -11,7 +19,7 @@ export const WRITER_PRAGMAS = [
   "journal_mode = WAL",
   ...DURABILITY_PRAGMAS,
   `wal_autocheckpoint = ${CHECKPOINT_PAGES}`,
-  `journal_size_limit = ${128 * 2 ** 20}`,
+  `journal_size_limit = ${256 * 2 ** 20}`,
   // In KiB. More is slower: after a page split in a file under 1 GiB, the commit walks the whole cache.
   "cache_size = -8192",
 ];

@@ -1,8 +1,9 @@
+import { closeSync, existsSync, fsyncSync, openSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
-import type { Connection, Database, Dialect, Lane, SqlColumn, Values } from "../connection.ts";
+import type { Connection, Database, Dialect, Lane, SqlColumn, Values, Write } from "../connection.ts";
 import { tables } from "./sqlite-schema.ts";
 import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
 
@@ -22,6 +23,8 @@ const dialect: Dialect = {
     `insert into ${table} (${columns.map(({ name }) => name)}) values (${columns.map(() => "?")})`,
   update: (table, columns, key) => `update ${table} set ${equal(columns, ", ")} where ${equal(key, " and ")}`,
   contains: (text, part) => sql`instr(${text}, ${part}) > 0`,
+  oneOf: (id, ids) =>
+    sql`${id} in (select value from json_each(${sql.param(ids, { mapToDriverValue: JSON.stringify })}))`,
   clock: sql`null`,
 };
 
@@ -31,10 +34,25 @@ const dialect: Dialect = {
  */
 const writing = new Map<string, Promise<void>>();
 
+/** A killed process may leave a commit that is written but not flushed, and a replay must not rest on that. */
+function flushLog(log: string): void {
+  if (!existsSync(log)) return;
+  // SQLite has no locks on this file, which closing it would drop.
+  const descriptor = openSync(log, "r+");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 export function openSqlite(file: string, lane: Lane): Connection {
   // The timeout is how long a writer waits for another process's transaction, such as the CLI's.
   const db = new Sqlite(file, { readonly: lane !== "write", timeout: 10_000 });
-  if (lane === "write") for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
+  if (lane === "write") {
+    for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
+    flushLog(`${file}-wal`);
+  }
 
   const statements = new LRUCache<string, Sqlite.Statement<Values, Values>>({
     max: 500,
@@ -54,6 +72,10 @@ export function openSqlite(file: string, lane: Lane): Connection {
     return found;
   }
 
+  function write(writes: Write[]): void {
+    for (const [text, rows] of writes) executeEach(text, rows);
+  }
+
   let version: unknown;
   let ended: (() => void) | undefined;
   function end() {
@@ -66,6 +88,7 @@ export function openSqlite(file: string, lane: Lane): Connection {
   return {
     dialect,
     executeEach,
+    write,
     execute: (text, params) => executeEach(text, [params]),
     // better-sqlite3's own transaction helper refuses async callbacks.
     async begin() {
@@ -83,7 +106,8 @@ export function openSqlite(file: string, lane: Lane): Connection {
       version = statements.memo("pragma data_version").get()?.[0];
       return version === lastVersion ? "unchanged" : undefined;
     },
-    commit() {
+    commit(writes = []) {
+      write(writes);
       statements.memo("commit").run();
       end();
     },

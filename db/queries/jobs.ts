@@ -1,5 +1,6 @@
 import { and, eq, lte, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
+import { LIMIT } from "./paging.ts";
 import { ownersWithDueWork } from "./turns.ts";
 
 export const customersWithDueJobs = ownersWithDueWork(({ jobs }) => ({
@@ -14,7 +15,7 @@ const dueOfCustomer = prepared(({ db, tables: { jobs } }) =>
     .from(jobs)
     .where(and(eq(jobs.customerId, sql.placeholder("customerId")), lte(jobs.runAt, sql.placeholder("now"))))
     .orderBy(jobs.runAt, jobs.id)
-    .limit(sql.placeholder("limit")),
+    .limit(LIMIT),
 );
 
 export const dueJobsOfCustomer = (q: Queries, customerId: string, now: number, limit: number) =>

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, lte, sql } from "drizzle-orm";
+import { and, eq, isNull, lte, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 
 const byOnce = prepared(({ db, tables: { operations } }) =>
@@ -13,20 +13,33 @@ export async function operationByOnce(q: Queries, hash: string) {
   return found && q.operations.get(found.id);
 }
 
-const requestById = prepared(({ db, tables: { operations } }) =>
+const requestsById = prepared(({ db, dialect, tables: { operations } }) =>
   db
-    .select({ request: operations.request, body: operations.requestBody })
+    .select({ id: operations.id, request: operations.request, body: operations.requestBody })
     .from(operations)
-    .where(eq(operations.id, sql.placeholder("id"))),
+    .where(dialect.oneOf(operations.id, sql.placeholder("ids"))),
 );
 
-/** Null if the request was never kept, or has been purged. */
-export async function storedRequest(q: Queries, id: string) {
-  const [found] = await requestById(q).execute({ id });
-  return found?.request ? { ...found.request, body: found.body } : null;
+/** By operation ID. One that was never kept, or has been purged, is left out. */
+export async function storedRequests(q: Queries, ids: string[]) {
+  const rows = ids.length === 0 ? [] : await requestsById(q).execute({ ids });
+  return new Map(rows.flatMap(({ id, request, body }) => (request ? [[id, { body, ...request }] as const] : [])));
 }
 
-export const lapsedOperations = ({ db, tables: { operations } }: Queries, now: number, limit: number) =>
+export const storedRequest = async (q: Queries, id: string) => (await storedRequests(q, [id])).get(id) ?? null;
+
+export async function addReplays({ db, dialect, tables: { operations } }: Queries, ids: string[], count: number) {
+  await db
+    .update(operations)
+    .set({ replays: sql`${operations.replays} + ${count}` })
+    .where(dialect.oneOf(operations.id, ids));
+}
+
+/** Candidates for the sweeper, whose command looks again under the lock. */
+export const lapsedOperations = (
+  { db, tables: { operations } }: Queries,
+  { now, limit }: { now: number; limit: number },
+) =>
   db
     .select({ operationId: operations.id, customerId: operations.customerId })
     .from(operations)
@@ -46,13 +59,14 @@ export function expiredOperations(q: Queries, now: number, limit: number) {
     .limit(limit);
 }
 
-/** Deletes those of `ids` that are still expired and reserve nothing, with their jobs. */
+/** Deletes those of `ids` that are still expired and reserve nothing, with their jobs. Returns how many. */
 export async function deleteExpiredOperations(q: Queries, ids: string[], now: number) {
   const { operations, jobs } = q.tables;
   const deleted = await q.db
     .delete(operations)
-    .where(and(inArray(operations.id, ids), isExpired(q, now), isNull(operations.reserved)))
+    .where(and(q.dialect.oneOf(operations.id, ids), isExpired(q, now), isNull(operations.reserved)))
     .returning({ jobId: operations.jobId });
   const jobIds = deleted.flatMap(({ jobId }) => jobId ?? []);
-  if (jobIds.length > 0) await q.db.delete(jobs).where(inArray(jobs.id, jobIds));
+  if (jobIds.length > 0) await q.db.delete(jobs).where(q.dialect.oneOf(jobs.id, jobIds));
+  return deleted.length;
 }

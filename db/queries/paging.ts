@@ -1,4 +1,4 @@
-import { and, type Column, eq, gte, lt } from "drizzle-orm";
+import { and, type Column, eq, gte, lt, type Placeholder, sql } from "drizzle-orm";
 
 /** One page of a list that is ordered by ID, newest first. */
 export interface PageArgs {
@@ -11,6 +11,9 @@ export interface IdRange {
   from?: string;
   to?: string;
 }
+
+/** For a prepared query. Given a bare parameter here, SQLite would compile the query again at each use. */
+export const LIMIT = sql`${sql.placeholder("limit")} + 0` as unknown as Placeholder;
 
 /** A filter that was not given tests nothing. */
 export const equalIfGiven = (column: Column, value: unknown) => (value === undefined ? undefined : eq(column, value));

@@ -1,15 +1,14 @@
-import { eq, inArray, lt, min } from "drizzle-orm";
+import { eq, lt, min } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 
-/** Returns how many it deleted. */
-export async function deleteRequestsBefore({ db, tables: { requests } }: Queries, id: string, limit: number) {
-  const oldest = db
-    .select({ id: requests.id })
-    .from(requests)
-    .where(lt(requests.id, id))
-    .orderBy(requests.id)
-    .limit(limit);
-  return (await db.delete(requests).where(inArray(requests.id, oldest)).returning({ id: requests.id })).length;
+export async function deleteRequestsBefore({ db, tables: { requests } }: Queries, before: string, limit: number) {
+  const { id } = requests;
+  const [spared] = await db.select({ id }).from(requests).where(lt(id, before)).orderBy(id).limit(1).offset(limit);
+  const deleted = await db
+    .delete(requests)
+    .where(lt(id, spared?.id ?? before))
+    .returning({ at: requests.at });
+  return { deleted: deleted.length, more: spared !== undefined };
 }
 
 /** Deletes each rollup's oldest minute if that is before `time`, and says whether there was one. */

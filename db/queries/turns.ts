@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import type { PgColumn, PgTable } from "drizzle-orm/pg-core";
 import { prepared, type Queries } from "../session.ts";
 import type { Tables } from "../tables/index.ts";
+import { LIMIT } from "./paging.ts";
 
 /** A table of work, with an index on `(owner, runAt)` where `runAt` is not null. */
 interface Queue {
@@ -26,7 +27,7 @@ export function ownersWithDueWork(queueIn: (tables: Tables) => Queue) {
         union all
         select ${ownerPast(sql`hops.owner`)} from hops where hops.owner is not null
       )
-      select owner from hops where ${firstRunAt} <= ${sql.placeholder("now")} limit ${sql.placeholder("limit")}
+      select owner from hops where ${firstRunAt} <= ${sql.placeholder("now")} limit ${LIMIT}
     ) as due`);
   });
   return async (q: Queries, after: string, now: number, limit: number) =>

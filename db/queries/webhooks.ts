@@ -1,6 +1,7 @@
 import { and, desc, eq, inArray, isNotNull, isNull, lt, lte, min, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { Delivery, Endpoint } from "../tables/index.ts";
+import { LIMIT } from "./paging.ts";
 import { ownersWithDueWork } from "./turns.ts";
 
 const ofCustomer = prepared(({ db, tables: { webhookEndpoints: endpoints } }) =>
@@ -46,7 +47,7 @@ const dueToEndpoint = prepared(({ db, tables: { webhookDeliveries: deliveries } 
     .from(deliveries)
     .where(and(eq(deliveries.endpointId, sql.placeholder("endpointId")), lte(deliveries.runAt, sql.placeholder("now"))))
     .orderBy(deliveries.runAt)
-    .limit(sql.placeholder("limit")),
+    .limit(LIMIT),
 );
 
 export const dueDeliveriesOfEndpoint = (q: Queries, endpointId: string, now: number, limit: number) =>

@@ -132,8 +132,8 @@ test.each([
 ])("when the acknowledgement of its result is lost, a call %s", async (_, key, balance) => {
   const unheard = customer.on[1]("POST /orders?hold", { key });
   const answer = await backend.nextHeld();
-  // Only the ledger entry says this.
-  const committed = proxy.loseAcknowledgement('{"charge"}');
+  // Only the ledger entry has this text, which is sent after its length.
+  const committed = proxy.loseAcknowledgement("\0\x06charge");
   answer();
   await committed;
 

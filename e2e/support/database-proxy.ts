@@ -24,6 +24,8 @@ export async function startDatabaseProxy(databaseUrl) {
     node.on("data", (chunk) => {
       if (trap && chunk.includes(trap.text)) [caught, trap] = [trap, undefined];
       if (!caught || !chunk.includes(COMMIT)) return database.write(chunk);
+      // The transaction's writes travel with its commit.
+      database.write(chunk.subarray(0, chunk.indexOf(COMMIT)));
       caught.spring(node, database);
       caught = undefined;
     });
@@ -43,7 +45,9 @@ export async function startDatabaseProxy(databaseUrl) {
     /** The next transaction that sends `text` commits, and its node's connection breaks before it hears so. */
     loseAcknowledgement: (text) =>
       atCommit(text, (node, database, done) => {
-        database.removeAllListeners("data").once("data", () => done(void node.destroy()));
+        database.removeAllListeners("data").on("data", (chunk) => {
+          if (/COMMIT|ROLLBACK/.test(chunk)) done(void node.destroy());
+        });
         database.write(COMMIT);
       }),
 

@@ -58,7 +58,7 @@ export function toCaller(api: Api, customer: Customer, plan: Plan, via: Pick<Cal
     disabled: customer.disabled,
     plan: customer.plan,
     prepaid: plan.billing === "prepaid",
-    pools: new Map(Object.entries(plan.pools).map(([pool, limits]) => [pool, { ...subject, pool, ...limits, window }])),
+    pools: new Map(Object.entries(plan.pools).map(([pool, limits]) => [pool, { pool, window, ...subject, ...limits }])),
     quotas: new Map(Object.entries(plan.quotas)),
   };
 }

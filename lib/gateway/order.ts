@@ -8,7 +8,6 @@ import type { NewJob } from "../jobs/lifecycle.ts";
 import type { ClaimArgs } from "../operations/claim.ts";
 import { classify } from "../operations/endings.ts";
 import { type Comparable, fingerprint } from "../operations/fingerprint.ts";
-import { unpooled } from "../util/bytes.ts";
 import { newId } from "../util/ids.ts";
 import { looksSecret } from "../util/mask.ts";
 import { KIB } from "../util/units.ts";
@@ -49,7 +48,7 @@ export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
     ttlMs: route.job ? contract.ms.jobTtl : contract.ms.ttl,
     onLapse: classify(contract, "uncertain", work).state,
     request: keyed || route.job ? storedRequest(call, route, kept) : null,
-    requestBody: kept ? unpooled(input.bytes) : null,
+    requestBody: kept ? input.bytes : null,
     job: route.job ? newJob(work, route.job, caller, now) : null,
     dryRun: false,
     spareLeases: work.runtime.directory.recovering,
@@ -124,7 +123,6 @@ function newJob({ runtime, call, route }: Work, job: NonNullable<Route["job"]>, 
     expiresAt: now + api.contract.ms.jobKeep,
     result: null,
   };
-  const { status, headers, body } = acceptedAnswer(api, row, now);
-  const answer = { status, headers, body: unpooled(body) };
+  const answer = acceptedAnswer(api, row, now);
   return { row, answer, log: logRow(runtime, call, answer) };
 }

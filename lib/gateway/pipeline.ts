@@ -65,7 +65,7 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
 function accepted({ loop }: Runtime, call: Call, { answer: { status, headers, body }, log }: NewJob): Answer {
   call.logged = log ?? null;
   loop.wake("jobs");
-  return { status, headers: { ...headers }, body: body ?? EMPTY };
+  return { status, headers: Object.assign({}, headers), body: body ?? EMPTY };
 }
 
 const noSuchRoute = ({ incoming, api, path }: Call) =>

@@ -29,8 +29,8 @@ const dearer = (a: Route, b: Route) => (cost(b) > cost(a) ? b : a);
 export class Router {
   readonly #exact = new RouteTree();
   readonly #lenient = new RouteTree();
-  /** By method and path: the routes with neither a parameter nor a wildcard, which need no walk of a tree. */
-  readonly #literal = new Map<string, Route>();
+  /** By path: the routes with neither a parameter nor a wildcard, which need no walk of a tree. */
+  readonly #literal = new Map<string, Route[]>();
 
   constructor(routes: Route[]) {
     for (const route of routes) {
@@ -38,13 +38,12 @@ export class Router {
       const encoded = route.path.replace(/[^!-~]+/g, encodeURIComponent);
       this.#exact.add(segmentsOf(encoded), route, (earlier) => earlier);
       this.#lenient.add(lowerCase(readLeniently(encoded, false).segments), route, dearer);
-      if (isLiteral(route) && !this.#literal.has(`${route.method} ${encoded}`))
-        this.#literal.set(`${route.method} ${encoded}`, route);
+      if (isLiteral(route)) this.#literal.set(encoded, [...(this.#literal.get(encoded) ?? []), route]);
     }
   }
 
   find(method: string, path: string): Match | undefined {
-    const literal = this.#literal.get(`${method} ${path}`);
+    const literal = this.#literal.get(path)?.find((route) => route.method === method);
     if (literal) return { route: literal, params: {} };
 
     const segments = segmentsOf(path);

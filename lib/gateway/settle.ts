@@ -6,7 +6,6 @@ import { type Classified, classify, type Happened, rerunIsSafe } from "../operat
 import type { SettleArgs, Settlement } from "../operations/settle.ts";
 import type { Effects, StoredAnswer } from "../operations/transitions.ts";
 import { persist } from "../runtime/persist.ts";
-import { unpooled } from "../util/bytes.ts";
 import { newId } from "../util/ids.ts";
 import { abandon } from "./claim.ts";
 import { effectsOf } from "./effects.ts";
@@ -139,5 +138,5 @@ export async function commit(work: Work, reply: Reply, outcome: Outcome): Promis
 
 function toStored({ answer: { status, headers }, body }: Outcome): StoredAnswer {
   const { "set-cookie": cookies, ...kept } = headers;
-  return { status, headers: cookies ? kept : headers, body: body && unpooled(body) };
+  return { status, headers: cookies ? kept : headers, body };
 }

@@ -13,11 +13,12 @@ const ALWAYS = new Set([
   "http2-settings",
 ]);
 
+const isAlways = (name: string) => ALWAYS.has(name);
+
 /** Tells which of a message's headers are about one connection, and so must not be passed on. */
 export function hopByHop(headers: Partial<HeaderMap>): (name: string) => boolean {
-  const named = header(headers, "connection")
-    ?.toLowerCase()
-    .split(",")
-    .map((name) => name.trim());
-  return (name) => ALWAYS.has(name) || named?.includes(name) === true;
+  const connection = header(headers, "connection")?.toLowerCase();
+  if (connection === undefined || isAlways(connection)) return isAlways;
+  const named = connection.split(",").map((name) => name.trim());
+  return (name) => isAlways(name) || named.includes(name);
 }

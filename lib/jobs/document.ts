@@ -56,7 +56,7 @@ export function jobDocument(job: Shown, now: number): z.output<typeof jobDocumen
 
 /** The whole document. The result goes in as text, so that its long numbers keep their digits. */
 export function jobJson(job: Shown, now: number, extra?: Record<string, unknown>): string {
-  const json = JSON.stringify({ ...jobDocument(job, now), ...extra });
+  const json = JSON.stringify(Object.assign(jobDocument(job, now), extra));
   return job.result === null ? json : setMember(json, "result", job.result);
 }
 

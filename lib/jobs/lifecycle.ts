@@ -33,13 +33,13 @@ export async function lockJob(q: Queries, ids: { customerId: string; jobId: stri
   await q.customers.get(ids.customerId);
   const job = await q.jobs.get(ids.jobId);
   const locked = job && (await lockOperation(q, { customerId: ids.customerId, operationId: job.operationId }));
-  return locked && { ...locked, job };
+  return locked && { job, ...locked };
 }
 
 /** Turns a freshly claimed operation into a job. Its key is completed at once, and its reservation stays open. */
 export function enqueue(q: Queries, operation: Operation, { row, answer, log }: NewJob): void {
   if (log) q.requests.insert({ ...log, operationId: operation.id });
-  q.jobs.insert({ ...row, operationId: operation.id, quotas: operation.reservedQuotas ?? [] });
+  q.jobs.insert({ operationId: operation.id, quotas: operation.reservedQuotas ?? [], ...row });
   q.operations.update(operation, {
     state: "completed",
     jobId: row.id,

@@ -1,5 +1,5 @@
 import { customersWithDueJobs, dueJobsOfCustomer } from "../../db/queries/jobs.ts";
-import { storedRequest } from "../../db/queries/operations.ts";
+import { storedRequests } from "../../db/queries/operations.ts";
 import type { Queries } from "../../db/session.ts";
 import { type Turn, takeTurns } from "../util/turns.ts";
 
@@ -15,6 +15,10 @@ export async function dueJobs(q: Queries, turn: Turn) {
     owners: (after, limit) => customersWithDueJobs(q, after, turn.now, limit),
     due: (customerId, limit) => dueJobsOfCustomer(q, customerId, turn.now, limit),
   });
-  const requests = await Promise.all(due.map(({ item }) => storedRequest(q, item.operationId)));
-  return due.map(({ owner, item }, i) => ({ owner, item: { ids: item, request: requests[i] ?? null } }));
+  const operationIds = due.map(({ item }) => item.operationId);
+  const requests = await storedRequests(q, operationIds);
+  return due.map(({ owner, item }) => ({
+    owner,
+    item: { ids: item, request: requests.get(item.operationId) ?? null },
+  }));
 }

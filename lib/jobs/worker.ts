@@ -21,7 +21,7 @@ export function jobWorker(runtime: Runtime): Service {
     attempt.hold(lease, started.job.attempts, started.leaseMs, startedAt);
     const settle = (ending: AttemptEnding) =>
       persist(runtime, { job_id: jobId }, (now) =>
-        store.write.settleJob({ ...lease, ending, ledgerId: newId("led", now), now }),
+        store.write.settleJob({ ending, ledgerId: newId("led", now), now, ...lease }),
       );
 
     const ending = await runAttempt(runtime, started, attempt, lease).catch((error) =>
@@ -35,7 +35,7 @@ export function jobWorker(runtime: Runtime): Service {
     concurrency: config.jobs.concurrency,
     due: store.read.dueJobs,
     async start({ ids, request }, now) {
-      const started = await store.write.startJob({ ...ids, node, leaseMsByApi, now });
+      const started = await store.write.startJob({ node, leaseMsByApi, now, ...ids });
       return started && { ids, request, ...started };
     },
     perform,

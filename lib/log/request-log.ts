@@ -1,16 +1,19 @@
 import type { RequestRow, Row } from "../../db/tables/index.ts";
 import type { Decision } from "../limits/types.ts";
+import { keepingUp } from "../runtime/keep-up.ts";
 import type { Service } from "../runtime/loop.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
 import { type Clock, minuteOf, SECOND } from "../util/time.ts";
-import type { LogBatch } from "./commands.ts";
+import type { LogBatch, Replays } from "./commands.ts";
 import { Rollups } from "./rollups.ts";
 
 /** Rows a minute for one customer's refusals, and for all unknown callers together. */
 export const FLOOD_ROWS = 600;
-const BATCH_ROWS = 500;
+/** Calls wait while a batch is written, so batches are small, unless the disk is too slow to keep up that way. */
+const batchSizeFor = (waiting: number) => Math.min(Math.max(100, Math.ceil(waiting / 8)), 1000);
+const ROLLUP_ROWS = 500;
 /** What waits for a store that is down. Past this, calls are counted but get no row. */
 const MAX_WAITING_ROWS = 50_000;
 
@@ -23,6 +26,7 @@ export class RequestLog {
   readonly #rollups: Rollups;
   readonly #rows: RequestRow[] = [];
   readonly #usedApiKeys: string[] = [];
+  #replays: Replays[] = [];
   #minute = { start: 0, refusals: new Map<string | null, number>(), apiKeys: new Set<string>() };
   #unsent: LogBatch | undefined;
   #writing: Promise<unknown> = Promise.resolve();
@@ -75,14 +79,17 @@ export class RequestLog {
   async #write(rollups: boolean): Promise<void> {
     if (this.#unsent) await this.#send(this.#unsent);
     const now = this.#clock.now();
-    const none = { requests: [], traffic: [], usage: [], usedApiKeys: [], now };
+    const none = { requests: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
     // Counted first, so that steady traffic cannot keep this going for ever.
-    for (let left = this.#rows.length; left > 0; left -= BATCH_ROWS) {
-      await this.#send({ ...none, requests: this.#rows.splice(0, BATCH_ROWS) });
+    const size = batchSizeFor(this.#rows.length);
+    for (let left = this.#rows.length; left > 0; left -= size) {
+      await this.#send({ ...none, requests: this.#rows.splice(0, size) });
     }
     if (!rollups) return;
-    const { traffic, usage } = this.#rollups.take(BATCH_ROWS);
-    const usedApiKeys = this.#usedApiKeys.splice(0, BATCH_ROWS);
+    if (this.#replays.length === 0) this.#replays = this.#rollups.takeReplays();
+    while (this.#replays.length > 0) await this.#send({ ...none, replays: this.#replays.splice(0, ROLLUP_ROWS) });
+    const { traffic, usage } = this.#rollups.take(ROLLUP_ROWS);
+    const usedApiKeys = this.#usedApiKeys.splice(0, ROLLUP_ROWS);
     this.onTraffic(traffic);
     if (traffic.length + usage.length + usedApiKeys.length > 0)
       await this.#send({ ...none, traffic, usage, usedApiKeys });
@@ -94,23 +101,23 @@ export class RequestLog {
       this.#unsent = undefined;
     } catch (error) {
       // Rows can go in twice without harm. Sums cannot.
-      this.#unsent = (error as StoreError).inDoubt ? { ...batch, traffic: [], usage: [] } : batch;
+      this.#unsent = (error as StoreError).inDoubt ? { ...batch, traffic: [], usage: [], replays: [] } : batch;
       throw error;
     }
   }
 }
 
-export function logServices({ log, store, clock, config, directory }: Runtime): Service[] {
+export function logServices({ log, store, clock, config, directory, load }: Runtime): Service[] {
   return [
     { name: "request log", everyMs: 0, run: () => log.flush(false).then(() => false) },
     { name: "rollups", everyMs: SECOND, run: () => log.flush().then(() => log.isBehind(minuteOf(clock.now()))) },
     {
       name: "log retention",
       everyMs: SECOND,
-      async run() {
+      run: keepingUp(load, async (limit) => {
         await directory.assertFit();
-        return store.write.pruneLog({ before: clock.now() - config.retention.requestsMs, limit: 1000 });
-      },
+        return store.write.pruneLog({ before: clock.now() - config.retention.requestsMs, limit });
+      }),
     },
   ];
 }

@@ -2,16 +2,20 @@ import type { RequestRow, Row } from "../../db/tables/index.ts";
 import { LATENCY_BOUNDS_MS } from "../../db/vocabulary.ts";
 import type { Decision } from "../limits/types.ts";
 import { minuteOf } from "../util/time.ts";
+import type { Replays } from "./commands.ts";
 
 const SLOWEST_BOUND_MS = Math.max(...LATENCY_BOUNDS_MS);
 /** A refused call may ask for any price. A sum that overflowed its column could never be written. */
 const MAX_SUMMED_PRICE = 2 ** 40;
+/** Reached only while the store takes reads and no writes. */
+const MAX_REPLAYED_OPERATIONS = 100_000;
 
-/** Per-minute sums that have not been written yet. */
+/** Sums that have not been written yet. */
 export class Rollups {
   readonly #node: string;
   readonly #traffic = new Map<string, Row<"traffic">>();
   readonly #usage = new Map<string, Row<"usage">>();
+  #replays = new Map<string, Replays>();
 
   constructor(node: string) {
     this.#node = node;
@@ -34,6 +38,16 @@ export class Rollups {
     row.durationMs += durationMs;
     row.price += Math.min(request.price, MAX_SUMMED_PRICE);
     if (!logged) row.unlogged++;
+    // A key that failed for good, or whose answer was not stored, has the outcome too, but replays no answer.
+    if (outcome === "replayed" && !request.error) this.#countReplay(request);
+  }
+
+  #countReplay({ customerId, operationId }: RequestRow): void {
+    if (!customerId || !operationId) return;
+    const replays = this.#replays.get(operationId);
+    if (replays) replays.count++;
+    else if (this.#replays.size < MAX_REPLAYED_OPERATIONS)
+      this.#replays.set(operationId, { customerId, operationId, count: 1 });
   }
 
   countDecision({ rule: { customerId, pool }, at, refusedBy }: Decision, apiKeyId: string): void {
@@ -60,6 +74,12 @@ export class Rollups {
       this.#usage.delete(key);
     }
     return { traffic, usage };
+  }
+
+  takeReplays(): Replays[] {
+    const replays = [...this.#replays.values()];
+    this.#replays = new Map();
+    return replays;
   }
 
   hasUsageBefore(time: number): boolean {

@@ -107,7 +107,7 @@ async function answerFrom(q: Queries, operation: Operation, verdict: KeyRefusal 
   if (verdict !== "replay") return { kind: "refused", reason: verdict, operationId, firstRequestId };
   if (!status || !headers || !body) return answerFrom(q, operation, "result_not_stored");
 
-  q.operations.update(operation, { replays: operation.replays + 1 });
+  // It is counted later, with the log, so that a replay changes no row.
   const job = operation.jobId ? await q.jobs.get(operation.jobId) : undefined;
   return { kind: "stored", operationId, firstRequestId, answer: { status, headers, body }, job: job ?? null };
 }

@@ -1,10 +1,12 @@
+import { keepingUp } from "../runtime/keep-up.ts";
 import type { Service } from "../runtime/loop.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 const BATCH = 500;
 
 /** Ends lapsed leases and expired holds, with their reservations, and reclaims space. */
-export function sweeper({ store, clock, directory, logger }: Runtime): Service {
+export function sweeper({ store, clock, directory, load, logger }: Runtime): Service {
+  const reclaim = keepingUp(load, (limit) => store.write.reclaim({ now: clock.now(), limit }));
   return {
     name: "sweeper",
     everyMs: 500,
@@ -13,7 +15,7 @@ export function sweeper({ store, clock, directory, logger }: Runtime): Service {
       if (directory.recovering) return false;
 
       const now = clock.now();
-      const { lapsed, expired } = await store.read.overdue({ now, limit: BATCH });
+      const lapsed = await store.read.lapsedOperations({ now, limit: BATCH });
       await Promise.all(
         lapsed.map(async ({ customerId, operationId }) => {
           const ended = await store.write.lapse({ customerId, operationId, now });
@@ -22,8 +24,7 @@ export function sweeper({ store, clock, directory, logger }: Runtime): Service {
           logger.warn(ids, "A lease lapsed: the node that ran the attempt stopped or stalled");
         }),
       );
-      if (expired.length > 0) await store.write.reclaim({ expired, now });
-      return lapsed.length === BATCH || expired.length === BATCH;
+      return (await reclaim()) || lapsed.length === BATCH;
     },
   };
 }

@@ -1,6 +1,7 @@
-import { deleteExpiredOperations } from "../../db/queries/operations.ts";
+import { deleteExpiredOperations, expiredOperations } from "../../db/queries/operations.ts";
 import type { Queries } from "../../db/session.ts";
 import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
+import type { Deletion } from "../runtime/keep-up.ts";
 import { leaseHasLapsed } from "./states.ts";
 import { age, type Lease, lockIfCurrent, lockOperation } from "./transitions.ts";
 
@@ -23,22 +24,16 @@ export async function lapse(q: Queries, args: Omit<Lease, "fence"> & { now: numb
   return { jobId };
 }
 
-export interface Expired {
-  id: string;
-  customerId: string;
-  reserved: number | null;
-}
-
-/** Deletes expired operations, and first releases what any of them still holds. */
-export async function reclaim(q: Queries, { expired, now }: { expired: Expired[]; now: number }): Promise<void> {
+/** Deletes the operations that expired first, and releases what any of them still holds. */
+export async function reclaim(q: Queries, { now, limit }: { now: number; limit: number }): Promise<Deletion> {
+  // Only candidates: each is looked at again under its customer's lock.
+  const expired = await expiredOperations(q, now, limit);
+  if (expired.length === 0) return { deleted: 0, more: false };
   await q.customers.load(expired.map(({ customerId }) => [customerId]));
   for (const { id, customerId, reserved } of expired) {
     const locked = reserved === null ? undefined : await lockOperation(q, { customerId, operationId: id });
     if (locked) age(q, locked, now);
   }
-  await deleteExpiredOperations(
-    q,
-    expired.map(({ id }) => id),
-    now,
-  );
+  const ids = expired.map(({ id }) => id);
+  return { deleted: await deleteExpiredOperations(q, ids, now), more: expired.length === limit };
 }

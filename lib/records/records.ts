@@ -29,7 +29,7 @@ export class CustomerRecords implements Records {
     if (!this.#writes.has(name) && !this.#reads.has(name)) {
       const found = await this.#store.read.getRecord({ customerId: this.#customerId, ...key });
       // Of two reads that overlap, the first to return is the one that both see.
-      if (!this.#reads.has(name)) this.#reads.set(name, { ...key, found });
+      if (!this.#reads.has(name)) this.#reads.set(name, { found, ...key });
     }
     const record = this.#writes.get(name) ?? this.#reads.get(name)?.found;
     return JSON.parse(record?.value ?? "null");
@@ -62,12 +62,12 @@ export class CustomerRecords implements Records {
         { field: "id", message: `An ID or a collection's name is at most ${MAX_NAME_BYTES} bytes` },
       ]);
     }
-    this.#writes.set(nameOf(key), { collection: key.collection, id: key.id, value: serialise(value) });
+    this.#writes.set(nameOf(key), { value: serialise(value), ...key });
   }
 
   delete(collection: string, id: string): void {
     const key = keyOf(collection, id);
-    this.#writes.set(nameOf(key), { ...key, value: null });
+    this.#writes.set(nameOf(key), { value: null, ...key });
   }
 
   get hasWrites(): boolean {
@@ -93,7 +93,7 @@ export class CustomerRecords implements Records {
 }
 
 /** As inside a JSON string, which both databases can store whatever the text: NUL and lone surrogates too. */
-const escaped = (text: string) => JSON.stringify(String(text)).slice(1, -1);
+const escaped = (text: string) => (/^[\w-]*$/.test(text) ? `${text}` : JSON.stringify(String(text)).slice(1, -1));
 const keyOf = (collection: string, id: string): Key => ({ collection: escaped(collection), id: escaped(id) });
 const nameOf = ({ collection, id }: Key) => `${collection}\n${id}`;
 
@@ -105,7 +105,7 @@ function members(object: object): string[] {
   const lines: string[] = [];
   for (const [name, value] of Object.entries(object)) {
     const json = JSON.stringify(value);
-    if (json !== undefined) lines.push(`\n${JSON.stringify(name)}:${json}\n`);
+    if (json !== undefined) lines.push(`\n"${escaped(name)}":${json}\n`);
   }
   return lines;
 }

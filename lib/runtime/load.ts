@@ -27,10 +27,13 @@ const overloaded = (what: string) => new Problem("unavailable", `Too many ${what
 /** Counts the calls and body bytes in flight, and refuses what would not fit. */
 export class Load {
   readonly total: Share = { calls: 0, bytes: 0 };
+  /** Calls since the node started. */
+  entered = 0;
   readonly #shares = new Map<string, Share>();
 
   /** Every call that enters must leave, even if this refuses it. */
   enter(): void {
+    this.entered++;
     if (++this.total.calls > CAPACITY.node.calls) throw overloaded("calls");
   }
 

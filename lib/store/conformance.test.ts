@@ -92,7 +92,7 @@ const SCENES = {
   reclaim: [
     ["claim", claim({ onceHash: null })],
     ["lapse", { ...lease, now: now + 1000 }],
-    ["reclaim", { expired: [{ id: "op_A", customerId, reserved: 1 }], now: later }],
+    ["reclaim", { limit: 10, now: later }],
   ],
   startJob: [queued, started],
   settleJob: [queued, started, ["settleJob", { ...jobIds, fence: 2, ...stamp(), ending: { result: "1", effects } }]],
@@ -136,10 +136,15 @@ describe.each(DATABASES)("on %s", (database) => {
         return run(...statement);
       };
     const { execute, executeEach, commit } = connection;
-    const run = createRunner(
-      { ...connection, execute: failing(execute), executeEach: failing(executeEach), commit: failing(commit) },
-      "write",
-    );
+    const faults = {
+      execute: failing(execute),
+      executeEach: failing(executeEach),
+      async write(writes) {
+        for (const write of writes) await faults.executeEach(...write);
+      },
+      commit: (writes) => faults.write(writes).then(() => failing(commit)()),
+    };
+    const run = createRunner({ ...connection, ...faults }, "write");
     for (let statements = 0; ; statements++) {
       fuse = statements;
       const [reply] = await run([[name, structuredClone(args)]]);
@@ -182,6 +187,25 @@ describe.each(DATABASES)("on %s", (database) => {
     const results = await Promise.allSettled(claims.map((args) => store.write.claim(args)));
     expect(results.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
     expect(await store.read.getCustomer({ customerId })).toMatchObject({ reserved: 2 });
+  });
+
+  test.each([
+    ["that the database refuses", { fingerprint: null }],
+    ["that cannot be sent", { fingerprint: Symbol("no text") }],
+  ])("a write %s undoes those that travel with it", async (_, fault) => {
+    const { stores, dump } = await open();
+    const before = await dump();
+    // The customer's reservation is written first, and then the operation.
+    await expect(stores[0].write.claim(claim(fault))).rejects.toThrow();
+    // Nor does anything stay of a command that reads nothing first.
+    const sums = { minute: 0, node: "n", customerId, apiKeyId: "", admitted: 1, windowRefusals: 0, burstRefusals: 0 };
+    const usage = [{ ...sums, pool: fault.fingerprint }];
+    const traffic = [{ ...sums, api: "", route: "", outcome: "executed", status: 200, latencyBoundMs: 1 }];
+    Object.assign(traffic[0], { calls: 1, durationMs: 1, price: 0, unlogged: 0 });
+    const log = { requests: [], traffic, usage, replays: [], usedApiKeys: [], now };
+    await expect(stores[0].write.appendLog(log)).rejects.toThrow();
+    expect(await dump()).toEqual(before);
+    expect(await stores[0].write.claim(claim())).toMatchObject({ kind: "granted" });
   });
 
   test("a store from a newer release is refused", async () => {

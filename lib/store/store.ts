@@ -5,7 +5,7 @@ import { CATALOG } from "./catalog.ts";
 import { type Executor, type Hints, StoreError } from "./protocol.ts";
 import { Queue } from "./queue.ts";
 import { createRunner } from "./runner.ts";
-import { createThread, startCheckpoints } from "./thread.ts";
+import { createThread, type ThreadData } from "./thread.ts";
 
 type Remote<Commands> = {
   [Name in keyof Commands]: Commands[Name] extends (q: Queries, ...args: infer Args) => infer Result
@@ -71,14 +71,13 @@ async function inline(location: Location, lane: Lane): Promise<Workforce> {
   return { executors: connections.map((connection) => createRunner(connection, lane)), batchSize, close };
 }
 
-async function onThread(location: Location & { file: string }, lane: Lane, script: URL): Promise<Workforce> {
+async function onThread(location: ThreadData["location"], lane: Lane, script: URL): Promise<Workforce> {
   const { execute, close } = createThread(script, { location, lane });
   // With a second batch in flight, the thread has its next one at hand.
   if (lane !== "write") return { executors: [execute, execute], batchSize: lane === "read" ? 32 : 1, close };
 
   const [reply] = await execute([["ping", {}]]);
   if (reply && "error" in reply) throw new StoreError(reply.error);
-  const stopCheckpoints = startCheckpoints(new URL("checkpoints.js", script), location.file);
   // Small batches leave early, and the writer joins all that it finds waiting.
-  return { executors: Array(16).fill(execute), batchSize: 16, close: () => stopCheckpoints().then(close) };
+  return { executors: Array(16).fill(execute), batchSize: 16, close };
 }

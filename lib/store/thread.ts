@@ -1,22 +1,25 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { Lane, Location } from "../../db/connection.ts";
+import { wireFor } from "./packing.ts";
 import { type Executor, type Reply, rootCause } from "./protocol.ts";
 
 export interface ThreadData {
-  location: Location;
+  location: Location & { dialect: "sqlite" };
   lane: Lane;
 }
 
 /** Runs batches on a worker thread, which starts with the first batch, and again if it dies. */
 export function createThread(script: URL, workerData: ThreadData): { execute: Executor; close(): Promise<void> } {
   const pending: { size: number; resolve(replies: Reply[]): void }[] = [];
+  const { pack, unpack } = wireFor(workerData.lane);
   let worker: Worker | undefined;
 
   function start(): Worker {
     let error = "The store's thread stopped";
-    return new Worker(script, { workerData })
-      .on("message", (replies: Reply[]) => pending.shift()?.resolve(replies))
+    // Closing a descriptor of the store's file would drop the process's locks on it. Nested threads inherit this.
+    return new Worker(script, { workerData, trackUnmanagedFds: false })
+      .on("message", (replies) => pending.shift()?.resolve(unpack(replies) as Reply[]))
       .on("error", (cause) => {
         error = rootCause(cause);
       })
@@ -28,25 +31,15 @@ export function createThread(script: URL, workerData: ThreadData): { execute: Ex
 
   return {
     execute: (batch) =>
-      new Promise((resolve) => {
+      new Promise<Reply[]>((resolve) => {
         worker ??= start();
-        worker.postMessage(batch);
+        worker.postMessage(pack(batch));
         pending.push({ size: batch.length, resolve });
-      }),
+      }).catch((unsent) => batch.map(() => ({ error: rootCause(unsent), inDoubt: false }))),
     async close() {
       if (!worker) return;
       worker.postMessage(null);
       await once(worker, "exit");
     },
-  };
-}
-
-/** Returns the way to stop it. The writer can do without this thread, so its death is no fault. */
-export function startCheckpoints(script: URL, file: string): () => Promise<unknown> {
-  const worker = new Worker(script, { workerData: file }).on("error", () => {});
-  const exited = new Promise((resolve) => worker.once("exit", resolve));
-  return () => {
-    worker.postMessage(null);
-    return exited;
   };
 }

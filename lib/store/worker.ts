@@ -1,6 +1,8 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { connect } from "../../db/connection.ts";
 import { migrate } from "../../db/migrate.ts";
+import { assistCheckpoints } from "./checkpoints.ts";
+import { wireFor } from "./packing.ts";
 import { countSharing, type Invocation, rootCause } from "./protocol.ts";
 import { createRunner } from "./runner.ts";
 import type { ThreadData } from "./thread.ts";
@@ -17,7 +19,9 @@ async function open() {
 const connection = await open().catch((error) => Promise.reject(new Error(rootCause(error))));
 const run = createRunner(connection, lane);
 
+const stopCheckpoints = lane === "write" ? await assistCheckpoints(connection, location.file) : undefined;
 const port = parentPort as MessagePort;
+const { pack, unpack } = wireFor(lane);
 
 /** The batches that have not been answered, in order. */
 const waiting: Invocation[][] = [];
@@ -26,13 +30,19 @@ const waiting: Invocation[][] = [];
 async function runWaiting(): Promise<void> {
   const batches = waiting.slice(0, lane === "write" ? countSharing(waiting, ([first]) => first) : 1);
   const replies = await run(batches.flat());
-  for (const { length } of batches) port.postMessage(replies.splice(0, length));
+  for (const { length } of batches) port.postMessage(pack(replies.splice(0, length)));
   waiting.splice(0, batches.length);
   if (waiting.length > 0) setImmediate(runWaiting);
 }
 
-port.on("message", (batch: Invocation[] | null) => {
+async function close(): Promise<void> {
+  await stopCheckpoints?.();
+  await connection.close();
+  port.close();
+}
+
+port.on("message", (batch: unknown) => {
   // The null comes only once every batch has been answered.
-  if (!batch) void Promise.resolve(connection.close()).then(() => port.close());
-  else if (waiting.push(batch) === 1) setImmediate(runWaiting);
+  if (!batch) void close();
+  else if (waiting.push(unpack(batch) as Invocation[]) === 1) setImmediate(runWaiting);
 });

@@ -120,7 +120,7 @@ class Receiver implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     this.#ended = true;
     if (this.#stream) this.#stream.push(null);
-    else if (this.#head) this.#resolve({ ...this.#head, body: Buffer.concat(this.#chunks) });
+    else if (this.#head) this.#resolve({ body: Buffer.concat(this.#chunks), ...this.#head });
   }
 
   onResponseError(_: Controller, error: Error): void {

@@ -24,9 +24,9 @@ export function webhookServices(runtime: Runtime): Service[] {
     const receipt = await send(message, { now: clock.now(), allowHosts, signal: attempt.signal });
     const durationMs = Math.round(performance.now() - began);
     const ending: DeliveryEnding =
-      attempt.aborted && receipt.status === null ? "interrupted" : { ...receipt, node, startedAt, durationMs };
+      attempt.aborted && receipt.status === null ? "interrupted" : { node, startedAt, durationMs, ...receipt };
     await persist(runtime, { delivery_id: lease.deliveryId }, (now) =>
-      store.write.settleDelivery({ ...lease, ending, backoffMs, now }),
+      store.write.settleDelivery({ ending, backoffMs, now, ...lease }),
     );
   }
 
@@ -35,7 +35,7 @@ export function webhookServices(runtime: Runtime): Service[] {
       name: "webhooks",
       concurrency: CONCURRENCY,
       due: store.read.dueDeliveries,
-      start: (ids, now) => store.write.startDelivery({ ...ids, leaseMs: LEASE_MS, now }),
+      start: (ids, now) => store.write.startDelivery({ leaseMs: LEASE_MS, now, ...ids }),
       perform,
     }),
     {

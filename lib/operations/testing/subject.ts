@@ -1,3 +1,4 @@
+import { deleteExpiredOperations, lapsedOperations } from "../../../db/queries/operations.ts";
 import { createCustomer } from "../../auth/customers.ts";
 import { refund } from "../../billing/ledger.ts";
 import { standard } from "../../contracts/standard.ts";
@@ -7,7 +8,6 @@ import { newId } from "../../util/ids.ts";
 import { claim } from "../claim.ts";
 import { classify } from "../endings.ts";
 import { purge, resolve } from "../intervene.ts";
-import { overdue } from "../reads.ts";
 import { abandon, settle } from "../settle.ts";
 import { lockOperation } from "../transitions.ts";
 import { lapse, reclaim, renew } from "../upkeep.ts";
@@ -100,11 +100,11 @@ export function subject(q, now) {
 
     /** `suspects` stand for candidates that a slow sweeper read long ago, and that may no longer be due. */
     async sweep(suspects) {
-      const { lapsed } = await overdue(q, { now, limit: 500 });
+      const lapsed = await lapsedOperations(q, { now, limit: 500 });
       for (const ids of [...lapsed, ...suspects.map(idsOf)]) await lapse(q, { ...ids, now });
-      const { expired } = await overdue(q, { now, limit: 500 });
-      expired.push(...suspects.map((one) => ({ id: one.op, customerId: idsOf(one).customerId, reserved: null })));
-      if (expired.length > 0) await reclaim(q, { expired, now });
+      await reclaim(q, { now, limit: 500 });
+      const ids = suspects.map(({ op }) => op);
+      await deleteExpiredOperations(q, ids, now);
     },
 
     purge: (attempt) => withLock(attempt, (locked) => purge(q, locked, now)),
@@ -149,5 +149,6 @@ const jobRow = ({ name, route }, customerId, now) => ({
 /** Only its ID is looked at. */
 function logRow({ tables }, { name }) {
   const columns = Object.entries(tables.requests).filter(([, column]) => column?.columnType);
-  return { ...Object.fromEntries(columns.map(([field, { notNull }]) => [field, notNull ? 0 : null])), id: name };
+  const blank = (column) => (!column.notNull ? null : column.getSQLType().startsWith("text") ? "" : 0);
+  return { ...Object.fromEntries(columns.map(([field, column]) => [field, blank(column)])), id: name };
 }

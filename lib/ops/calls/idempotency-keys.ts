@@ -63,8 +63,9 @@ export const idempotencyKeyCalls = [
     summary: "List the operations that an idempotency key or a `once` value is bound to",
     input: listInput(keyFilters),
     output: scannedPageOf(keySchema),
-    handler(context) {
+    async handler(context) {
       const { runtime, input: filter, now } = context;
+      await catchUpLog(runtime, true);
       return paginateScan(context, "op", (scan) => runtime.store.report.listKeys({ filter, scan, now }), keyDocument);
     },
   }),
@@ -74,7 +75,7 @@ export const idempotencyKeyCalls = [
     summary: "Get an idempotency key, with its stored request and answer and its calls",
     output: keySchema.extend(operationFileShape),
     async handler({ runtime, params, now }) {
-      await catchUpLog(runtime);
+      await catchUpLog(runtime, true);
       const found = await runtime.store.report.getKey({ id: tidyId(params.id), now });
       if (!found) throw new Problem("not_found", notBound(params.id));
       return { ...keyDocument(found.key), ...operationFileDocument(found) };

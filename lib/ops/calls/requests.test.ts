@@ -107,7 +107,14 @@ describe.each(DATABASES)("on %s", (database) => {
       id: newId("req", clock.now()),
       key: null,
     }));
-    await runtime.store.write.appendLog({ requests, traffic: [], usage: [], usedApiKeys: [], now: clock.now() });
+    await runtime.store.write.appendLog({
+      requests,
+      traffic: [],
+      usage: [],
+      replays: [],
+      usedApiKeys: [],
+      now: clock.now(),
+    });
 
     const path = `/requests?customer=${acme.id}&key=rare`;
     const paused = await get(path);

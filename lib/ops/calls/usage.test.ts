@@ -65,7 +65,14 @@ describe.each(DATABASES)("on %s", (database) => {
     await repeat(5, () => call("GET /things"));
     const elsewhere = { minute: gate.clock.now(), node: "other", customerId: id, apiKeyId, pool: "standard" };
     const usage = [{ ...elsewhere, admitted: 1, windowRefusals: 4, burstRefusals: 0 }];
-    await gate.runtime.store.write.appendLog({ requests: [], traffic: [], usage, usedApiKeys: [], now: 0 });
+    await gate.runtime.store.write.appendLog({
+      requests: [],
+      traffic: [],
+      usage,
+      replays: [],
+      usedApiKeys: [],
+      now: 0,
+    });
     gate.clock.advance("2m");
     await repeat(3, () => call("POST /things"));
 
