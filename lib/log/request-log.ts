@@ -6,7 +6,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 import type { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
 import { type Clock, minuteOf, SECOND } from "../util/time.ts";
-import type { LogBatch, Replays } from "./commands.ts";
+import type { LogBatch } from "./commands.ts";
 import { Rollups } from "./rollups.ts";
 
 /** Rows a minute for one customer's refusals, and for all unknown callers together. */
@@ -26,7 +26,6 @@ export class RequestLog {
   readonly #rollups: Rollups;
   readonly #rows: RequestRow[] = [];
   readonly #usedApiKeys: string[] = [];
-  #replays: Replays[] = [];
   #minute = { start: 0, refusals: new Map<string | null, number>(), apiKeys: new Set<string>() };
   #unsent: LogBatch | undefined;
   #writing: Promise<unknown> = Promise.resolve();
@@ -80,14 +79,15 @@ export class RequestLog {
     if (this.#unsent) await this.#send(this.#unsent);
     const now = this.#clock.now();
     const none = { requests: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
-    // Counted first, so that steady traffic cannot keep this going for ever.
     const size = batchSizeFor(this.#rows.length);
+    // Both loops count first, so that steady traffic cannot keep them going for ever.
     for (let left = this.#rows.length; left > 0; left -= size) {
       await this.#send({ ...none, requests: this.#rows.splice(0, size) });
     }
     if (!rollups) return;
-    if (this.#replays.length === 0) this.#replays = this.#rollups.takeReplays();
-    while (this.#replays.length > 0) await this.#send({ ...none, replays: this.#replays.splice(0, ROLLUP_ROWS) });
+    for (let left = this.#rollups.replayedOperations; left > 0; left -= ROLLUP_ROWS) {
+      await this.#send({ ...none, replays: this.#rollups.takeReplays(ROLLUP_ROWS) });
+    }
     const { traffic, usage } = this.#rollups.take(ROLLUP_ROWS);
     const usedApiKeys = this.#usedApiKeys.splice(0, ROLLUP_ROWS);
     this.onTraffic(traffic);

@@ -10,12 +10,22 @@ const MAX_SUMMED_PRICE = 2 ** 40;
 /** Reached only while the store takes reads and no writes. */
 const MAX_REPLAYED_OPERATIONS = 100_000;
 
+function takeOldest<Sum>(sums: Map<string, Sum>, limit: number): Sum[] {
+  const taken: Sum[] = [];
+  for (const [key, sum] of sums) {
+    if (taken.length === limit) break;
+    taken.push(sum);
+    sums.delete(key);
+  }
+  return taken;
+}
+
 /** Sums that have not been written yet. */
 export class Rollups {
   readonly #node: string;
   readonly #traffic = new Map<string, Row<"traffic">>();
   readonly #usage = new Map<string, Row<"usage">>();
-  #replays = new Map<string, Replays>();
+  readonly #replays = new Map<string, Replays>();
 
   constructor(node: string) {
     this.#node = node;
@@ -67,19 +77,15 @@ export class Rollups {
   take(limit: number) {
     const traffic = [...this.#traffic.values()];
     this.#traffic.clear();
-    const usage: Row<"usage">[] = [];
-    for (const [key, row] of this.#usage) {
-      if (usage.length === limit) break;
-      usage.push(row);
-      this.#usage.delete(key);
-    }
-    return { traffic, usage };
+    return { traffic, usage: takeOldest(this.#usage, limit) };
   }
 
-  takeReplays(): Replays[] {
-    const replays = [...this.#replays.values()];
-    this.#replays = new Map();
-    return replays;
+  get replayedOperations(): number {
+    return this.#replays.size;
+  }
+
+  takeReplays(limit: number): Replays[] {
+    return takeOldest(this.#replays, limit);
   }
 
   hasUsageBefore(time: number): boolean {

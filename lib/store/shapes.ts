@@ -1,4 +1,4 @@
-// Code made for one shape of object reads and builds it several times faster than a loop over its names.
+// Code made for one shape of object reads and builds it faster than a loop over its names.
 
 /** Callers choose some names, those of headers for one. Only names like these ever become code. */
 const PLAIN_NAME = /^[a-z][\w-]{0,63}$/i;
@@ -42,6 +42,5 @@ export function shapeOf(object: object): Shape | undefined {
   return byFirstName.get(names[0])?.find(isSame) ?? learn(names);
 }
 
-/** For an `id` from another thread. The names go through an object, which makes them V8's own, quick to compare. */
-export const shapeById = (id: string) =>
-  byId.get(id) ?? learn(Object.keys(Object.fromEntries(id ? id.split(",").map((name) => [name, null]) : [])));
+/** For an `id` from another thread. */
+export const shapeById = (id: string) => byId.get(id) ?? learn(id ? id.split(",") : []);
