@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { MIB } from "../lib/util/units.ts";
+import { MIB } from "../lib/base/util/units.ts";
 import { startServer } from "./support/test-server.ts";
 
 const config = `export default { apis: [{ name: "default", mount: "/", routes: {

@@ -1,8 +1,8 @@
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test } from "vitest";
-import { until } from "../lib/jobs/testing/fixtures.ts";
 import { DATABASES } from "../lib/testing/gate.ts";
 import { sendJson, startBackend } from "../lib/testing/http.ts";
+import { until } from "../lib/workers/jobs/testing/fixtures.ts";
 import { createDatabase } from "./support/services.ts";
 import { configOf, startServer } from "./support/test-server.ts";
 

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { FLOOD_ROWS } from "../lib/log/request-log.ts";
+import { MIB } from "../lib/base/util/units.ts";
 import { CAPACITY } from "../lib/runtime/load.ts";
+import { FLOOD_ROWS } from "../lib/runtime/log/request-log.ts";
 import { startShop } from "../lib/testing/gate.ts";
 import { latch, sendJson, startBackend, tally, times } from "../lib/testing/http.ts";
-import { MIB } from "../lib/util/units.ts";
 import { head, openSocket } from "./support/raw.ts";
 import { configOf, startServer } from "./support/test-server.ts";
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { MIB } from "../lib/base/util/units.ts";
 import { sendJson, startBackend } from "../lib/testing/http.ts";
-import { MIB } from "../lib/util/units.ts";
 import { head, openSocket, rawCall } from "./support/raw.ts";
 import { configOf, startServer } from "./support/test-server.ts";
 

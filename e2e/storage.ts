@@ -5,7 +5,7 @@ import Sqlite from "better-sqlite3";
 import pg from "pg";
 import { request } from "undici";
 import { figure, render } from "../bench/report.ts";
-import { SQLITE_FILE } from "../lib/runtime/location.ts";
+import { SQLITE_FILE } from "../lib/store/location.ts";
 import { build } from "../scripts/setup/steps.mjs";
 import { launchServer } from "./support/server.ts";
 import { createDatabase, startPostgres } from "./support/services.ts";

@@ -9,9 +9,9 @@ export type {
   PlanConfig,
   Records,
   RouteConfig,
-} from "./config/types.ts";
-export { defineConfig, defineRoute } from "./config/types.ts";
-export type { AnswerRule, Contract, ContractChanges, WireProblem } from "./contracts/types.ts";
-export { createGateway, type Gateway, type GatewayOptions } from "./gateway/gateway.ts";
-export type { Decision } from "./limits/types.ts";
-export type { Page } from "./util/cursor.ts";
+} from "./base/config/types.ts";
+export { defineConfig, defineRoute } from "./base/config/types.ts";
+export type { AnswerRule, Contract, ContractChanges, WireProblem } from "./base/contracts/types.ts";
+export type { Decision } from "./base/limits/types.ts";
+export type { Page } from "./base/util/cursor.ts";
+export { createGateway, type Gateway, type GatewayOptions } from "./server/gateway.ts";

@@ -1,5 +1,5 @@
 // `npm test`: sets up everything that the tests need, then runs Vitest and Playwright.
-// With arguments, as in `npm test -- lib/limits`, it runs Vitest alone with them.
+// With arguments, as in `npm test -- lib/base/limits`, it runs Vitest alone with them.
 import { install } from "./setup/install.mjs";
 import { main, runTool } from "./setup/shell.mjs";
 import { build } from "./setup/steps.mjs";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "better-sqlite3";
 import pg from "pg";
-import { SQLITE_FILE } from "../../lib/runtime/location.ts";
+import { SQLITE_FILE } from "../../lib/store/location.ts";
 import { startPostgres } from "../../scripts/services/postgres.ts";
 import { startRedis } from "../../scripts/services/redis.ts";
 import { root } from "../../scripts/setup/shell.mjs";

@@ -24,7 +24,7 @@ import {
   useDebounced,
   useFilters,
 } from "@/components/ui";
-import { monthOf, monthSpan } from "@/lib/util/time";
+import { monthOf, monthSpan } from "@/lib/base/util/time";
 
 type Statement = OpsItem<"GET /statements">;
 type Sums = Pick<Statement, "calls" | "charged" | "refunded">;

@@ -25,7 +25,7 @@ import {
   useMoney,
 } from "@/components/ui";
 import { LEDGER_KINDS, type LedgerKind } from "@/lib/ops/vocabulary";
-import { parseAmount } from "@/lib/util/amounts";
+import { parseAmount } from "@/lib/base/util/amounts";
 import type { OfCustomer } from "./types";
 
 type Entry = OpsItem<"GET /customers/:id/ledger">;

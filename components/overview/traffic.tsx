@@ -16,7 +16,7 @@ import {
 } from "@/components/ui";
 import { stepRange, TimeChart } from "@/components/ui/chart";
 import { OUTCOMES } from "@/lib/ops/vocabulary";
-import { formatAmount, type Unit } from "@/lib/util/amounts";
+import { formatAmount, type Unit } from "@/lib/base/util/amounts";
 
 export type Traffic = OpsOutput<"GET /traffic">;
 type Point = Traffic["points"][number];

@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { Badge } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/code";
 import type { Tone } from "@/components/ui/tones";
-import type { JsonSchema } from "@/lib/config/json-schema";
+import type { JsonSchema } from "@/lib/base/config/json-schema";
 import { curlOf } from "@/lib/reference/curl";
 import { fieldsOf } from "@/lib/reference/schemas";
 import type { Endpoint, Reference } from "@/lib/reference/types";

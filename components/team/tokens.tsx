@@ -18,7 +18,7 @@ import {
   Select,
   Time,
 } from "@/components/ui";
-import { DAY, iso } from "@/lib/util/time";
+import { DAY, iso } from "@/lib/base/util/time";
 import { RoleField, readRole } from "./fields";
 
 type Token = OpsItem<"GET /tokens">;

@@ -1,7 +1,7 @@
 "use client";
 
 import { useApis } from "@/components/ops/apis";
-import { formatAmount } from "@/lib/util/amounts";
+import { formatAmount } from "@/lib/base/util/amounts";
 import { None } from "./values";
 
 /** Formats whole units in the unit of the API named: "35 credits", "0.35 USD". */

@@ -2,8 +2,8 @@
 
 import { parseAsString, useQueryStates } from "nuqs";
 import { useMemo } from "react";
-import { MINUTE } from "@/lib/util/time";
-import { parseDuration } from "@/lib/util/units";
+import { MINUTE } from "@/lib/base/util/time";
+import { parseDuration } from "@/lib/base/util/units";
 
 export type FilterValues<Name extends string> = Partial<Record<Name, string>>;
 

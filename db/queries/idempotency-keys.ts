@@ -27,7 +27,7 @@ export async function operationSummary(q: Queries, id: string) {
   return (await q.db.select(columns).from(operations).where(eq(operations.id, id)))[0];
 }
 
-/** The same test as `isBound` in lib/operations/states.ts. */
+/** The same test as `isBound` in lib/domain/operations/states.ts. */
 const isBound = ({ tables: { operations } }: Queries, now: number) =>
   and(
     or(isNotNull(operations.scopeHash), isNotNull(operations.onceHash)),

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { RESERVED_PATHS, SESSION_COOKIE } from "../../lib/http/paths.ts";
+import { RESERVED_PATHS, SESSION_COOKIE } from "../../lib/base/http/paths.ts";
 import { launchServer } from "../support/server.ts";
 
 export { expect };

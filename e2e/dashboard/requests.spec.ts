@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
-import { newId } from "../../lib/util/ids.ts";
-import { DAY } from "../../lib/util/time.ts";
+import { newId } from "../../lib/base/util/ids.ts";
+import { DAY } from "../../lib/base/util/time.ts";
 import { expect, expectAccessible, logged, rowsOf, test } from "./fixtures.ts";
 
 const ORDERS = "POST /api/shop/v1/orders";

@@ -1,5 +1,5 @@
-import { newId } from "../../lib/util/ids.ts";
-import { DAY } from "../../lib/util/time.ts";
+import { newId } from "../../lib/base/util/ids.ts";
+import { DAY } from "../../lib/base/util/time.ts";
 import { expect, expectAccessible, test, unique } from "./fixtures.ts";
 
 async function searchFor(page, text, shortcut = "/") {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { ERRORS } from "../../lib/contracts/errors.ts";
-import { standard } from "../../lib/contracts/standard.ts";
+import { ERRORS } from "../../lib/base/contracts/errors.ts";
+import { standard } from "../../lib/base/contracts/standard.ts";
 import { startBackend } from "../../lib/testing/http.ts";
 import { launchServer } from "../support/server.ts";
 

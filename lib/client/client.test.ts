@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { acceptedJobSchema } from "../jobs/document.ts";
+import { acceptedJobSchema } from "../domain/jobs/document.ts";
 import { startGate } from "../testing/gate.ts";
 import { sendJson, startBackend } from "../testing/http.ts";
 import { createClient, JobError } from "./index.ts";

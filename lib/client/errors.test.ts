@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { CONTRACTS } from "../contracts/index.ts";
+import { CONTRACTS } from "../base/contracts/index.ts";
 import { startGate } from "../testing/gate.ts";
 import { OncegateError } from "./index.ts";
 import { connect, failureOf } from "./testing/connect.ts";

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../contracts/errors.ts";
+import type { ErrorCode } from "../base/contracts/errors.ts";
 import type { Job } from "./jobs.ts";
 
 /**

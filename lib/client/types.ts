@@ -1,6 +1,6 @@
 import type { OncegateError } from "./errors.ts";
 
-export type { Page } from "../util/cursor.ts";
+export type { Page } from "../base/util/cursor.ts";
 
 export interface RetryOptions {
   /** The most times that one call is sent; 1 turns retries off. Default 8. */

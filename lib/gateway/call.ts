@@ -1,11 +1,11 @@
 import type { RequestRow } from "../../db/tables/index.ts";
 import type { Difference } from "../../db/tables/log.ts";
 import type { Outcome } from "../../db/vocabulary.ts";
-import type { Caller } from "../auth/caller.ts";
-import type { Route } from "../config/route.ts";
-import type { Incoming } from "../http/message.ts";
-import type { Target } from "../http/paths.ts";
-import type { Decision } from "../limits/types.ts";
+import type { Route } from "../base/config/route.ts";
+import type { Incoming } from "../base/http/message.ts";
+import type { Target } from "../base/http/paths.ts";
+import type { Decision } from "../base/limits/types.ts";
+import type { Caller } from "../domain/customers/caller.ts";
 import type { Ticket } from "../runtime/load.ts";
 import type { HostedApi } from "../runtime/runtime.ts";
 

@@ -1,6 +1,6 @@
 import type { RequestRow } from "../../db/tables/index.ts";
 import type { LoggedError } from "../../db/tables/log.ts";
-import { setMember } from "../http/json-text.ts";
+import { setMember } from "../base/http/json-text.ts";
 import {
   type Answer,
   type BufferedAnswer,
@@ -9,13 +9,13 @@ import {
   isJsonType,
   isSuccess,
   mediaType,
-} from "../http/message.ts";
-import { clientAddress } from "../http/peer.ts";
+} from "../base/http/message.ts";
+import { clientAddress } from "../base/http/peer.ts";
+import { asBuffer } from "../base/util/bytes.ts";
+import { maskSecrets, maskTarget } from "../base/util/mask.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { asBuffer } from "../util/bytes.ts";
-import { maskSecrets, maskTarget } from "../util/mask.ts";
+import { addCorsHeaders } from "./admit/cors.ts";
 import type { Call } from "./call.ts";
-import { addCorsHeaders } from "./cors.ts";
 
 const MAX_LOGGED_CHARS = 2000;
 

@@ -1,10 +1,10 @@
 import type { Outcome } from "../../db/vocabulary.ts";
-import type { ErrorCode } from "../contracts/errors.ts";
-import { Problem } from "../contracts/problem.ts";
-import { type Occasion, renderProblem } from "../contracts/render.ts";
-import { standard } from "../contracts/standard.ts";
-import type { BufferedAnswer } from "../http/message.ts";
-import { publicOrigin } from "../http/peer.ts";
+import type { ErrorCode } from "../base/contracts/errors.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { type Occasion, renderProblem } from "../base/contracts/render.ts";
+import { standard } from "../base/contracts/standard.ts";
+import type { BufferedAnswer } from "../base/http/message.ts";
+import { publicOrigin } from "../base/http/peer.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Call } from "./call.ts";

@@ -1,11 +1,11 @@
-import type { Route } from "../config/route.ts";
-import type { Attempt } from "../operations/attempt.ts";
-import type { Circumstances } from "../operations/endings.ts";
-import { CustomerRecords } from "../records/records.ts";
+import type { Route } from "../base/config/route.ts";
+import type { Circumstances } from "../domain/operations/endings.ts";
+import type { Attempt } from "../runtime/attempt.ts";
+import { CustomerRecords } from "../runtime/records.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import type { Input } from "./admit/input.ts";
 import type { Call } from "./call.ts";
-import { RequestContext } from "./context.ts";
-import type { Input } from "./input.ts";
+import { RequestContext } from "./run/context.ts";
 
 /** A valid call to a known route, and the attempt to carry it out. */
 export class Work implements Circumstances {

@@ -8,7 +8,7 @@
  */
 import { z } from "zod";
 import type { Role } from "../../db/vocabulary.ts";
-import type { Incoming } from "../http/message.ts";
+import type { Incoming } from "../base/http/message.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Actor } from "./auth/actor.ts";
 import type { Writer } from "./commit.ts";

@@ -1,4 +1,4 @@
-import type { Page } from "../util/cursor.ts";
+import type { Page } from "../base/util/cursor.ts";
 import type { AnyContext, OpsCall } from "./call.ts";
 
 const MAX_CSV_ITEMS = 250_000;

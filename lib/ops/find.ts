@@ -1,6 +1,6 @@
-import { Problem } from "../contracts/problem.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { noSuch } from "../domain/operators/changes/names.ts";
 import type { HostedApi, Runtime } from "../runtime/runtime.ts";
-import { noSuch } from "./changes/names.ts";
 import { invalid } from "./input.ts";
 
 export const notFound = (what: string, id: string) => new Problem("not_found", `There is no ${what} ${id}.`);

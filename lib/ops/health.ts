@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { SECOND } from "../base/util/time.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { SECOND } from "../util/time.ts";
 
 /** Shorter than the probes of load balancers wait, so that they hear why. */
 const PATIENCE_MS = 0.9 * SECOND;

@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { type FieldError, Problem } from "../contracts/problem.ts";
-import { collect } from "../http/collect.ts";
-import type { Incoming } from "../http/message.ts";
-import { parseTarget } from "../http/paths.ts";
-import { parseBody } from "../operations/body.ts";
-import { formatSize, KIB, MIB } from "../util/units.ts";
+import { parseBody } from "../base/body/parse.ts";
+import { type FieldError, Problem } from "../base/contracts/problem.ts";
+import { collect } from "../base/http/collect.ts";
+import type { Incoming } from "../base/http/message.ts";
+import { parseTarget } from "../base/http/paths.ts";
+import { formatSize, KIB, MIB } from "../base/util/units.ts";
 import type { OpsCall } from "./call.ts";
 
 /** What anyone may send is kept small, since nothing else bounds how many do so at once. */

@@ -1,13 +1,13 @@
-import { standard } from "../contracts/standard.ts";
-import { parseKey } from "../gateway/key.ts";
-import { header, type Incoming, isSafeMethod } from "../http/message.ts";
-import { parseTarget } from "../http/paths.ts";
-import { canonical } from "../operations/canonical.ts";
-import { sha256 } from "../util/hash.ts";
-import { maskSecrets } from "../util/mask.ts";
+import { canonical } from "../base/body/canonical.ts";
+import { standard } from "../base/contracts/standard.ts";
+import { header, type Incoming, isSafeMethod } from "../base/http/message.ts";
+import { parseTarget } from "../base/http/paths.ts";
+import { sha256 } from "../base/util/hash.ts";
+import { maskSecrets } from "../base/util/mask.ts";
+import type { OpsKey } from "../domain/operators/commands.ts";
+import { parseKey } from "../gateway/admit/key.ts";
 import type { Actor } from "./auth/actor.ts";
 import { slowHash } from "./auth/passwords.ts";
-import type { OpsKey } from "./commands.ts";
 
 /** A write's idempotency key, scoped to its actor, with the fingerprint of the request. */
 export async function readOpsKey(incoming: Incoming, actor: Actor, given: unknown): Promise<OpsKey | null> {

@@ -1,5 +1,5 @@
+import { newCredential } from "../domain/operators/credentials.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { newCredential } from "./auth/credentials.ts";
 
 type Issuer = Pick<Runtime, "store" | "clock">;
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { IdRange, PageArgs } from "../../db/queries/paging.ts";
-import { decodeCursor, type Page, toPage } from "../util/cursor.ts";
-import { idBoundary } from "../util/ids.ts";
-import { integer, time } from "./fields.ts";
+import { integer, time } from "../base/fields.ts";
+import { decodeCursor, type Page, toPage } from "../base/util/cursor.ts";
+import { idBoundary } from "../base/util/ids.ts";
 
 const paging = {
   limit: integer().min(1).max(200).default(50),

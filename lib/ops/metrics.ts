@@ -1,9 +1,9 @@
 import { Counter, collectDefaultMetrics, Gauge, type Metric, Registry } from "prom-client";
 import { LATENCY_BOUNDS_MS } from "../../db/vocabulary.ts";
-import type { TrafficTotal } from "../log/totals.ts";
+import { groupBy, sumOf } from "../base/util/group.ts";
+import { SECOND } from "../base/util/time.ts";
+import type { TrafficTotal } from "../runtime/log/totals.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { groupBy, sumOf } from "../util/group.ts";
-import { SECOND } from "../util/time.ts";
 import { findFault } from "./health.ts";
 
 // This file is loaded at the first scrape, so a node that nobody scrapes pays for none of it.

@@ -1,11 +1,11 @@
 import type { MinutePosition, UsageFilter } from "../../db/queries/usage.ts";
 import type { Customer } from "../../db/tables/index.ts";
-import { planInForce, toCaller } from "../auth/caller.ts";
-import type { Rule } from "../limits/types.ts";
-import type { recentCallers } from "../log/usage.ts";
+import type { Rule } from "../base/limits/types.ts";
+import { sumOf } from "../base/util/group.ts";
+import { iso, MINUTE, minuteOf, SECOND } from "../base/util/time.ts";
+import { planInForce, toCaller } from "../domain/customers/caller.ts";
+import type { recentCallers } from "../domain/log/usage.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { sumOf } from "../util/group.ts";
-import { iso, MINUTE, minuteOf, SECOND } from "../util/time.ts";
 
 /** `before` is the `position` of the last row of the page before. */
 type Page = { before?: string; limit: number };

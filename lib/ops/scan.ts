@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import type { Found, Scan } from "../../db/queries/scan.ts";
+import { timestamp } from "../base/fields.ts";
+import { decodeCursor, encodeCursor, toPage } from "../base/util/cursor.ts";
+import { timeOfBoundary } from "../base/util/ids.ts";
+import { iso } from "../base/util/time.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { decodeCursor, encodeCursor, toPage } from "../util/cursor.ts";
-import { timeOfBoundary } from "../util/ids.ts";
-import { iso } from "../util/time.ts";
-import { timestamp } from "./fields.ts";
 import { idRange, pageOf } from "./list.ts";
 
 /** How many rows one page looks through at most, by their IDs' prefix, so that it answers within 100 ms. */

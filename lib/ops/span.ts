@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, minuteOf } from "../util/time.ts";
+import { HOUR, MINUTE, minuteOf } from "../base/util/time.ts";
 import { invalid } from "./input.ts";
 
 /** The whole minutes that a chart's time range touches: by default, the last sixty. */

@@ -1,9 +1,9 @@
-import { type PlanEdit, planInForce } from "../auth/caller.ts";
-import type { Api } from "../config/api.ts";
-import { ERROR_CODES } from "../contracts/errors.ts";
-import type { Contract } from "../contracts/types.ts";
-import type { Decision } from "../limits/types.ts";
-import { SECOND } from "../util/time.ts";
+import type { Api } from "../base/config/api.ts";
+import { ERROR_CODES } from "../base/contracts/errors.ts";
+import type { Contract } from "../base/contracts/types.ts";
+import type { Decision } from "../base/limits/types.ts";
+import { SECOND } from "../base/util/time.ts";
+import { type PlanEdit, planInForce } from "../domain/customers/caller.ts";
 import { describeEndpoints } from "./endpoints.ts";
 import { describeErrors } from "./errors.ts";
 import { retriesTopic } from "./retries.ts";

@@ -1,4 +1,4 @@
-import { asCurl } from "../log/curl.ts";
+import { asCurl } from "../domain/log/curl.ts";
 import type { Endpoint, Reference } from "./types.ts";
 
 /** A command to start from. What the reader must fill in is in capitals. */

@@ -1,9 +1,9 @@
-import type { JsonSchema } from "../config/json-schema.ts";
-import { ERRORS, type ErrorCode } from "../contracts/errors.ts";
-import { Problem } from "../contracts/problem.ts";
-import { renderProblem, spell } from "../contracts/render.ts";
-import { standard } from "../contracts/standard.ts";
-import type { Contract } from "../contracts/types.ts";
+import type { JsonSchema } from "../base/config/json-schema.ts";
+import { ERRORS, type ErrorCode } from "../base/contracts/errors.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { renderProblem, spell } from "../base/contracts/render.ts";
+import { standard } from "../base/contracts/standard.ts";
+import type { Contract } from "../base/contracts/types.ts";
 import { inferSchema } from "./infer.ts";
 import type { Block, ErrorEntry } from "./types.ts";
 import { code, headerName, sentences } from "./words.ts";

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../config/json-schema.ts";
+import type { JsonSchema } from "../base/config/json-schema.ts";
 
 const typeOf = (value: unknown) => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
 

@@ -1,9 +1,9 @@
 import { ROLES } from "../../db/vocabulary.ts";
-import { type JsonSchema, jsonSchemaOf } from "../config/json-schema.ts";
-import { ERROR_CODES, type ErrorCode } from "../contracts/errors.ts";
-import { extend } from "../contracts/extend.ts";
-import { standard } from "../contracts/standard.ts";
-import { OPS_PATH, SESSION_COOKIE } from "../http/paths.ts";
+import { type JsonSchema, jsonSchemaOf } from "../base/config/json-schema.ts";
+import { ERROR_CODES, type ErrorCode } from "../base/contracts/errors.ts";
+import { extend } from "../base/contracts/extend.ts";
+import { standard } from "../base/contracts/standard.ts";
+import { OPS_PATH, SESSION_COOKIE } from "../base/http/paths.ts";
 import type { OpsCall } from "../ops/call.ts";
 import { OPS_AREAS } from "../ops/table.ts";
 import { describeErrors } from "./errors.ts";

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
-import { ERROR_CODES } from "../contracts/errors.ts";
-import { CONTRACTS } from "../contracts/index.ts";
-import { Problem } from "../contracts/problem.ts";
-import { renderProblem, spell } from "../contracts/render.ts";
+import { ERROR_CODES } from "../base/contracts/errors.ts";
+import { CONTRACTS } from "../base/contracts/index.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { renderProblem, spell } from "../base/contracts/render.ts";
 import { startGate } from "../testing/gate.ts";
 import { sendJson, startBackend } from "../testing/http.ts";
 import { fieldsOf } from "./schemas.ts";

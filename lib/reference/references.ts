@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { PlanEdit } from "../auth/caller.ts";
-import { fromFetch } from "../http/fetch.ts";
-import type { Incoming } from "../http/message.ts";
-import { OPS_PATH } from "../http/paths.ts";
-import { publicOrigin, requestOrigin } from "../http/peer.ts";
+import { fromFetch } from "../base/http/fetch.ts";
+import type { Incoming } from "../base/http/message.ts";
+import { OPS_PATH } from "../base/http/paths.ts";
+import { publicOrigin, requestOrigin } from "../base/http/peer.ts";
+import type { PlanEdit } from "../domain/customers/caller.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { describeApi } from "./api.ts";
 import { toOpenApi } from "./openapi/document.ts";

@@ -1,10 +1,10 @@
 import type { EndState } from "../../db/vocabulary.ts";
-import type { Api } from "../config/api.ts";
-import type { ErrorCode } from "../contracts/errors.ts";
-import { Problem } from "../contracts/problem.ts";
-import { spell } from "../contracts/render.ts";
-import type { Contract } from "../contracts/types.ts";
-import { classify, type Happened } from "../operations/endings.ts";
+import type { Api } from "../base/config/api.ts";
+import type { ErrorCode } from "../base/contracts/errors.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { spell } from "../base/contracts/render.ts";
+import type { Contract } from "../base/contracts/types.ts";
+import { classify, type Happened } from "../domain/operations/endings.ts";
 import type { Topic } from "./types.ts";
 import { code, either, headerName, listed, sentences, span } from "./words.ts";
 

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../config/json-schema.ts";
+import type { JsonSchema } from "../base/config/json-schema.ts";
 
 /** A schema's references start from its own root, so they must follow it to its place in a larger document. */
 export function rebase({ $schema: _dialect, $id: _id, ...schema }: JsonSchema, place: string): JsonSchema {

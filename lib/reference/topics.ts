@@ -1,5 +1,5 @@
-import type { Api, Plan } from "../config/api.ts";
-import type { Contract } from "../contracts/types.ts";
+import type { Api, Plan } from "../base/config/api.ts";
+import type { Contract } from "../base/contracts/types.ts";
 import { errorName } from "./retries.ts";
 import type { Block, Topic } from "./types.ts";
 import { code, either, headerName, listed, sentences, span } from "./words.ts";

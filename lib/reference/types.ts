@@ -1,7 +1,7 @@
 /** One description of an API, from which its page and its OpenAPI document are both made. */
-import type { JsonSchema } from "../config/json-schema.ts";
-import type { ErrorCode } from "../contracts/errors.ts";
-import type { Contract } from "../contracts/types.ts";
+import type { JsonSchema } from "../base/config/json-schema.ts";
+import type { ErrorCode } from "../base/contracts/errors.ts";
+import type { Contract } from "../base/contracts/types.ts";
 
 /** Plain text, but for `code` between backticks. */
 export type Prose = string;

@@ -1,7 +1,7 @@
-import { counted } from "../log/explain/words.ts";
-import { formatDuration } from "../util/units.ts";
+import { formatDuration } from "../base/util/units.ts";
+import { counted } from "../domain/explain/words.ts";
 
-export { listed, sentences } from "../log/explain/words.ts";
+export { listed, sentences } from "../domain/explain/words.ts";
 
 export const code = (text: string | number) => `\`${text}\``;
 export const either = (items: string[]) => new Intl.ListFormat("en-GB", { type: "disjunction" }).format(items);

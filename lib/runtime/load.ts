@@ -1,5 +1,5 @@
-import { Problem } from "../contracts/problem.ts";
-import { KIB, MIB } from "../util/units.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { KIB, MIB } from "../base/util/units.ts";
 
 /** What a node holds at once. One customer gets a share of it, so that its flood leaves the others served. */
 export const CAPACITY = {

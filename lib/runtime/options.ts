@@ -1,7 +1,7 @@
 import type { Logger } from "pino";
-import { SetupError } from "../config/resolve.ts";
-import { type Clock, systemClock } from "../util/time.ts";
-import { createLogger } from "./logger.ts";
+import { SetupError } from "../base/config/resolve.ts";
+import { createLogger } from "../base/logger.ts";
+import { type Clock, systemClock } from "../base/util/time.ts";
 
 /** Where a gateway keeps its state. Each option that is left out comes from the environment variable named. */
 export interface GatewayOptions {

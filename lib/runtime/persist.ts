@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { HOUR } from "../util/time.ts";
+import { HOUR } from "../base/util/time.ts";
 import type { Runtime } from "./runtime.ts";
 
 const PAUSE_MS = 200;

@@ -1,21 +1,21 @@
 import type { Logger } from "pino";
 import type { Location } from "../../db/connection.ts";
-import type { Directory } from "../auth/directory.ts";
-import type { Identify } from "../auth/identity.ts";
-import type { Api } from "../config/api.ts";
-import type { Config } from "../config/resolve.ts";
-import type { Router } from "../gateway/router.ts";
-import type { Counters } from "../limits/types.ts";
-import type { RequestLog } from "../log/request-log.ts";
-import type { TrafficTotals } from "../log/totals.ts";
-import type { Attempt } from "../operations/attempt.ts";
+import type { Api } from "../base/config/api.ts";
+import type { Config } from "../base/config/resolve.ts";
+import type { Counters } from "../base/limits/types.ts";
+import type { Loop } from "../base/loop.ts";
+import type { Clock } from "../base/util/time.ts";
 import type { References } from "../reference/references.ts";
 import type { Store } from "../store/store.ts";
-import type { Upstream } from "../upstream/upstream.ts";
-import type { Clock } from "../util/time.ts";
+import type { Attempt } from "./attempt.ts";
+import type { Directory } from "./directory.ts";
+import type { Identify } from "./identity.ts";
 import type { Load } from "./load.ts";
-import type { Loop } from "./loop.ts";
+import type { RequestLog } from "./log/request-log.ts";
+import type { TrafficTotals } from "./log/totals.ts";
 import type { Settings } from "./options.ts";
+import type { Router } from "./router/router.ts";
+import type { Upstream } from "./upstream/upstream.ts";
 
 /** An API ready to serve. Its routes include its builtins. */
 export interface HostedApi extends Api {

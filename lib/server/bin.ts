@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { existsSync, readFileSync } from "node:fs";
 import { parse } from "dotenv";
-import { SetupError } from "../config/resolve.ts";
+import { SetupError } from "../base/config/resolve.ts";
 import { StoreError } from "../store/protocol.ts";
 import { createProgram } from "./cli/program.ts";
 

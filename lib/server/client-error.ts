@@ -1,6 +1,6 @@
 import { type ServerResponse, STATUS_CODES } from "node:http";
 import type { Socket } from "node:net";
-import { Problem } from "../contracts/problem.ts";
+import { Problem } from "../base/contracts/problem.ts";
 import { handle } from "../gateway/pipeline.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 

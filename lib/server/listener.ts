@@ -1,9 +1,9 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
-import { Problem } from "../contracts/problem.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { fromNode, sendToNode } from "../base/http/node.ts";
+import { isPage, isUnder, OPS_PATH, parseTarget, type Target } from "../base/http/paths.ts";
 import { apiAt, handle } from "../gateway/pipeline.ts";
-import { fromNode, sendToNode } from "../http/node.ts";
-import { isPage, isUnder, OPS_PATH, parseTarget, type Target } from "../http/paths.ts";
 import { createOpsApp } from "../ops/app.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { paced } from "./pace.ts";

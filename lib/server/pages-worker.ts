@@ -3,9 +3,9 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { MessageChannel, type MessagePort, parentPort } from "node:worker_threads";
 import next from "next";
-import { isPage, parseTarget } from "../http/paths.ts";
+import { isPage, parseTarget } from "../base/http/paths.ts";
+import { packagePath } from "../base/util/package.ts";
 import { type ReferenceSource, shared } from "../reference/shared.ts";
-import { packagePath } from "../util/package.ts";
 
 /** The thread's first message is its port. Each later one is a question, whose answer comes back as JSON. */
 export interface Question {

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { request as forward, type IncomingMessage, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
+import { packagePath } from "../base/util/package.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { packagePath } from "../util/package.ts";
 import type { Question } from "./pages-worker.ts";
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => Promise<void>;

@@ -2,14 +2,14 @@ import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import type { AddressInfo, Socket } from "node:net";
 import { pathToFileURL } from "node:url";
-import { type Config, SetupError } from "../config/resolve.ts";
+import { type Config, SetupError } from "../base/config/resolve.ts";
+import { packagePath } from "../base/util/package.ts";
+import { SECOND } from "../base/util/time.ts";
 import type { RuntimeOptions } from "../runtime/options.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { startRuntime, stopRuntime } from "../runtime/start.ts";
-import { packagePath } from "../util/package.ts";
-import { SECOND } from "../util/time.ts";
 import { answerClientError, MAX_HEADER_BYTES } from "./client-error.ts";
 import { createListeners } from "./listener.ts";
+import { startRuntime, stopRuntime } from "./start.ts";
 
 export interface ServerOptions extends RuntimeOptions {
   host: string;

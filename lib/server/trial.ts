@@ -1,7 +1,7 @@
-import { newApiKey, newCustomer, TRIAL } from "../auth/customers.ts";
-import type { Api } from "../config/api.ts";
+import type { Api } from "../base/config/api.ts";
+import { shellQuote } from "../base/util/shell.ts";
+import { newApiKey, newCustomer, TRIAL } from "../domain/customers/customers.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { shellQuote } from "../util/shell.ts";
 
 /** Makes the trial customers that are missing, and returns a `curl` line for each of those. */
 export async function startTrials({ apis, store, clock }: Runtime, url: string) {

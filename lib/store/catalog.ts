@@ -1,17 +1,17 @@
-import * as authCommands from "../auth/commands.ts";
-import * as authReads from "../auth/reads.ts";
-import * as jobCommands from "../jobs/commands.ts";
-import * as jobReads from "../jobs/reads.ts";
-import * as logCommands from "../log/commands.ts";
-import * as logReports from "../log/reports.ts";
-import * as operationCommands from "../operations/commands.ts";
-import * as operationReads from "../operations/reads.ts";
-import * as opsCommands from "../ops/commands.ts";
-import * as opsReads from "../ops/reads.ts";
-import * as opsReports from "../ops/reports.ts";
-import * as recordReads from "../records/reads.ts";
-import * as webhookCommands from "../webhooks/commands.ts";
-import * as webhookReads from "../webhooks/reads.ts";
+import * as authCommands from "../domain/customers/commands.ts";
+import * as authReads from "../domain/customers/reads.ts";
+import * as jobCommands from "../domain/jobs/commands.ts";
+import * as jobReads from "../domain/jobs/reads.ts";
+import * as logCommands from "../domain/log/commands.ts";
+import * as logReports from "../domain/log/reports.ts";
+import * as operationCommands from "../domain/operations/commands.ts";
+import * as operationReads from "../domain/operations/reads.ts";
+import * as opsCommands from "../domain/operators/commands.ts";
+import * as opsReads from "../domain/operators/reads.ts";
+import * as opsReports from "../domain/operators/reports.ts";
+import * as recordReads from "../domain/records/reads.ts";
+import * as webhookCommands from "../domain/webhooks/commands.ts";
+import * as webhookReads from "../domain/webhooks/reads.ts";
 
 /**
  * All that the store can do. Each entry is `(queries, args) => result`: one atomic step, with plain data in and out.

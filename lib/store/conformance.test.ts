@@ -1,11 +1,11 @@
 import { getTableName } from "drizzle-orm";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { connect } from "../../db/connection.ts";
-import { newApiKey, newCustomer } from "../auth/customers.ts";
-import { locate } from "../runtime/location.ts";
+import { newId } from "../base/util/ids.ts";
+import { newApiKey, newCustomer } from "../domain/customers/customers.ts";
 import { DATABASES, freshStore } from "../testing/gate.ts";
 import { times } from "../testing/http.ts";
-import { newId } from "../util/ids.ts";
+import { locate } from "./location.ts";
 import { createRunner } from "./runner.ts";
 import { openStore } from "./store.ts";
 

@@ -1,8 +1,8 @@
 // Between threads, a structured clone spells out each object's names, and the reader looks each of them up again.
 // A batch has many objects of few shapes, so it travels faster as one text and one list of numbers.
 import type { Lane } from "../../db/connection.ts";
-import { asBuffer } from "../util/bytes.ts";
-import { KIB } from "../util/units.ts";
+import { asBuffer } from "../base/util/bytes.ts";
+import { KIB } from "../base/util/units.ts";
 import { type Shape, shapeById, shapeOf } from "./shapes.ts";
 
 /** `codes` has an entry for each value, depth first. One that is not negative is the length of a string in `text`. */

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { pino } from "pino";
 import { onTestFinished, vi } from "vitest";
 import { createDatabase, redisUrl } from "../../e2e/support/services.ts";
-import { newApiKey, newCustomer } from "../auth/customers.ts";
-import { resolveConfig } from "../config/resolve.ts";
-import { mountRuntime } from "../gateway/mount.ts";
-import { startRuntime } from "../runtime/start.ts";
-import { parseDuration } from "../util/units.ts";
+import { resolveConfig } from "../base/config/resolve.ts";
+import { parseDuration } from "../base/util/units.ts";
+import { newApiKey, newCustomer } from "../domain/customers/customers.ts";
+import { mountRuntime } from "../server/mount.ts";
+import { startRuntime } from "../server/start.ts";
 import { caller, startBackend } from "./http.ts";
 
 export const DATABASES = ["sqlite", "postgres"];

@@ -1,9 +1,9 @@
 import { ROLES, type Role } from "../../../db/vocabulary.ts";
-import { Problem } from "../../contracts/problem.ts";
-import { bearerToken } from "../../gateway/authenticate.ts";
-import { header, type Incoming } from "../../http/message.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { header, type Incoming } from "../../base/http/message.ts";
+import { sha256 } from "../../base/util/hash.ts";
+import { bearerToken } from "../../gateway/admit/authenticate.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { sha256 } from "../../util/hash.ts";
 import { assertOwnOrigin, readSessionCookie } from "./cookie.ts";
 import { isSameSecret } from "./passwords.ts";
 

@@ -1,9 +1,9 @@
 import { parse, serialize } from "hono/utils/cookie";
-import { Problem } from "../../contracts/problem.ts";
-import { header, type Incoming } from "../../http/message.ts";
-import { OPS_PATH, SESSION_COOKIE } from "../../http/paths.ts";
-import { type ProxyTrust, requestOrigin } from "../../http/peer.ts";
-import { SECOND } from "../../util/time.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { header, type Incoming } from "../../base/http/message.ts";
+import { OPS_PATH, SESSION_COOKIE } from "../../base/http/paths.ts";
+import { type ProxyTrust, requestOrigin } from "../../base/http/peer.ts";
+import { SECOND } from "../../base/util/time.ts";
 
 export const readSessionCookie = ({ headers }: Incoming): string | undefined =>
   parse(header(headers, "cookie") ?? "", SESSION_COOKIE)[SESSION_COOKIE];

@@ -1,5 +1,5 @@
 import { randomBytes, scrypt, timingSafeEqual } from "node:crypto";
-import { sha256 } from "../../util/hash.ts";
+import { sha256 } from "../../base/util/hash.ts";
 
 /** One of OWASP's settings for scrypt: the one that takes 16 MiB, so that several at once fit a small machine. */
 const COST = { N: 2 ** 14, r: 8, p: 5 };

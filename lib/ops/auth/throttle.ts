@@ -1,11 +1,11 @@
 import type { Row } from "../../../db/tables/index.ts";
-import { Problem } from "../../contracts/problem.ts";
-import type { Incoming } from "../../http/message.ts";
-import { clientAddress } from "../../http/peer.ts";
-import type { Rule } from "../../limits/types.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import type { Incoming } from "../../base/http/message.ts";
+import { clientAddress } from "../../base/http/peer.ts";
+import type { Rule } from "../../base/limits/types.ts";
+import { sha256 } from "../../base/util/hash.ts";
+import { MINUTE, secondsUntil } from "../../base/util/time.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { sha256 } from "../../util/hash.ts";
-import { MINUTE, secondsUntil } from "../../util/time.ts";
 import { verifyPassword } from "./passwords.ts";
 
 /**

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Row } from "../../../db/tables/index.ts";
 import { ROLES, type Role } from "../../../db/vocabulary.ts";
-import { newId } from "../../util/ids.ts";
-import { oneOf, text } from "../fields.ts";
+import { oneOf, text } from "../../base/fields.ts";
+import { newId } from "../../base/util/ids.ts";
 import { hashPassword } from "./passwords.ts";
 
 export const email = text.toLowerCase().regex(/^[^\s@]+@[^\s@]+$/, "Expected an email address");

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { newApiKey } from "../../auth/customers.ts";
-import { apiKeyDocument } from "../../auth/document.ts";
+import { shownOnce, timestamp } from "../../base/fields.ts";
+import { newApiKey } from "../../domain/customers/customers.ts";
+import { apiKeyDocument } from "../../domain/customers/document.ts";
 import { defineCall } from "../call.ts";
-import { shownOnce, timestamp } from "../fields.ts";
 import { findCustomer } from "../find.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 import { catchUpLog } from "../scan.ts";

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { ROLES } from "../../../db/vocabulary.ts";
-import { iso } from "../../util/time.ts";
+import { text, timestamp } from "../../base/fields.ts";
+import { iso } from "../../base/util/time.ts";
 import { defineCall } from "../call.ts";
-import { text, timestamp } from "../fields.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 
 const auditSchema = z.object({

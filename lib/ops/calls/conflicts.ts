@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { timeOfId } from "../../util/ids.ts";
-import { iso, isoOrNull } from "../../util/time.ts";
+import { integer, text, timestamp } from "../../base/fields.ts";
+import { timeOfId } from "../../base/util/ids.ts";
+import { iso, isoOrNull } from "../../base/util/time.ts";
+import { differenceSchema, owner, ownerOf } from "../../domain/log/document.ts";
 import { defineCall } from "../call.ts";
-import { differenceSchema, owner, ownerOf } from "../documents/requests.ts";
-import { integer, text, timestamp } from "../fields.ts";
 import { idRange, timeRange } from "../list.ts";
 import { catchUpLog, REACH } from "../scan.ts";
 

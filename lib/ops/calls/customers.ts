@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { newCustomer } from "../../auth/customers.ts";
-import { customerDocument, plansOf } from "../../auth/document.ts";
+import { amount, flag, text, timestamp } from "../../base/fields.ts";
+import { newCustomer } from "../../domain/customers/customers.ts";
+import { customerDocument, plansOf } from "../../domain/customers/document.ts";
+import { noSuch } from "../../domain/operators/changes/names.ts";
 import { defineCall } from "../call.ts";
-import { noSuch } from "../changes/names.ts";
-import { amount, flag, text, timestamp } from "../fields.ts";
 import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
 import { listInput, pageOf, paginate } from "../list.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { DAY, MINUTE } from "../../base/util/time.ts";
 import { idOf, startDesk } from "../../testing/desk.ts";
 import { DATABASES } from "../../testing/gate.ts";
-import { DAY, MINUTE } from "../../util/time.ts";
 
 /** Three double charges among charges that only look alike. Returns them as the list should, newest first. */
 async function charge({ order, customer, clock, tick }) {

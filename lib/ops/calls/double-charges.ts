@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { Charge } from "../../../db/queries/double-charges.ts";
-import { DOUBLE_CHARGE_REASONS } from "../../billing/double-charges.ts";
-import { iso, MINUTE } from "../../util/time.ts";
+import { integer, text, timestamp } from "../../base/fields.ts";
+import { iso, MINUTE } from "../../base/util/time.ts";
+import { DOUBLE_CHARGE_REASONS } from "../../domain/billing/double-charges.ts";
+import { owner, ownerOf } from "../../domain/log/document.ts";
 import { defineCall } from "../call.ts";
-import { owner, ownerOf } from "../documents/requests.ts";
-import { integer, text, timestamp } from "../fields.ts";
 import { listInput, timeRange } from "../list.ts";
 import { paginateScan, scannedPageOf } from "../scan.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { BulkFilter, BulkTarget } from "../../../db/queries/idempotency-keys.ts";
 import type { Scan } from "../../../db/queries/scan.ts";
-import { iso } from "../../util/time.ts";
-import { MIB } from "../../util/units.ts";
+import { iso } from "../../base/util/time.ts";
+import { MIB } from "../../base/util/units.ts";
+import type { BulkAction } from "../../domain/operators/changes/idempotency-keys.ts";
 import { type CallContext, defineCall } from "../call.ts";
-import type { BulkAction } from "../changes/idempotency-keys.ts";
 import { idRange } from "../list.ts";
 import { REACH } from "../scan.ts";
 import { keyFilters } from "./idempotency-keys.ts";

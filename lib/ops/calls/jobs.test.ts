@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { failing, manualHandler, startJobs } from "../../jobs/testing/fixtures.ts";
+import { MASK } from "../../base/util/mask.ts";
 import { DATABASES } from "../../testing/gate.ts";
-import { MASK } from "../../util/mask.ts";
+import { failing, manualHandler, startJobs } from "../../workers/jobs/testing/fixtures.ts";
 
 const failsOnce = ({ attempt }) => (attempt === 1 ? failing() : { body: "done" });
 

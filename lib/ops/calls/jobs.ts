@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { JOB_STATUSES, MAX_COUNTED } from "../../../db/vocabulary.ts";
-import { hasExpired } from "../../jobs/document.ts";
-import { attemptLog, inspectedJobSchema, inspectJob, jobAttemptSchema } from "../../jobs/inspect.ts";
-import { tidyId } from "../../log/search-terms.ts";
-import { isBound } from "../../operations/states.ts";
+import { oneOf, text } from "../../base/fields.ts";
+import { KIB } from "../../base/util/units.ts";
+import { hasExpired } from "../../domain/jobs/document.ts";
+import { attemptLog, inspectedJobSchema, inspectJob, jobAttemptSchema } from "../../domain/jobs/inspect.ts";
+import { tidyId } from "../../domain/log/search-terms.ts";
+import { isBound } from "../../domain/operations/states.ts";
 import type { HostedApi } from "../../runtime/runtime.ts";
-import { KIB } from "../../util/units.ts";
 import { defineCall } from "../call.ts";
-import { oneOf, text } from "../fields.ts";
 import { notFound } from "../find.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 

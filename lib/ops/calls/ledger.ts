@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { LEDGER_KINDS } from "../../../db/vocabulary.ts";
-import { ledgerDocument } from "../../billing/document.ts";
-import { newId } from "../../util/ids.ts";
+import { MAX_AMOUNT, note, oneOf, timestamp } from "../../base/fields.ts";
+import { newId } from "../../base/util/ids.ts";
+import { ledgerDocument } from "../../domain/billing/document.ts";
 import { defineCall } from "../call.ts";
-import { MAX_AMOUNT, note, oneOf, timestamp } from "../fields.ts";
 import { findCustomer } from "../find.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { OUTCOMES } from "../../../db/vocabulary.ts";
-import { idBoundary } from "../../util/ids.ts";
-import { DAY, iso } from "../../util/time.ts";
+import { text, timestamp } from "../../base/fields.ts";
+import { idBoundary } from "../../base/util/ids.ts";
+import { DAY, iso } from "../../base/util/time.ts";
 import { defineCall } from "../call.ts";
-import { text, timestamp } from "../fields.ts";
 import { timeRange } from "../list.ts";
 import { recentSince } from "../pool-usage.ts";
 import { catchUpLog } from "../scan.ts";

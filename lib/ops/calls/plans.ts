@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { planDocument } from "../../auth/plan-document.ts";
-import { Problem } from "../../contracts/problem.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { amount, integer, MAX_AMOUNT, text } from "../../base/fields.ts";
+import { DAY, minuteOf } from "../../base/util/time.ts";
+import { planDocument } from "../../domain/customers/plan-document.ts";
+import { noSuch, ownMember } from "../../domain/operators/changes/names.ts";
+import type { PlanLimitEdit } from "../../domain/operators/changes/plans.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { DAY, minuteOf } from "../../util/time.ts";
 import { type AnyContext, defineCall } from "../call.ts";
-import { noSuch, ownMember } from "../changes/names.ts";
-import type { PlanLimitEdit } from "../changes/plans.ts";
-import { amount, integer, MAX_AMOUNT, text } from "../fields.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
 

@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { OUTCOMES } from "../../../db/vocabulary.ts";
-import { newCustomer, TRIAL } from "../../auth/customers.ts";
-import { exampleBody } from "../../config/example.ts";
+import { exampleBody } from "../../base/config/example.ts";
+import { text } from "../../base/fields.ts";
+import { isUnder, parseTarget, RESERVED_PATHS } from "../../base/http/paths.ts";
+import { maskTarget } from "../../base/util/mask.ts";
+import { newCustomer, TRIAL } from "../../domain/customers/customers.ts";
 import { apiAt } from "../../gateway/pipeline.ts";
-import { isUnder, parseTarget, RESERVED_PATHS } from "../../http/paths.ts";
-import { sendAs } from "../../playground/send.ts";
-import { maskTarget } from "../../util/mask.ts";
 import { defineCall } from "../call.ts";
-import { text } from "../fields.ts";
 import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
+import { sendAs } from "../playground.ts";
 
 const METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"] as const;
 const headerValue = z

@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { FLOOD_ROWS } from "../../log/request-log.ts";
+import { newId } from "../../base/util/ids.ts";
+import { FLOOD_ROWS } from "../../runtime/log/request-log.ts";
 import { idOf, startDesk } from "../../testing/desk.ts";
 import { DATABASES } from "../../testing/gate.ts";
-import { newId } from "../../util/ids.ts";
 import { REACH } from "../scan.ts";
 
 describe.each(DATABASES)("on %s", (database) => {

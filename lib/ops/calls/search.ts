@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { HIT_TYPES } from "../../log/lookups.ts";
+import { owner, ownerOf } from "../../domain/log/document.ts";
+import { HIT_TYPES } from "../../domain/log/lookups.ts";
 import { defineCall } from "../call.ts";
-import { owner, ownerOf } from "../documents/requests.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
 

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Api } from "../../config/api.ts";
-import { sumOf } from "../../util/group.ts";
-import { monthOf } from "../../util/time.ts";
+import type { Api } from "../../base/config/api.ts";
+import { text } from "../../base/fields.ts";
+import { sumOf } from "../../base/util/group.ts";
+import { monthOf } from "../../base/util/time.ts";
 import { defineCall } from "../call.ts";
-import { text } from "../fields.ts";
 import { findApi } from "../find.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DISCREPANCY_KINDS } from "../../billing/check.ts";
-import type { Route } from "../../config/route.ts";
+import type { Route } from "../../base/config/route.ts";
+import { DISCREPANCY_KINDS } from "../../domain/billing/check.ts";
 import { defineCall } from "../call.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
 

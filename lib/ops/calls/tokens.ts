@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { ROLES } from "../../../db/vocabulary.ts";
-import { newCredential } from "../auth/credentials.ts";
-import { tokenDocument } from "../auth/documents.ts";
+import { shownOnce, text, time, timestamp } from "../../base/fields.ts";
+import { newCredential } from "../../domain/operators/credentials.ts";
+import { tokenDocument } from "../../domain/operators/documents.ts";
 import { role } from "../auth/users.ts";
 import { defineCall } from "../call.ts";
-import { shownOnce, text, time, timestamp } from "../fields.ts";
 import { invalid } from "../input.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 

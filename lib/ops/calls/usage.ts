@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { decodeCursor, toPage } from "../../util/cursor.ts";
-import { minuteOf } from "../../util/time.ts";
+import { flag, text, time, timestamp } from "../../base/fields.ts";
+import { decodeCursor, toPage } from "../../base/util/cursor.ts";
+import { minuteOf } from "../../base/util/time.ts";
 import { defineCall } from "../call.ts";
-import { flag, text, time, timestamp } from "../fields.ts";
 import { invalid } from "../input.ts";
 import { listInput, pageOf, timeRange } from "../list.ts";
 import { usageNow, usagePerMinute } from "../pool-usage.ts";

@@ -1,10 +1,10 @@
 import { z } from "zod";
 import { ROLES } from "../../../db/vocabulary.ts";
-import { userDocument } from "../auth/documents.ts";
+import { timestamp } from "../../base/fields.ts";
+import { userDocument } from "../../domain/operators/documents.ts";
 import { hashPassword } from "../auth/passwords.ts";
 import { newUser, userInput } from "../auth/users.ts";
 import { defineCall } from "../call.ts";
-import { timestamp } from "../fields.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 
 export const userSchema = z.object({

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { iso } from "../../base/util/time.ts";
 import { DATABASES } from "../../testing/gate.ts";
-import { iso } from "../../util/time.ts";
-import { startWebhooks } from "../../webhooks/testing/fixtures.ts";
+import { startWebhooks } from "../../workers/webhooks/testing/fixtures.ts";
 
 describe.each(DATABASES)("the ops API's webhooks on %s", (database) => {
   test("are created with a secret that no replay, list or audit row shows", async () => {

@@ -1,11 +1,16 @@
 import { z } from "zod";
 import { DELIVERY_STATUSES, MAX_COUNTED, WEBHOOK_EVENTS } from "../../../db/vocabulary.ts";
-import { maskedJson } from "../../jobs/inspect.ts";
-import { newId } from "../../util/ids.ts";
-import { createdEndpointSchema, endpointInput, newEndpoint } from "../../webhooks/endpoints.ts";
-import { deliverySchema, inspectDelivery, inspectEndpoint, inspectedEndpointSchema } from "../../webhooks/inspect.ts";
+import { oneOf, text, time } from "../../base/fields.ts";
+import { newId } from "../../base/util/ids.ts";
+import { maskedJson } from "../../domain/jobs/inspect.ts";
+import { createdEndpointSchema, endpointInput, newEndpoint } from "../../domain/webhooks/endpoints.ts";
+import {
+  deliverySchema,
+  inspectDelivery,
+  inspectEndpoint,
+  inspectedEndpointSchema,
+} from "../../domain/webhooks/inspect.ts";
 import { defineCall } from "../call.ts";
-import { oneOf, text, time } from "../fields.ts";
 import { findCustomer, notFound } from "../find.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 

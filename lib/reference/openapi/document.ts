@@ -1,5 +1,5 @@
-import type { JsonSchema } from "../../config/json-schema.ts";
-import { sha256 } from "../../util/hash.ts";
+import type { JsonSchema } from "../../base/config/json-schema.ts";
+import { sha256 } from "../../base/util/hash.ts";
 import { rebase, resolve } from "../schemas.ts";
 import type { Endpoint, Reference } from "../types.ts";
 import { code } from "../words.ts";

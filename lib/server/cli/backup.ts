@@ -1,9 +1,9 @@
 import { existsSync, renameSync, rmSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { SetupError } from "../../config/resolve.ts";
-import { SQLITE_FILE } from "../../runtime/location.ts";
-import { MIB } from "../../util/units.ts";
+import { SetupError } from "../../base/config/resolve.ts";
+import { MIB } from "../../base/util/units.ts";
+import { SQLITE_FILE } from "../../store/location.ts";
 import { existingStore, type StoreFlags, withStoreFlags } from "./flags.ts";
 
 export function addBackup(program: Command): void {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Location } from "../../../db/connection.ts";
-import { SetupError } from "../../config/resolve.ts";
-import { openLocated } from "../../runtime/start.ts";
+import { SetupError } from "../../base/config/resolve.ts";
+import { openLocated } from "../start.ts";
 import { existingStore, type StoreFlags, withStoreFlags } from "./flags.ts";
 
 export function addCheck(program: Command): void {

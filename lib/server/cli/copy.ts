@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import { connect, type Location } from "../../../db/connection.ts";
 import type { Progress } from "../../../db/copy.ts";
 import { migrate } from "../../../db/migrate.ts";
-import { SetupError } from "../../config/resolve.ts";
-import { describeLocation } from "../../runtime/location.ts";
-import { openLocated } from "../../runtime/start.ts";
+import { SetupError } from "../../base/config/resolve.ts";
+import { describeLocation } from "../../store/location.ts";
 import { rootCause } from "../../store/protocol.ts";
+import { openLocated } from "../start.ts";
 import { checkStore } from "./check.ts";
 import { existingStore, type StoreFlags, withStoreFlags } from "./flags.ts";
 

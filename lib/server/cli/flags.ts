@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Location } from "../../../db/connection.ts";
-import { SetupError } from "../../config/resolve.ts";
-import { locate } from "../../runtime/location.ts";
+import { SetupError } from "../../base/config/resolve.ts";
 import { resolveOptions } from "../../runtime/options.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { startRuntime, stopRuntime } from "../../runtime/start.ts";
+import { locate } from "../../store/location.ts";
+import { startRuntime, stopRuntime } from "../start.ts";
 import { type ConfigFlags, DEFAULT_CONFIG, loadConfig } from "./load-config.ts";
 
 export interface StoreFlags {

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
-import { SetupError } from "../../config/resolve.ts";
+import { SetupError } from "../../base/config/resolve.ts";
 import { DEFAULT_CONFIG, loadConfig } from "./load-config.ts";
 
 const template = (upstream: string) => `import { defineConfig } from "oncegate";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { type Config, resolveConfig, SetupError } from "../../config/resolve.ts";
-import { packagePath } from "../../util/package.ts";
+import { type Config, resolveConfig, SetupError } from "../../base/config/resolve.ts";
+import { packagePath } from "../../base/util/package.ts";
 
 export const DEFAULT_CONFIG = "oncegate.config.ts";
 

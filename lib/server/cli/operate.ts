@@ -1,7 +1,7 @@
 import { userInfo } from "node:os";
 import type { z } from "zod";
-import { SetupError } from "../../config/resolve.ts";
-import { Problem } from "../../contracts/problem.ts";
+import { SetupError } from "../../base/config/resolve.ts";
+import { Problem } from "../../base/contracts/problem.ts";
 import { createWriter } from "../../ops/commit.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
-import { packagePath } from "../../util/package.ts";
+import { packagePath } from "../../base/util/package.ts";
 import { addBackup } from "./backup.ts";
 import { addCheck } from "./check.ts";
 import { addCopy } from "./copy.ts";

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { setupLink } from "../../ops/links.ts";
-import { describeLocation } from "../../runtime/location.ts";
+import { describeLocation } from "../../store/location.ts";
 import { type RunningServer, startServer } from "../server.ts";
 import { startTrials } from "../trial.ts";
 import { type AddressFlags, parsePort, type StoreFlags, withAddressFlags, withConfigFlags } from "./flags.ts";

@@ -2,12 +2,12 @@ import { randomBytes } from "node:crypto";
 import { text as readText } from "node:stream/consumers";
 import type { Command } from "commander";
 import { ROLES } from "../../../db/vocabulary.ts";
-import { Directory } from "../../auth/directory.ts";
+import { systemClock as clock } from "../../base/util/time.ts";
 import { newUser, userInput } from "../../ops/auth/users.ts";
-import { describeLocation, locate } from "../../runtime/location.ts";
+import { Directory } from "../../runtime/directory.ts";
 import { resolveOptions } from "../../runtime/options.ts";
-import { openLocated } from "../../runtime/start.ts";
-import { systemClock as clock } from "../../util/time.ts";
+import { describeLocation, locate } from "../../store/location.ts";
+import { openLocated } from "../start.ts";
 import { type StoreFlags, withStoreFlags } from "./flags.ts";
 import { checkFlags, commitAs, explainRefusal } from "./operate.ts";
 

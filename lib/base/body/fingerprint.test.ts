@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from "node:util";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { differences, fingerprint } from "./fingerprint.ts";
+import { parseBody } from "./parse.ts";
+
+const JSON_TYPE = "application/json";
+const FORM = "application/x-www-form-urlencoded";
+
+async function request(text, type = JSON_TYPE, search = "") {
+  const { kind, exact } = await parseBody(Buffer.from(text), { "content-type": type }, "none");
+  return { method: "POST", path: "/x", search, bodyKind: kind, body: exact };
+}
+const print = async (...args) => fingerprint(await request(...args));
+
+// A number is a count of hundredths, so that equal values are plain to see however long they are.
+const hundredths = fc.oneof(
+  fc.bigInt(-3n, 3n),
+  fc.bigInt(0n, 3n).map((n) => (2n ** 53n + n) * 100n),
+  fc.bigInt(),
+);
+const text = fc.oneof(
+  fc.constantFrom("", "a", "A", "a ", "1", "è", '"', "\\", "__proto__", "toJSON"),
+  fc.string({ unit: "binary", maxLength: 3 }),
+);
+const { value } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 3 },
+    fc.oneof(fc.constantFrom(null, true, false), hundredths, text),
+    fc.array(tie("value"), { maxLength: 2 }),
+    fc.array(fc.tuple(text, tie("value")), { maxLength: 3 }).map((members) => new Map(members)),
+  ),
+}));
+
+/** One of the many JSON texts for a value, chosen by `pick`. */
+function spell(value, pick) {
+  const gap = () => ["", " ", "\r\n\t"][pick(3)];
+  const list = (items) => items.map((item) => gap() + item + gap()).join(",");
+  if (typeof value === "bigint") {
+    const digits = `${value < 0n ? -value : value}`.padStart(3, "0");
+    const decimal = `${value < 0n ? "-" : ""}${digits.slice(0, -2)}.${digits.slice(-2)}`;
+    return [decimal, `${decimal}000`, `${value}e-2`, `${value * 10n}E-3`, decimal.replace(/\.00$/, "")][pick(5)];
+  }
+  if (typeof value === "string" && pick(2)) {
+    return `"${value
+      .split("")
+      .map((char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`)
+      .join("")}"`;
+  }
+  if (Array.isArray(value)) return `[${list(value.map((item) => spell(item, pick)))}]`;
+  if (!(value instanceof Map)) return JSON.stringify(value);
+  const members = [...value].map(([name, item]) => `${spell(name, pick)}${gap()}:${spell(item, pick)}`);
+  return `{${list(pick(2) ? members : members.reverse())}}`;
+}
+
+test("two JSON bodies have the same fingerprint exactly when their values are equal", async () => {
+  const pair = fc.oneof(
+    fc.tuple(value, value),
+    value.map((same) => [same, same]),
+  );
+  const property = fc.asyncProperty(pair, fc.infiniteStream(fc.nat()), async ([a, b], choices) => {
+    const pick = (count) => choices.next().value % count;
+    expect((await print(spell(a, pick))) === (await print(spell(b, pick)))).toBe(isDeepStrictEqual(a, b));
+  });
+  await fc.assert(property, { seed: 20270103, numRuns: 3000 });
+});
+
+test.each([
+  ["9007199254740992", "9007199254740993"],
+  ["9007199254740993", '"9007199254740993"'],
+  ["0.1", "0.10000000000000000001"],
+  ["1e400", "2e400"],
+  ["1e400", "null"],
+  ["1e-400", "0"],
+  ["[1,2]", "[2,1]"],
+  ["{}", ""],
+  ['{"a":null}', "{}"],
+])("%s and %s are different bodies", async (a, b) => {
+  expect(await print(a)).not.toBe(await print(b));
+});
+
+test("a query and a form are compared by field, and lose no byte", async () => {
+  for (const of of [(fields) => print(fields, FORM), (fields) => print("", JSON_TYPE, `?${fields}`)]) {
+    expect(await of("a=1&b=x+y")).toBe(await of("b=x%20y&%61=1"));
+    expect(await of("a=1&a=2")).not.toBe(await of("a=2&a=1"));
+    expect(await of("a=%E8")).not.toBe(await of("a=%E9"));
+    expect(await of("%E8=1")).not.toBe(await of("%E9=1"));
+    expect(await of("dry=1")).not.toBe(await of(""));
+  }
+  expect(await print("a=1", FORM)).not.toBe(await print('{"a":"1"}'));
+  await expect(print("a&".repeat(60_000), FORM)).rejects.toThrow(/limit of 50000 fields/);
+});
+
+test("multipart is compared by part, whatever its boundary", async () => {
+  async function of(bytes, name = "a.bin") {
+    const form = new FormData();
+    form.append("note", "hello");
+    form.append("file", new Blob([new Uint8Array(bytes)]), name);
+    const encoded = new Response(form);
+    return print(await encoded.arrayBuffer(), encoded.headers.get("content-type"));
+  }
+  expect(await of([255, 0])).toBe(await of([255, 0]));
+  expect(await of([255, 0])).not.toBe(await of([254, 0]));
+  expect(await of([255, 0])).not.toBe(await of([255, 0], "b.bin"));
+  const cut = parseBody(Buffer.from("--b\r\n\r\ncut"), { "content-type": "multipart/form-data; boundary=b" }, "rules");
+  await expect(cut).rejects.toThrow(/end with its boundary/);
+});
+
+test("the differences name each field, keep long numbers whole, and mask secrets", async () => {
+  const first = await request('{"items":[{"name":"a"}],"id":9007199254740993,"card":{"number":"4242"},"gone":1}');
+  const second = await request(
+    '{"items":[{"name":"a "}],"id":9007199254740995,"card":{"number":"4000"}}',
+    JSON_TYPE,
+    "?dry=1",
+  );
+  expect(differences(first, second)).toEqual([
+    { path: "query.dry", after: "1" },
+    { path: "body.items.0.name", before: "a", after: "a " },
+    { path: "body.id", before: "9007199254740993", after: "9007199254740995" },
+    { path: "body.card.number", before: "••••••", after: "••••••" },
+    { path: "body.gone", before: 1 },
+  ]);
+});

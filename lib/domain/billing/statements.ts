@@ -1,0 +1,26 @@
+import { type CustomerFilter, listCustomers } from "../../../db/queries/customer-lists.ts";
+import type { PageArgs } from "../../../db/queries/paging.ts";
+import { latestPeaks, totalsOfCustomers } from "../../../db/queries/statements.ts";
+import type { Queries } from "../../../db/session.ts";
+import { groupBy } from "../../base/util/group.ts";
+import { idBoundary } from "../../base/util/ids.ts";
+import { monthSpan } from "../../base/util/time.ts";
+
+/** A month's totals and peaks for a page of the customers who existed by its end, those with no traffic too. */
+export async function listStatements(q: Queries, { month, ...filter }: { month: string } & CustomerFilter & PageArgs) {
+  const customers = await listCustomers(q, { ...filter, to: idBoundary("cus", monthSpan(month).end) });
+  const ids = customers.map(({ id }) => id);
+  const totals = groupBy(await totalsOfCustomers(q, month, ids), (row) => row.customerId);
+  const peaks = groupBy(await latestPeaks(q, month, ids), (row) => row.customerId);
+
+  return customers.map(({ id, name, externalId, plan }) => ({
+    id,
+    name,
+    externalId,
+    plan,
+    routes: (totals.get(id) ?? []).map(({ route, calls, charged, refunded }) => ({ route, calls, charged, refunded })),
+    peaks: Object.fromEntries(
+      (peaks.get(id) ?? []).map((row) => [row.quota, row.month === month ? row.peak : row.carried]),
+    ),
+  }));
+}

@@ -1,0 +1,64 @@
+import type { Customer, Row } from "../../../db/tables/index.ts";
+import type { Api, Plan } from "../../base/config/api.ts";
+import type { Rule } from "../../base/limits/types.ts";
+
+export type PlanEdit = Row<"planLimits">;
+
+/** A known caller, with all that the pipeline needs to know of it worked out once. */
+export interface Caller {
+  customerId: string;
+  externalId: string | null;
+  apiKeyId: string | null;
+  user: string | null;
+  disabled: boolean;
+  plan: string;
+  prepaid: boolean;
+  pools: Map<string, Rule>;
+  quotas: Map<string, Plan["quotas"][string]>;
+}
+
+export const mapValues = <From, To>(record: Record<string, From>, change: (value: From, name: string) => To) =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
+
+/**
+ * The limits in force: the config's, under operators' edits to the plan, under a customer's own overrides. Undefined
+ * if the API has no such plan.
+ */
+export function planInForce(
+  api: Pick<Api, "name" | "plans">,
+  name: string,
+  edits: PlanEdit[],
+  own?: Customer["overrides"],
+): Plan | undefined {
+  const plan = Object.hasOwn(api.plans, name) ? api.plans[name] : undefined;
+  if (!plan) return undefined;
+  const editOf = (kind: PlanEdit["kind"], limit: string) =>
+    edits.find((edit) => edit.api === api.name && edit.plan === name && edit.kind === kind && edit.name === limit);
+  return {
+    ...plan,
+    pools: mapValues(plan.pools, (pool, poolName) => {
+      const { limit, burst } = editOf("pool", poolName) ?? pool;
+      return { ...pool, limit, burst, ...own?.pools[poolName] };
+    }),
+    quotas: mapValues(plan.quotas, (quota, quotaName) => ({
+      ...quota,
+      limit: (own?.quotas[quotaName] ?? editOf("quota", quotaName) ?? quota).limit,
+    })),
+  };
+}
+
+export function toCaller(api: Api, customer: Customer, plan: Plan, via: Pick<Caller, "apiKeyId" | "user">): Caller {
+  const { window, per } = api.contract.limits;
+  const subject = { customerId: customer.id, apiKeyId: per === "apiKey" ? via.apiKeyId : null };
+  return {
+    customerId: customer.id,
+    externalId: customer.externalId,
+    apiKeyId: via.apiKeyId,
+    user: via.user,
+    disabled: customer.disabled,
+    plan: customer.plan,
+    prepaid: plan.billing === "prepaid",
+    pools: new Map(Object.entries(plan.pools).map(([pool, limits]) => [pool, { pool, window, ...subject, ...limits }])),
+    quotas: new Map(Object.entries(plan.quotas)),
+  };
+}

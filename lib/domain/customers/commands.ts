@@ -1,0 +1,29 @@
+import { customerByExternalId, insertApiKey } from "../../../db/queries/customers.ts";
+import type { Queries } from "../../../db/session.ts";
+import type { Customer, Row } from "../../../db/tables/index.ts";
+import { announceChange, createCustomer, type NewCustomer } from "./customers.ts";
+
+/** Answers once the store is open and can be written to. */
+export const ping = () => true;
+
+/** Finds the customer whom `authenticate` named, creating it on first sight, and follows a change of its plan. */
+export async function ensureCustomer(q: Queries, args: NewCustomer & { externalId: string }): Promise<Customer> {
+  const created = await createCustomer(q, args);
+  if (created) return created;
+
+  const found = await customerByExternalId(q, args.api, args.externalId);
+  const customer = found && (await q.customers.get(found.id));
+  if (!customer) throw new Error(`There is no customer ${args.externalId}`);
+  if (args.namedPlan && args.namedPlan !== customer.namedPlan) {
+    q.customers.update(customer, { plan: args.namedPlan, namedPlan: args.namedPlan });
+    await announceChange(q, args.id);
+  }
+  return customer;
+}
+
+/** A new customer with its first API key. */
+export async function enrol(q: Queries, args: { customer: NewCustomer; apiKey: Row<"apiKeys"> }) {
+  const customer = await createCustomer(q, args.customer);
+  if (customer) await insertApiKey(q, args.apiKey);
+  return customer;
+}

@@ -1,0 +1,48 @@
+import type { Customer, Row } from "../../../db/tables/index.ts";
+import type { Api } from "../../base/config/api.ts";
+import { iso, isoOrNull, SECOND } from "../../base/util/time.ts";
+import { quotaUsage } from "../billing/quotas.ts";
+import { mapValues, type PlanEdit, planInForce } from "./caller.ts";
+
+/** As much of an API as can cross to the store's thread. */
+export type ApiPlans = Pick<Api, "name" | "plans">;
+
+export const plansOf = (apis: ApiPlans[]): ApiPlans[] => apis.map(({ name, plans }) => ({ name, plans }));
+
+/** A customer with its limits in force. One whose API has left the config has none. */
+export function customerDocument(customer: Customer, apis: ApiPlans[], edits: PlanEdit[], now: number) {
+  const api = apis.find(({ name }) => name === customer.api);
+  const plan = api && planInForce(api, customer.plan, edits, customer.overrides);
+  return {
+    id: customer.id,
+    api: customer.api,
+    name: customer.name,
+    external_id: customer.externalId,
+    plan: customer.plan,
+    billing: plan?.billing ?? "prepaid",
+    disabled: customer.disabled,
+    trial: customer.trial,
+    balance: customer.balance,
+    reserved: customer.reserved,
+    pools: mapValues(plan?.pools ?? {}, ({ limit, burst, windowMs }) => ({
+      limit,
+      burst,
+      window_seconds: windowMs / SECOND,
+    })),
+    quotas: mapValues(plan?.quotas ?? {}, ({ limit, monthly }, name) => {
+      const { active, reserved, peak } = quotaUsage(customer, { name, monthly }, now);
+      return { limit, active, reserved, peak, per: monthly ? ("month" as const) : null };
+    }),
+    overrides: customer.overrides,
+    created_at: iso(customer.createdAt),
+  };
+}
+
+export const apiKeyDocument = (apiKey: Row<"apiKeys">) => ({
+  id: apiKey.id,
+  customer_id: apiKey.customerId,
+  hint: apiKey.hint,
+  created_at: iso(apiKey.createdAt),
+  last_used_at: isoOrNull(apiKey.lastUsedAt),
+  revoked_at: isoOrNull(apiKey.revokedAt),
+});

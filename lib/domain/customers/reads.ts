@@ -1,0 +1,21 @@
+import * as customers from "../../../db/queries/customers.ts";
+import { databaseTime, readSetting } from "../../../db/queries/settings.ts";
+import type { Queries } from "../../../db/session.ts";
+import { REVISION } from "./customers.ts";
+
+/** What every node asks several times a second. The plans' edits come only with a revision that it has not seen. */
+export async function pulse(q: Queries, { known }: { known: string | null }) {
+  const revision = (await readSetting(q, REVISION)) ?? "";
+  return { revision, edits: revision === known ? null : await customers.planEdits(q), time: await databaseTime(q) };
+}
+
+export const findByApiKey = (q: Queries, { api, hash }: { api: string; hash: string }) =>
+  customers.customerByApiKey(q, api, hash);
+
+export const findByExternalId = (q: Queries, { api, externalId }: { api: string; externalId: string }) =>
+  customers.customerByExternalId(q, api, externalId);
+
+export const getCustomer = (q: Queries, { customerId }: { customerId: string }) =>
+  customers.peekCustomer(q, customerId);
+
+export const plansInUse = (q: Queries) => customers.plansInUse(q);

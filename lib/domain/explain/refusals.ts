@@ -1,0 +1,87 @@
+import type { ErrorCode } from "../../base/contracts/errors.ts";
+import { formatAmount } from "../../base/util/amounts.ts";
+import { timeOfId } from "../../base/util/ids.ts";
+import { diffInWords } from "./diff.ts";
+import type { Account, Facts, KnownRequest } from "./facts.ts";
+import { keyEndingInWords } from "./fate.ts";
+import { asSentence, counted, sentences, when } from "./words.ts";
+
+/** What sent a 429. */
+export const LIMIT_SOURCES = ["window", "burst", "quota", "upstream"] as const;
+type LimitSource = (typeof LIMIT_SOURCES)[number];
+
+export function limitSource({ outcome, status, error }: KnownRequest): LimitSource | null {
+  if (outcome === "rate_limited") return error?.detail?.burst === undefined ? "window" : "burst";
+  if (outcome === "rejected" && error?.code === "quota_exceeded") return "quota";
+  return outcome === "executed" && status === 429 ? "upstream" : null;
+}
+
+/** The request that first used this one's idempotency key. */
+export function firstRequestId({ request, operation }: Pick<Facts, "request" | "operation">): string | null {
+  const logged = request.error?.detail?.original_request_id;
+  return operation?.firstRequestId ?? (typeof logged === "string" ? logged : null);
+}
+
+export function firstUse(facts: Facts): string {
+  const time = timeOfId(firstRequestId(facts) ?? facts.request.operationId ?? "");
+  return time === undefined ? "earlier" : when(time);
+}
+
+export function conflict(facts: Facts): Account {
+  const cause = `This idempotency key was first used ${firstUse(facts)} with ${diffInWords(facts.request.diff)}.`;
+  return {
+    verdict: "Refused",
+    cause: sentences(cause, keyEndingInWords(facts)),
+    advice: "A new request needs a new key, and a retry must repeat the first request exactly.",
+  };
+}
+
+export function rateLimited({ request }: Facts): Account {
+  const { burst, window_seconds: seconds } = request.error?.detail ?? {};
+  const pool = `the \`${request.pool}\` pool`;
+  const verdict = "Rate limited";
+  if (limitSource(request) === "burst") {
+    const cause = `The burst limit of ${pool}, ${counted(Number(burst), "call")} in one second, was spent.`;
+    return { verdict, cause, advice: "Wait a second and send it again, and spread calls out more evenly." };
+  }
+  const window = seconds === 60 ? "a minute" : `in ${counted(Number(seconds), "second")}`;
+  return {
+    verdict,
+    cause: `The window of ${pool}, ${counted(request.poolLimit ?? 0, "call")} ${window}, was full.`,
+    advice: "Wait as long as the Retry-After header says, and send it again.",
+  };
+}
+
+const CORRECT = "Correct the request and send it again.";
+
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  unauthorized: "Check the credential and the account, and send it again.",
+  forbidden: "Use a credential that is allowed to do this.",
+  not_found: "Check the method, the path and any ID in it.",
+  body_too_large: "Send a smaller body.",
+  idempotency_key_required: "Send it again with an Idempotency-Key header.",
+  idempotency_key_invalid: "Send it again with a valid idempotency key, such as a UUID.",
+  insufficient_credits: "Add credit, and send the same request again.",
+  quota_exceeded: "Retrying does not help until some of the quota is freed, or its limit is raised.",
+  invalid_state: "Check the item's state before sending it again.",
+  rate_limited: "Wait, and send it again.",
+};
+
+/** For credentials, route, input, credit or quota, and for what a route's `check` refused. */
+export function rejected({ request: { error, status, key }, unit }: Facts): Account {
+  const { price, available, quota_name: quota } = error?.detail ?? {};
+  let cause = asSentence(error?.message ?? `The answer was ${status}`);
+  if (error?.code === "insufficient_credits" && typeof price === "number" && typeof available === "number") {
+    cause = `The call costs ${formatAmount(price, unit)}, and the account had ${formatAmount(Math.max(0, available), unit)} available.`;
+  } else if (error?.code === "quota_exceeded" && quota !== undefined) {
+    cause = `A quota was used up, which is not a rate limit. ${cause}`;
+  } else if (error?.code === "validation_error") {
+    cause = `The request was not valid: ${cause}`;
+  }
+  const advice = ADVICE[error?.code as ErrorCode] ?? CORRECT;
+  return {
+    verdict: "Refused",
+    cause,
+    advice: sentences(advice, key !== null && "Its idempotency key was not used up."),
+  };
+}

@@ -1,0 +1,58 @@
+import type { Queries } from "../../../db/session.ts";
+import type { Job } from "../../../db/tables/index.ts";
+import type { Stamp } from "../billing/ledger.ts";
+import type { Settlement } from "../operations/settle.ts";
+import { type Effects, type Lease, succeed } from "../operations/transitions.ts";
+import { beginAttempt, cancel, complete, type Failure, failAttempt, handBack, lockJob } from "./lifecycle.ts";
+
+type JobIds = { customerId: string; jobId: string };
+export type JobLease = Lease & JobIds;
+
+/** Null if another node was first, or the job was cancelled. */
+export async function startJob(
+  q: Queries,
+  args: JobIds & { operationId: string; node: string; leaseMsByApi: Record<string, number>; now: number },
+) {
+  const locked = await lockJob(q, args);
+  if (!locked || locked.job.runAt === null || locked.job.runAt > args.now) return null;
+  const { customer, operation, job } = locked;
+  const leaseMs = args.leaseMsByApi[job.api] ?? 30_000;
+  beginAttempt(q, locked, args.node, leaseMs, args.now);
+  const { id, api, route, user, attempts } = job;
+  const { fence, requestId } = operation;
+  return { job: { id, api, route, user, attempts }, customer, leaseMs, fence, requestId };
+}
+
+async function lockAttempt(q: Queries, lease: JobLease) {
+  const locked = await lockJob(q, lease);
+  return locked?.operation.fence === lease.fence ? locked : undefined;
+}
+
+export type AttemptEnding = { result: string; effects: Effects } | Failure | "interrupted";
+
+export async function settleJob(q: Queries, args: JobLease & Stamp & { ending: AttemptEnding }): Promise<Settlement> {
+  const { ending, now } = args;
+  const locked = await lockAttempt(q, args);
+  if (!locked) return "stale";
+  if (ending === "interrupted") handBack(q, locked, now);
+  else if ("error" in ending) await failAttempt(q, locked, ending, now);
+  else {
+    const charged = await succeed(q, locked, ending.effects, args);
+    if (charged === null) return "records_changed";
+    await complete(q, locked, ending.result, now);
+    return charged;
+  }
+  return 0;
+}
+
+export async function reportProgress(q: Queries, args: JobLease & Pick<Job, "progress">): Promise<void> {
+  const locked = await lockAttempt(q, args);
+  if (locked) q.jobs.update(locked.job, { progress: args.progress });
+}
+
+/** A customer's own cancelling, which holds only until the job has started. Returns the job as it then is. */
+export async function cancelUnstartedJob(q: Queries, args: JobIds & { now: number }): Promise<Job | undefined> {
+  const locked = await lockJob(q, args);
+  if (locked?.job.status === "queued" && locked.job.attempts === 0) await cancel(q, locked, args.now);
+  return locked?.job;
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import type { Job } from "../../../db/tables/index.ts";
+import { JOB_STATUSES } from "../../../db/vocabulary.ts";
+import type { Api } from "../../base/config/api.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { setMember } from "../../base/http/json-text.ts";
+import { type BufferedAnswer, jsonAnswer } from "../../base/http/message.ts";
+import { iso, isoOrNull, secondsUntil } from "../../base/util/time.ts";
+
+export const jobErrorSchema = z.object({
+  type: z.string(),
+  message: z.string(),
+  detail: z.record(z.string(), z.unknown()).optional(),
+});
+
+export const jobDocumentSchema = z.object({
+  job_id: z.string(),
+  type: z.string(),
+  status: z.enum(JOB_STATUSES),
+  progress: z.object({ pct: z.number(), step: z.string() }),
+  created_at: z.iso.datetime(),
+  started_at: z.iso.datetime().nullable(),
+  finished_at: z.iso.datetime().nullable(),
+  eta_seconds: z.int().nullable(),
+  attempts: z.int(),
+  result: z.unknown(),
+  error: jobErrorSchema.nullable(),
+});
+
+export const acceptedJobSchema = jobDocumentSchema.extend({ poll_url: z.string(), estimated_seconds: z.int() });
+
+type Shown = Omit<Job, "operationId" | "quotas">;
+
+export const noSuchJob = () => new Problem("not_found", "There is no such job.");
+
+/** Checked on every read, since the row may stay for longer: until the sweeper comes, or its idempotency key ends. */
+export const hasExpired = ({ finishedAt, expiresAt }: Pick<Job, "finishedAt" | "expiresAt">, now: number) =>
+  finishedAt !== null && expiresAt <= now;
+
+/** The job document, less its result. */
+export function jobDocument(job: Shown, now: number): z.output<typeof jobDocumentSchema> {
+  return {
+    job_id: job.id,
+    type: job.type,
+    status: job.status,
+    progress: job.progress,
+    created_at: iso(job.createdAt),
+    started_at: isoOrNull(job.startedAt),
+    finished_at: isoOrNull(job.finishedAt),
+    eta_seconds: etaSeconds(job, now),
+    attempts: job.attempts,
+    result: null,
+    error: job.error,
+  };
+}
+
+/** The whole document. The result goes in as text, so that its long numbers keep their digits. */
+export function jobJson(job: Shown, now: number, extra?: Record<string, unknown>): string {
+  const json = JSON.stringify(Object.assign(jobDocument(job, now), extra));
+  return job.result === null ? json : setMember(json, "result", job.result);
+}
+
+function etaSeconds({ finishedAt, runAt, attemptLog, estimateMs }: Shown, now: number): number | null {
+  if (finishedAt !== null) return null;
+  const start = runAt === null ? (attemptLog.at(-1)?.startedAt ?? now) : Math.max(runAt, now);
+  return secondsUntil(start + estimateMs, now);
+}
+
+/** The 202. */
+export function acceptedAnswer(api: Api, job: Shown, now: number): BufferedAnswer {
+  const pollUrl = `${api.mount}${api.builtins.jobs}/${job.id}`;
+  const json = jobJson(job, now, { poll_url: pollUrl, estimated_seconds: secondsUntil(job.estimateMs, 0) });
+  return jsonAnswer(202, json, { location: pollUrl });
+}

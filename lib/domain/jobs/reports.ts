@@ -1,0 +1,10 @@
+import { jobById } from "../../../db/queries/job-lists.ts";
+import type { Queries } from "../../../db/session.ts";
+import { traceOperation } from "../log/trace.ts";
+
+/** A job with the operation that it is the schedule of, and what that was charged. */
+export async function jobInFull(q: Queries, { id }: { id: string }) {
+  const job = await jobById(q, id);
+  const { operation, charge } = await traceOperation(q, job?.operationId ?? null);
+  return job && operation && { job, operation, charged: Math.abs(charge?.amount ?? 0) };
+}

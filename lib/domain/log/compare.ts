@@ -1,0 +1,42 @@
+import type { Difference } from "../../../db/tables/log.ts";
+import type { StoredRequest } from "../../../db/tables/operations.ts";
+import { MAX_DIFFERENCES, plain, shown } from "../../base/body/fingerprint.ts";
+import { parseBody } from "../../base/body/parse.ts";
+import { parseTarget } from "../../base/http/paths.ts";
+import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
+
+/** How many fields that are the same stand around those that changed. */
+const MAX_SAME_FIELDS = 100;
+
+export type ComparedField = Difference & { changed: boolean };
+
+/**
+ * A conflict's two requests, field by field. The second is never stored, but it is the first with the logged
+ * differences. Without the first, or if the log cut the differences short, there are only those.
+ */
+export async function sideBySide(
+  first: (StoredRequest & { body: Uint8Array | null }) | null,
+  diff: Difference[],
+): Promise<ComparedField[]> {
+  const changes = new Set(diff);
+  const fields: ComparedField[] = [];
+  const take = (change: Difference) => changes.delete(change) && fields.push({ ...change, changed: true });
+  let room = MAX_SAME_FIELDS;
+
+  function visit(path: string, value: unknown): void {
+    const change = diff.find((change) => change.path === path);
+    if (change) take(change);
+    else if (typeof value === "object" && value !== null) {
+      for (const [name, member] of Object.entries(value)) visit(`${path}.${name}`, member);
+      for (const added of changes) if (added.path.startsWith(`${path}.`)) take(added);
+    } else if (room-- > 0) fields.push({ path, before: shown(value, path), after: shown(value, path), changed: false });
+  }
+
+  if (first && diff.length < MAX_DIFFERENCES) {
+    const parsed = await parseBody(asBuffer(first.body ?? EMPTY), first.headers, "none").catch(() => undefined);
+    const request = plain({ method: first.method, ...parseTarget(first.target), body: parsed?.exact });
+    for (const [name, value] of Object.entries(request)) visit(name, value);
+  }
+  for (const change of changes) take(change);
+  return fields;
+}

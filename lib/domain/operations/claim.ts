@@ -1,0 +1,179 @@
+import { operationByOnce, storedRequest } from "../../../db/queries/operations.ts";
+import type { Queries } from "../../../db/session.ts";
+import type { Customer, Job, Operation } from "../../../db/tables/index.ts";
+import type { StoredRequest } from "../../../db/tables/operations.ts";
+import type { EndState } from "../../../db/vocabulary.ts";
+import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/reservations.ts";
+import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
+import { keyVerdict, onceVerdict, type Verdict } from "./states.ts";
+import { age, type StoredAnswer } from "./transitions.ts";
+
+export interface ClaimArgs extends Demand {
+  customerId: string;
+  api: string;
+  route: string;
+  requestId: string;
+  newOperationId: string;
+  now: number;
+  scope: { key: string; hash: string } | null;
+  onceHash: string | null;
+  fingerprint: string;
+  leaseMs: number;
+  ttlMs: number;
+  onLapse: EndState;
+  request: StoredRequest | null;
+  requestBody: Uint8Array | null;
+  job: NewJob | null;
+  /** Only says whether the work would start. */
+  dryRun: boolean;
+  /** The store is only just back, so a lease that looks lapsed may be about to be renewed. */
+  spareLeases?: boolean;
+}
+
+export type FirstRequest = Awaited<ReturnType<typeof storedRequest>>;
+type KeyRefusal = Exclude<Verdict, "new" | "rerun" | "replay"> | "result_not_stored";
+
+export type Refusal =
+  | { kind: "refused"; reason: KeyRefusal; operationId: string; firstRequestId: string; first?: FirstRequest }
+  | ({ kind: "refused" } & Shortfall);
+
+export interface Stored {
+  kind: "stored";
+  operationId: string;
+  firstRequestId: string;
+  answer: StoredAnswer & { body: Uint8Array };
+  job: Job | null;
+}
+
+export type Claim = { kind: "granted"; operationId: string; fence: number; attempt: number } | Stored | Refusal;
+
+/**
+ * Decides what a call gets, and for work that is to run, binds its key and reserves its price and quota. The key
+ * comes first, so that a replay never fails for lack of credit.
+ */
+export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
+  const { scope, onceHash, fingerprint, now } = args;
+  const customer = await q.customers.get(args.customerId);
+  if (!customer) throw new Error(`There is no customer ${args.customerId}`);
+
+  const underKey = scope ? await q.operations.getByAlias(scope.key, scope.hash) : undefined;
+  if (underKey && isOwnAttempt(underKey, args)) return granted(underKey);
+  if (underKey && !args.spareLeases) age(q, { customer, operation: underKey }, now);
+  const byKey = underKey ? keyVerdict(underKey, fingerprint, now) : "new";
+  if (underKey && byKey !== "new" && byKey !== "rerun") return answerFrom(q, underKey, byKey);
+
+  const underOnce = onceHash ? await operationByOnce(q, onceHash) : undefined;
+  if (underOnce && !args.spareLeases) age(q, { customer, operation: underOnce }, now);
+  const byOnce = underOnce ? onceVerdict(underOnce, fingerprint) : "new";
+  if (underOnce && byOnce !== "new" && byOnce !== "rerun") return answerFrom(q, underOnce, byOnce);
+
+  const shortfall = findShortfall(customer, args, now);
+  if (shortfall) return { kind: "refused", ...shortfall };
+  if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
+
+  const earlier = byKey === "rerun" ? underKey : byOnce === "rerun" ? underOnce : undefined;
+  if (underKey && underKey !== earlier) q.operations.update(underKey, { scopeHash: null });
+  if (underOnce && underOnce !== earlier) q.operations.update(underOnce, { onceHash: null });
+  // Updates are written in no set order, and a rerun may take the key or the `once` value that was just freed.
+  if (earlier && underKey && underOnce && underKey !== underOnce) await q.flush();
+  const operation = earlier ? rerun(q, customer, earlier, args) : create(q, customer, args);
+  if (args.job) enqueue(q, operation, args.job);
+  return granted(operation);
+}
+
+/** The same claim again, after its acknowledgement was lost. */
+const isOwnAttempt = ({ requestId, reserved }: Operation, args: ClaimArgs) =>
+  requestId === args.requestId && reserved !== null;
+
+const granted = ({ id, fence, attempts }: Operation): Claim => ({
+  kind: "granted",
+  operationId: id,
+  fence,
+  attempt: attempts,
+});
+
+async function answerFrom(q: Queries, operation: Operation, verdict: KeyRefusal | "replay"): Promise<Claim> {
+  const { id: operationId, firstRequestId, status, answerHeaders: headers, answerBody: body } = operation;
+  if (verdict === "idempotency_key_reused") {
+    q.operations.update(operation, { conflicts: operation.conflicts + 1 });
+    return {
+      kind: "refused",
+      reason: verdict,
+      operationId,
+      firstRequestId,
+      first: await storedRequest(q, operationId),
+    };
+  }
+  if (verdict !== "replay") return { kind: "refused", reason: verdict, operationId, firstRequestId };
+  if (!status || !headers || !body) return answerFrom(q, operation, "result_not_stored");
+
+  // It is counted later, with the log, so that a replay changes no row.
+  const job = operation.jobId ? await q.jobs.get(operation.jobId) : undefined;
+  return { kind: "stored", operationId, firstRequestId, answer: { status, headers, body }, job: job ?? null };
+}
+
+function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
+  const { reserved, reservedQuotas } = reserve(q, customer, args, args.now);
+  const expiresAt = args.now + args.ttlMs;
+  const operation = {
+    id: args.newOperationId,
+    api: args.api,
+    customerId: customer.id,
+    route: args.route,
+    key: args.scope?.key ?? null,
+    scopeHash: args.scope?.hash ?? null,
+    onceHash: args.onceHash,
+    fingerprint: args.fingerprint,
+    state: "running" as const,
+    uncertain: false,
+    onLapse: args.onLapse,
+    attempts: 1,
+    fence: 1,
+    leaseUntil: args.now + args.leaseMs,
+    reserved,
+    reservedQuotas,
+    requestId: args.requestId,
+    firstRequestId: args.requestId,
+    jobId: null,
+    replays: 0,
+    conflicts: 0,
+    createdAt: args.now,
+    endedAt: null,
+    resolvedAt: null,
+    expiresAt,
+    keepUntil: expiresAt,
+    status: null,
+    answerHeaders: null,
+    request: args.request,
+    answerBody: null,
+    requestBody: args.requestBody,
+  };
+  q.operations.insert(operation);
+  return operation;
+}
+
+function rerun(q: Queries, customer: Customer, operation: Operation, args: ClaimArgs): Operation {
+  // Retries don't extend a key's lifetime, but a key that was free, or is new to this operation, starts one.
+  const sameLifetime = operation.state === "retryable" && operation.scopeHash === args.scope?.hash;
+  const expiresAt = sameLifetime && operation.expiresAt > args.now ? operation.expiresAt : args.now + args.ttlMs;
+  q.operations.update(operation, {
+    ...reserve(q, customer, args, args.now),
+    key: args.scope?.key ?? operation.key,
+    scopeHash: args.scope?.hash ?? operation.scopeHash,
+    onceHash: args.onceHash,
+    state: "running",
+    uncertain: true,
+    onLapse: args.onLapse,
+    attempts: operation.attempts + 1,
+    fence: operation.fence + 1,
+    leaseUntil: args.now + args.leaseMs,
+    requestId: args.requestId,
+    endedAt: null,
+    expiresAt,
+    keepUntil: expiresAt,
+    status: null,
+    request: args.request,
+    requestBody: args.requestBody,
+  });
+  return operation;
+}

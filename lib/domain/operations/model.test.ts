@@ -1,0 +1,182 @@
+import fc from "fast-check";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { connect } from "../../../db/connection.ts";
+import { migrate } from "../../../db/migrate.ts";
+import { createSession } from "../../../db/session.ts";
+import { createDatabase } from "../../../e2e/support/services.ts";
+import { DATABASES } from "../../testing/gate.ts";
+import { LEASE, Model, PREPAID, ROUTES, TTL } from "./testing/model.ts";
+import { CUSTOMERS, subject } from "./testing/subject.ts";
+
+// MODEL_SEED and MODEL_RUNS explore further than the suite has time for.
+const SEED = Number(process.env.MODEL_SEED ?? 1);
+const RUNS = { sqlite: 120, postgres: 30 };
+
+const customer = fc.constantFrom(0, 0, 1);
+const key = fc.constantFrom("a", "a", "b", "c", null);
+/** Counted back from the newest, so that steps mostly meet on the same few operations. */
+const pick = fc.oneof({ arbitrary: fc.nat(1), weight: 3 }, { arbitrary: fc.nat(20), weight: 1 });
+const ending = fc.constantFrom("success", "success", "cheap", "failure", "refusal", "not_sent", "dropped");
+const of = (weight, kind, fields) => ({ weight, arbitrary: fc.record({ kind: fc.constant(kind), ...fields }) });
+
+const step = fc.oneof(
+  of(5, "call", { customer, key, route: fc.nat(1), body: fc.nat(2), ackLost: fc.constantFrom(false, false, true) }),
+  of(5, "retry", { pick, newKey: fc.option(key, { nil: undefined, freq: 2 }), ackLost: fc.boolean() }),
+  of(6, "end", { pick, ending }),
+  of(4, "wait", { ms: fc.constantFrom(1, LEASE / 2, LEASE - 1, LEASE, LEASE, TTL - LEASE, TTL) }),
+  of(2, "sweep", { slow: fc.boolean() }),
+  of(1, "renew", { pick }),
+  of(1, "purge", { pick }),
+  of(2, "resolve", { pick, as: fc.constantFrom("retryable", "charged", "free") }),
+  of(1, "refund", { pick }),
+  of(3, "startJob", { pick }),
+  of(1, "cancelJob", { pick, customer }),
+  of(1, "reviveJob", { pick }),
+);
+
+/** Each batch is one transaction, and a crash ends some before their commit. */
+const history = fc.record({
+  routes: fc.array(fc.constantFrom(...Object.keys(ROUTES)), { minLength: 2, maxLength: 2 }),
+  batches: fc.array(
+    fc.record({
+      steps: fc.array(step, { minLength: 1, maxLength: 6 }),
+      crashes: fc.integer({ min: 0, max: 11 }).map((n) => n === 11),
+    }),
+    { maxLength: 40, size: "max" },
+  ),
+});
+
+/** Takes one step in the store and in the model, and returns what both answered. */
+async function take(step, q, { model, attempts, routes, nextName }) {
+  const store = subject(q, model.now);
+  const agree = (actual, expected) => {
+    expect(actual, JSON.stringify(step)).toEqual(expected);
+    return expected;
+  };
+  const isForJob = step.kind.endsWith("Job");
+  const candidates = attempts.filter(({ call }) => !isForJob || ROUTES[call.route].job);
+  const attempt = candidates.at(-1 - (step.pick % candidates.length));
+  if ("pick" in step && !attempt) return undefined;
+
+  switch (step.kind) {
+    case "call":
+    case "retry": {
+      const fresh = { customer: step.customer, key: step.key, route: routes[step.route], body: step.body };
+      const call = { ...(step.kind === "call" ? fresh : attempt.call), name: nextName() };
+      if (step.newKey !== undefined) call.key = step.newKey;
+      const { fence, ...answer } = await store.call(call);
+      agree(answer, model.call(call));
+      if (answer.granted) attempts.push({ name: call.name, op: answer.granted, call, fence, ackLost: step.ackLost });
+      return answer.refused ?? (answer.replayed ? "replayed" : answer.attempt > 1 ? "rerun" : "granted");
+    }
+    case "startJob": {
+      const name = nextName();
+      const started = await store.startJob(attempt);
+      if (started) attempts.push({ name, op: attempt.op, call: attempt.call, fence: started.fence, ofJob: true });
+      return agree(started !== null, model.startJob(attempt.op, name));
+    }
+    case "end":
+      if (attempt.ackLost) return agree(await store.abandon(attempt), model.abandon(attempt));
+      if (attempt.ofJob)
+        return agree(await store.settleJob(attempt, step.ending), model.settleJob(attempt, step.ending));
+      if (ROUTES[attempt.call.route].job) return undefined;
+      return agree(await store.settle(attempt, step.ending), model.settle(attempt, step.ending));
+    case "renew":
+      if (ROUTES[attempt.call.route].job && !attempt.ofJob) return undefined;
+      return agree(await store.renew(attempt), model.renew(attempt));
+    case "wait":
+      model.now += step.ms;
+      return undefined;
+    case "sweep":
+      return agree(await store.sweep(step.slow ? attempts : []), model.sweep());
+    default: {
+      const option = step.as ?? step.customer;
+      return agree(await store[step.kind](attempt, option), model[step.kind](attempt.op, option));
+    }
+  }
+}
+
+const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+
+/** What has committed is what the model has, no more and no less. */
+async function expectSameTables({ db, tables }, model) {
+  const read = (name) => db.select().from(tables[name]);
+  const [jobs, ledger, records] = [await read("jobs"), await read("ledger"), await read("records")];
+
+  const operations = (await read("operations")).map(({ id, customerId, state, reserved, scopeHash, key }) => {
+    const job = jobs.find(({ operationId }) => operationId === id);
+    return [id, customerId, state, reserved, scopeHash && key, job?.status, job?.attempts];
+  });
+  expect(sorted(operations)).toEqual(
+    sorted(
+      model.ops.map(({ id, customer, state, hold, key, job }) => {
+        return [id, CUSTOMERS[customer], state, hold?.price, key, job?.status, job?.attempts];
+      }),
+    ),
+  );
+  expect(jobs).toHaveLength(model.ops.filter(({ job }) => job).length);
+  expect(sorted((await read("requests")).map(({ id }) => id))).toEqual(sorted(model.logged));
+
+  for (const { id, balance, reserved, quotas } of await read("customers")) {
+    const customer = CUSTOMERS.indexOf(id);
+    const own = ({ customerId }) => customerId === id;
+    const seats = { seats: quotas.seat?.active ?? 0, reservedSeats: quotas.seat?.reserved ?? 0 };
+    expect({ balance, reserved, ...seats }).toEqual(model.account(customer));
+    if (PREPAID[customer]) expect(balance - reserved).toBeGreaterThanOrEqual(0);
+
+    const book = model.books[customer];
+    const entries = ledger.filter(own).map(({ kind, amount, operationId }) => ({ kind, amount, op: operationId }));
+    expect(sorted(entries)).toEqual(sorted(book.ledger));
+    expect(sorted(records.filter(own).map(({ id }) => id))).toEqual(sorted(book.records));
+  }
+}
+
+const CRASH = new Error("The node crashed before the commit");
+
+async function replay(session, { routes, batches }, seen) {
+  let names = 0;
+  const world = { model: new Model(), attempts: [], routes, nextName: () => `r${++names}` };
+  await session.transaction((q) => subject(q, 0).reset());
+  for (const { steps, crashes } of batches) {
+    const { ops, books, logged } = world.model;
+    const before = structuredClone({ ops, books, logged, attempts: world.attempts });
+    await session
+      .transaction(async (q) => {
+        await subject(q, world.model.now).readAhead(world.attempts);
+        for (const step of steps) seen.add(`${step.kind} ${await take(step, q, world)}`);
+        if (crashes) throw CRASH;
+      })
+      .catch((error) => {
+        if (error !== CRASH) throw error;
+        const { attempts, ...state } = before;
+        Object.assign(world.model, state);
+        world.attempts = attempts;
+      });
+    await session.transaction((q) => expectSameTables(q, world.model));
+  }
+}
+
+describe.each(DATABASES)("on %s", (dialect) => {
+  test("any interleaving of calls, endings, crashes and interventions does what the model does", async () => {
+    const location = dialect === "sqlite" ? { dialect, file: ":memory:" } : { dialect, url: await createDatabase() };
+    const connection = await connect(location, "write");
+    onTestFinished(() => connection.close());
+    await migrate(connection);
+    const session = createSession(connection);
+    const seen = new Set();
+
+    await fc.assert(
+      fc.asyncProperty(history, (history) => replay(session, history, seen)),
+      { seed: SEED, numRuns: Number(process.env.MODEL_RUNS ?? RUNS[dialect]) },
+    );
+
+    // A generator that never reached these would prove nothing about them.
+    expect([...seen]).toEqual(
+      expect.arrayContaining([
+        ...["rerun", "replayed", "request_in_progress", "outcome_unknown"].map((answer) => `retry ${answer}`),
+        ...["idempotency_key_reused", "quota_exceeded"].map((answer) => `call ${answer}`),
+        ...["end stale", "end 2", "purge true", "purge false", "resolve true", "refund 1", "startJob true"],
+      ]),
+    );
+  }, 600_000);
+});

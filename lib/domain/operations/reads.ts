@@ -1,0 +1,1 @@
+export { lapsedOperations } from "../../../db/queries/operations.ts";

@@ -1,0 +1,154 @@
+import { deleteExpiredOperations, lapsedOperations } from "../../../../db/queries/operations.ts";
+import { standard } from "../../../base/contracts/standard.ts";
+import { newId } from "../../../base/util/ids.ts";
+import { refund } from "../../billing/ledger.ts";
+import { createCustomer } from "../../customers/customers.ts";
+import { cancelUnstartedJob, settleJob, startJob } from "../../jobs/commands.ts";
+import { lockJob, revive } from "../../jobs/lifecycle.ts";
+import { claim } from "../claim.ts";
+import { classify } from "../endings.ts";
+import { purge, resolve } from "../intervene.ts";
+import { abandon, settle } from "../settle.ts";
+import { lockOperation } from "../transitions.ts";
+import { lapse, reclaim, renew } from "../upkeep.ts";
+import { BACKOFF, GRANT, JOB_KEEP, LEASE, onceOf, PREPAID, ROUTES, requestOf, SEATS, TTL } from "./model.ts";
+
+const STATUSES = { success: 201, cheap: 201, refusal: 400, failure: 500 };
+export const CUSTOMERS = PREPAID.map((_, customer) => `cus_${customer}`);
+
+const answerOf = (status, text) => ({ status, headers: {}, body: Buffer.from(text) });
+const seatsOf = (amount) => (amount > 0 ? [{ name: "seat", amount, monthly: false, limit: SEATS }] : []);
+const scopeOf = ({ customer, key }) => (key === null ? null : { key, hash: `${key}:${customer}` });
+const onceHashOf = (call) => onceOf(call) && `${onceOf(call)}:${call.customer}`;
+const idsOf = ({ op, call }) => ({ customerId: CUSTOMERS[call.customer], operationId: op, jobId: `job_${op}` });
+
+function circumstances(call) {
+  const { once = false, retrySafe = false } = ROUTES[call.route];
+  return { once, retrySafe, keyed: once || call.key !== null };
+}
+
+function effectsOf({ name }, ending) {
+  const records = { reads: [], writes: [{ collection: "runs", id: name, version: name, value: "{}" }] };
+  return STATUSES[ending] === 201 ? { charge: ending === "cheap" ? 1 : null, quotas: [], records } : null;
+}
+
+/**
+ * The store's real commands within the transaction `q`, taking and giving what the model does. An attempt is
+ * `{ name, op, call, fence }`: what a node would remember of it.
+ */
+export function subject(q, now) {
+  const stamp = () => ({ ledgerId: newId("led", now), now });
+  const withLock = async (attempt, use) => {
+    const locked = await lockOperation(q, idsOf(attempt));
+    return locked ? use(locked) : "gone";
+  };
+
+  return {
+    async reset() {
+      const { customers, operations, jobs, ledger, records, requests } = q.tables;
+      for (const table of [customers, operations, jobs, ledger, records, requests]) await q.db.delete(table);
+      const blank = { api: "shop", name: "", externalId: null, plan: "", namedPlan: null, trial: false };
+      for (const id of CUSTOMERS) await createCustomer(q, { ...blank, id, grant: GRANT, ...stamp() });
+    },
+
+    /** As the batch runner does, so that commands meet in rows that were read before any of them ran. */
+    async readAhead(attempts) {
+      await q.customers.load(CUSTOMERS.map((id) => [id]));
+      await q.operations.load(attempts.map(({ op }) => [op]));
+      const scopes = attempts.flatMap(({ call }) => scopeOf(call) ?? []);
+      await q.operations.loadByAlias(scopes.map(({ key, hash }) => [key, hash]));
+    },
+
+    async call(call) {
+      const { price, seats, job } = ROUTES[call.route];
+      const customerId = CUSTOMERS[call.customer];
+      const result = await claim(q, {
+        ...{ customerId, api: "shop", route: call.route, requestId: call.name, newOperationId: `op_${call.name}` },
+        ...{ scope: scopeOf(call), onceHash: onceHashOf(call), fingerprint: requestOf(call) },
+        ...{ price, prepaid: PREPAID[call.customer], quotas: seatsOf(seats), now, leaseMs: LEASE, ttlMs: TTL },
+        ...{ request: null, requestBody: null, dryRun: false },
+        onLapse: classify(standard, "uncertain", circumstances(call)).state,
+        job: job ? { row: jobRow(call, customerId, now), answer: answerOf(202, call.name) } : null,
+      });
+      if (result.kind === "granted")
+        return { granted: result.operationId, attempt: result.attempt, fence: result.fence };
+      if (result.kind === "refused") return { refused: result.reason };
+      return { replayed: { status: result.answer.status, body: `${Buffer.from(result.answer.body)}` } };
+    },
+
+    settle(attempt, ending) {
+      const status = STATUSES[ending];
+      const unanswered = ending === "dropped" ? "uncertain" : "not_sent";
+      const happened = status ? { status, fromUpstream: true, withRetryAfter: false } : unanswered;
+      const { state, uncertain } = classify(standard, happened, circumstances(attempt.call));
+      return settle(q, {
+        ...{ ...idsOf(attempt), fence: attempt.fence, state, uncertain, ...stamp() },
+        answer: state === "completed" ? answerOf(status, attempt.name) : null,
+        effects: effectsOf(attempt, ending),
+        log: logRow(q, attempt),
+      });
+    },
+
+    renew: (attempt) => renew(q, { ...idsOf(attempt), fence: attempt.fence, leaseUntil: now + LEASE }),
+
+    // The node never heard of the operation, so it has only the ID that it offered.
+    abandon: ({ name, call }) =>
+      abandon(q, {
+        ...{ ...idsOf({ op: `op_${name}`, call }), requestId: name, ...stamp() },
+        ...{ scope: scopeOf(call), onceHash: onceHashOf(call) },
+      }),
+
+    /** `suspects` stand for candidates that a slow sweeper read long ago, and that may no longer be due. */
+    async sweep(suspects) {
+      const lapsed = await lapsedOperations(q, { now, limit: 500 });
+      for (const ids of [...lapsed, ...suspects.map(idsOf)]) await lapse(q, { ...ids, now });
+      await reclaim(q, { now, limit: 500 });
+      const ids = suspects.map(({ op }) => op);
+      await deleteExpiredOperations(q, ids, now);
+    },
+
+    purge: (attempt) => withLock(attempt, (locked) => purge(q, locked, now)),
+
+    resolve(attempt, as) {
+      const completed = { state: "completed", answer: answerOf(201, "resolved"), charge: as === "charged" };
+      return withLock(attempt, (locked) => resolve(q, locked, as === "retryable" ? { state: as } : completed, stamp()));
+    },
+
+    async refund({ op }) {
+      const result = await refund(q, op, null, stamp());
+      return result.amount ?? result;
+    },
+
+    startJob: (attempt) => startJob(q, { ...idsOf(attempt), node: "node", leaseMsByApi: { shop: LEASE }, now }),
+
+    settleJob(attempt, ending) {
+      const effects = effectsOf(attempt, ending);
+      const failure = { error: { type: ending, message: "" }, final: ending === "refusal" };
+      const how = effects ? { result: "null", effects } : ending === "not_sent" ? "interrupted" : failure;
+      return settleJob(q, { ...idsOf(attempt), fence: attempt.fence, ending: how, ...stamp() });
+    },
+
+    cancelJob: async (attempt, customer) =>
+      (await cancelUnstartedJob(q, { ...idsOf(attempt), customerId: CUSTOMERS[customer], now }))?.status,
+
+    async reviveJob(attempt) {
+      const locked = await lockJob(q, idsOf(attempt));
+      if (locked?.job.status !== "failed") return "not_failed";
+      return revive(q, locked, seatsOf(ROUTES.report.seats), now)?.reason ?? "queued";
+    },
+  };
+}
+
+const jobRow = ({ name, route }, customerId, now) => ({
+  ...{ id: `job_op_${name}`, api: "shop", customerId, user: null, route, type: route, status: "queued" },
+  ...{ attempts: 0, backoffMs: BACKOFF, estimateMs: 0, progress: { pct: 0, step: "queued" }, attemptLog: [] },
+  ...{ createdAt: now, runAt: now, startedAt: null, finishedAt: null, expiresAt: now + JOB_KEEP },
+  ...{ error: null, result: null },
+});
+
+/** Only its ID is looked at. */
+function logRow({ tables }, { name }) {
+  const columns = Object.entries(tables.requests).filter(([, column]) => column?.columnType);
+  const blank = (column) => (!column.notNull ? null : column.getSQLType().startsWith("text") ? "" : 0);
+  return { ...Object.fromEntries(columns.map(([field, column]) => [field, blank(column)])), id: name };
+}

@@ -1,0 +1,101 @@
+import type { Queries } from "../../../db/session.ts";
+import type { Customer, Operation } from "../../../db/tables/index.ts";
+import type { QuotaChange, StoredHeaders } from "../../../db/tables/operations.ts";
+import type { EndState } from "../../../db/vocabulary.ts";
+import { charge, type Stamp } from "../billing/ledger.ts";
+import { changeActiveQuota, quotasUsed } from "../billing/quotas.ts";
+import { release } from "../billing/reservations.ts";
+import { commitRecords, type StagedRecords } from "../records/commit.ts";
+import { keepsOnce, leaseHasLapsed } from "./states.ts";
+
+/** An operation, read under its customer's lock. */
+export interface Locked {
+  customer: Customer;
+  operation: Operation;
+}
+
+/** Names one attempt at an operation. */
+export interface Lease {
+  customerId: string;
+  operationId: string;
+  fence: number;
+}
+
+export interface StoredAnswer {
+  status: number;
+  headers: StoredHeaders;
+  /** Null if it was cut or too large. */
+  body: Uint8Array | null;
+}
+
+/** What a success changes, beside its idempotency key. */
+export interface Effects {
+  /** Less than the price, if the work said so. */
+  charge: number | null;
+  quotas: QuotaChange[];
+  records: StagedRecords | null;
+}
+
+export async function lockOperation(q: Queries, ids: Omit<Lease, "fence">): Promise<Locked | undefined> {
+  const customer = await q.customers.get(ids.customerId);
+  const operation = await q.operations.get(ids.operationId);
+  return customer && operation?.customerId === customer.id ? { customer, operation } : undefined;
+}
+
+/** Undefined for a stale attempt, which may store, charge and release nothing. */
+export async function lockIfCurrent(q: Queries, lease: Lease): Promise<Locked | undefined> {
+  const locked = await lockOperation(q, lease);
+  return locked?.operation.fence === lease.fence ? locked : undefined;
+}
+
+/**
+ * Commits a success's records, and turns its reservation into a charge. Returns the amount, or null with nothing done
+ * if a record that the work read has changed.
+ */
+export async function succeed(q: Queries, locked: Locked, effects: Effects, stamp: Stamp): Promise<number | null> {
+  const { customer, operation } = locked;
+  if (effects.records && !(await commitRecords(q, customer.id, effects.records))) return null;
+
+  const price = operation.reserved ?? 0;
+  const amount = Math.min(effects.charge ?? price, price);
+  const used = quotasUsed(operation.reservedQuotas ?? [], effects.quotas);
+  release(q, customer, operation, stamp.now);
+  if (price > 0) charge(q, customer, operation, amount, stamp);
+  for (const change of used) changeActiveQuota(q, customer, change, stamp.now);
+  return amount;
+}
+
+export interface Ending {
+  state: EndState;
+  /** Whether the work may have run unseen. Null when this attempt was never sent, and so changes nothing about that. */
+  uncertain: boolean | null;
+  answer: StoredAnswer | null;
+}
+
+/** Ends an attempt. Only `held` keeps its reservation, and so its fence: a late answer can still settle it. */
+export function end(q: Queries, { customer, operation }: Locked, ending: Ending, now: number): void {
+  if (ending.state !== "held") release(q, customer, operation, now);
+  q.operations.update(operation, {
+    state: ending.state,
+    uncertain: ending.uncertain ?? operation.uncertain,
+    leaseUntil: null,
+    endedAt: now,
+    status: ending.answer?.status ?? null,
+    answerHeaders: ending.answer?.headers ?? null,
+    answerBody: ending.answer?.body ?? null,
+  });
+  if (operation.onceHash) {
+    q.operations.update(operation, { keepUntil: keepsOnce(operation) ? null : operation.expiresAt });
+  }
+}
+
+/** Applies what time alone does to an operation: its lease lapses, and a hold that nobody resolved expires. */
+export function age(q: Queries, locked: Locked, now: number): void {
+  const { operation } = locked;
+  if (operation.state === "running" && leaseHasLapsed(operation, now)) {
+    end(q, locked, { state: operation.onLapse, uncertain: true, answer: null }, now);
+  }
+  if (operation.state === "held" && operation.keepUntil !== null && operation.keepUntil <= now) {
+    end(q, locked, { state: "released", uncertain: true, answer: null }, now);
+  }
+}

@@ -1,0 +1,39 @@
+import { deleteExpiredOperations, expiredOperations } from "../../../db/queries/operations.ts";
+import type { Queries } from "../../../db/session.ts";
+import type { Deletion } from "../../runtime/keep-up.ts";
+import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
+import { leaseHasLapsed } from "./states.ts";
+import { age, type Lease, lockIfCurrent, lockOperation } from "./transitions.ts";
+
+/** False if the attempt is stale, and should stop. One that was held meanwhile may still settle. */
+export async function renew(q: Queries, args: Lease & { leaseUntil: number }): Promise<boolean> {
+  const locked = await lockIfCurrent(q, args);
+  if (locked && locked.operation.leaseUntil !== null)
+    q.operations.update(locked.operation, { leaseUntil: args.leaseUntil });
+  return locked !== undefined;
+}
+
+/** Ends an attempt whose node has stopped renewing its lease. Returns the job's ID, if it was a job's. */
+export async function lapse(q: Queries, args: Omit<Lease, "fence"> & { now: number }) {
+  const locked = await lockOperation(q, args);
+  if (!locked || !leaseHasLapsed(locked.operation, args.now)) return null;
+  const { jobId } = locked.operation;
+  const job = jobId ? await lockJob(q, { ...args, jobId }) : undefined;
+  if (job) await failAttempt(q, job, { error: CRASHED, final: false }, args.now);
+  else age(q, locked, args.now);
+  return { jobId };
+}
+
+/** Deletes the operations that expired first, and releases what any of them still holds. */
+export async function reclaim(q: Queries, { now, limit }: { now: number; limit: number }): Promise<Deletion> {
+  // Only candidates: each is looked at again under its customer's lock.
+  const expired = await expiredOperations(q, now, limit);
+  if (expired.length === 0) return { deleted: 0, more: false };
+  await q.customers.load(expired.map(({ customerId }) => [customerId]));
+  for (const { id, customerId, reserved } of expired) {
+    const locked = reserved === null ? undefined : await lockOperation(q, { customerId, operationId: id });
+    if (locked) age(q, locked, now);
+  }
+  const ids = expired.map(({ id }) => id);
+  return { deleted: await deleteExpiredOperations(q, ids, now), more: expired.length === limit };
+}

@@ -1,0 +1,45 @@
+import type { ErrorCode } from "../../../base/contracts/errors.ts";
+import type { Actor } from "../../../ops/auth/actor.ts";
+
+/** What the audit log says of a change. It is kept for good, so it must hold no secret. */
+export interface Effect {
+  /** The ID of what changed. */
+  target: string;
+  before?: unknown;
+  after?: unknown;
+  /** Every node must forget the callers that it has cached: a plan, a limit or an API key changed. */
+  affectsCallers?: boolean;
+  /** Who made the change, where only the change can tell: when someone signs in. */
+  actor?: Actor;
+}
+
+export interface Changed<Result> {
+  kind: "changed";
+  /** JSON, since it is stored for a replay. */
+  result: Result;
+  effect: Effect | null;
+}
+
+export interface Refused {
+  kind: "refused";
+  code: ErrorCode;
+  message: string;
+  field?: string;
+}
+
+/** With no effect, there is no audit row. */
+export const changed = <Result>(result: Result, effect: Effect | null): Changed<Result> => ({
+  kind: "changed",
+  result,
+  effect,
+});
+
+/** A refusal rolls nothing back, so a change returns it before it writes. */
+export const refused = (code: ErrorCode, message: string): Refused => ({ kind: "refused", code, message });
+
+export const refusedField = (field: string, message: string): Refused => ({
+  ...refused("validation_error", message),
+  field,
+});
+
+export const missing = (what: string, id: string) => refused("not_found", `There is no ${what} ${id}.`);

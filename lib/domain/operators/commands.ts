@@ -1,0 +1,63 @@
+import {
+  completeOpsKey,
+  deleteExpiredOpsKeys,
+  findOpsKey,
+  insertAudit,
+  releaseOpsKey,
+  takeOpsKey,
+} from "../../../db/queries/audit.ts";
+import { deleteExpiredCredentials } from "../../../db/queries/credentials.ts";
+import type { Queries } from "../../../db/session.ts";
+import type { Row } from "../../../db/tables/index.ts";
+import { DAY } from "../../base/util/time.ts";
+import type { Actor } from "../../ops/auth/actor.ts";
+import { announceChange } from "../customers/customers.ts";
+import type { Changed, Refused } from "./changes/change.ts";
+import { CHANGES } from "./changes/index.ts";
+
+export { insertCredential } from "../../../db/queries/credentials.ts";
+
+const KEY_TTL_MS = DAY;
+
+export type OpsKey = Pick<Row<"opsKeys">, "hash" | "fingerprint">;
+
+export interface ChangeOrder {
+  change: keyof typeof CHANGES;
+  args: unknown;
+  key: OpsKey | null;
+  /** Null for a caller who is signing in. */
+  actor: Actor | null;
+  audit: Pick<Row<"audit">, "id" | "at" | "action" | "requestId" | "address">;
+}
+
+type Change = (q: Queries, args: unknown) => Promise<Changed<unknown> | Refused>;
+
+/** An operator's change, its idempotency key and its audit row: all three commit, or none. */
+export async function applyChange(q: Queries, { change, args, key, actor, audit }: ChangeOrder) {
+  const { requestId, at: now } = audit;
+  if (key && !(await takeOpsKey(q, { ...key, result: null, requestId, expiresAt: now + KEY_TTL_MS }, now))) {
+    const earlier = await findOpsKey(q, { hash: key.hash, now });
+    if (!earlier) throw new Error("The idempotency key expired while it was being read");
+    return { kind: "stored" as const, earlier };
+  }
+
+  const outcome = await (CHANGES[change] as Change)(q, args);
+  if (outcome.kind === "refused") {
+    if (key) await releaseOpsKey(q, key.hash);
+    return outcome;
+  }
+  if (key) await completeOpsKey(q, key.hash, outcome.result);
+  if (outcome.effect) {
+    const { target, before = null, after = null, affectsCallers } = outcome.effect;
+    const by = outcome.effect.actor ?? actor;
+    if (!by) throw new Error(`Nobody is named for the change ${change}`);
+    await insertAudit(q, { ...audit, actorId: by.id, actor: by.name, role: by.role, target, before, after });
+    if (affectsCallers) await announceChange(q, audit.id);
+  }
+  return outcome;
+}
+
+/** One bounded step. True if there may be more to do. */
+export async function pruneOps(q: Queries, { now, limit }: { now: number; limit: number }): Promise<boolean> {
+  return Math.max(await deleteExpiredOpsKeys(q, now, limit), await deleteExpiredCredentials(q, now, limit)) === limit;
+}

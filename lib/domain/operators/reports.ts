@@ -1,0 +1,16 @@
+export { listAudit } from "../../../db/queries/audit.ts";
+export { backlog } from "../../../db/queries/backlog.ts";
+export { listTokens } from "../../../db/queries/credentials.ts";
+export { listApiKeys, listCustomers } from "../../../db/queries/customer-lists.ts";
+export { countDeliveries, deliveryInFull, listDeliveries } from "../../../db/queries/delivery-lists.ts";
+export { countJobs, listJobs } from "../../../db/queries/job-lists.ts";
+export { listLedger } from "../../../db/queries/ledger.ts";
+export { countAttention, firstSteps } from "../../../db/queries/overview.ts";
+export { totalsOfApi } from "../../../db/queries/statements.ts";
+export { listUsers } from "../../../db/queries/users.ts";
+export { checkBooks } from "../billing/check.ts";
+export { listStatements } from "../billing/statements.ts";
+export { jobInFull } from "../jobs/reports.ts";
+export { previewLimit } from "../log/preview.ts";
+export { summariseTraffic } from "../log/traffic.ts";
+export { recentCallers, usageByMinute, usageHistory } from "../log/usage.ts";

@@ -1,0 +1,1 @@
+export { countRecords, getRecord, listRecords } from "../../../db/queries/records.ts";

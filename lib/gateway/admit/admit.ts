@@ -1,0 +1,33 @@
+import { Problem } from "../../base/contracts/problem.ts";
+import { isSafeMethod } from "../../base/http/message.ts";
+import type { Decision } from "../../base/limits/types.ts";
+import { MINUTE, SECOND, secondsUntil } from "../../base/util/time.ts";
+import { formatDuration } from "../../base/util/units.ts";
+import type { Caller } from "../../domain/customers/caller.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import type { Call } from "../call.ts";
+
+export const defaultPool = (method: string, hasWritePool: boolean) =>
+  hasWritePool && !isSafeMethod(method) ? "write" : "standard";
+
+/** Counts the call against its pool, or refuses it. A call that matched no route counts too. */
+export async function admit({ counters, clock }: Runtime, call: Call, { pools }: Caller): Promise<void> {
+  const rule = pools.get(call.route?.pool ?? defaultPool(call.incoming.method, pools.has("write")));
+  if (!rule) return;
+
+  call.decision = await counters.admit(rule, clock.now(), call.api.contract.limits.whenDown);
+  if (!call.decision) {
+    const message = "The rate limit cannot be checked right now, so nothing ran. Retry shortly.";
+    throw new Problem("unavailable", message, { variant: "rate_limit_unavailable" });
+  }
+  if (call.decision.refusedBy) throw rateLimited(call.decision);
+}
+
+function rateLimited({ rule: { pool, limit, burst, windowMs }, refusedBy, retryAt, at }: Decision): Problem {
+  const retryAfterSeconds = Math.max(1, secondsUntil(retryAt, at));
+  const detail = { pool, limit, window_seconds: windowMs / SECOND, ...(refusedBy === "burst" && { burst }) };
+  const window = windowMs === MINUTE ? "minute" : formatDuration(windowMs);
+  const allowance = refusedBy === "burst" ? `${burst} per second` : `${limit} per ${window}`;
+  const message = `The ${pool} pool's limit of ${allowance} is spent. Retry in ${retryAfterSeconds} s.`;
+  return new Problem("rate_limited", message, { detail, retryAfterSeconds });
+}

@@ -1,0 +1,56 @@
+import { Problem } from "../../base/contracts/problem.ts";
+import { header } from "../../base/http/message.ts";
+import { publicOrigin } from "../../base/http/peer.ts";
+import type { Caller } from "../../domain/customers/caller.ts";
+import type { Identify } from "../../runtime/identity.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import type { Call } from "../call.ts";
+
+const WHERE = { bearer: "Authorization: Bearer <key>", "x-api-key": "X-API-Key: <key>" };
+
+export const bearerToken = (authorization: string | undefined) => /^bearer\s+(.+)$/i.exec(authorization ?? "")?.[1];
+
+export async function authenticate(runtime: Runtime, call: Call): Promise<Caller> {
+  const { identify } = call.api;
+  const caller = await (identify ? byOwnCredentials(runtime, call, identify) : byApiKey(runtime, call));
+  if (caller.disabled) throw new Problem("unauthorized", "This account is disabled.");
+  return caller;
+}
+
+async function byApiKey({ directory }: Runtime, call: Call): Promise<Caller> {
+  const { headers } = call.incoming;
+  const { credentials } = call.api.contract;
+  let refusal: string | undefined;
+  // Both are tried, because the other header may carry a credential of the backend's own.
+  for (const place of credentials) {
+    const secret = place === "bearer" ? bearerToken(header(headers, "authorization")) : header(headers, place);
+    if (!secret) continue;
+    const found = await directory.byApiKey(call.api, secret);
+    if (found) call.secret = secret;
+    if (found && found !== "revoked") return found;
+    refusal = found ? "This API key has been revoked." : (refusal ?? "This API key is not known to this API.");
+  }
+  const missing = () => `No API key was sent. Send it as ${credentials.map((place) => WHERE[place]).join(" or ")}.`;
+  throw new Problem("unauthorized", refusal ?? missing());
+}
+
+async function byOwnCredentials({ directory, config, logger }: Runtime, call: Call, identify: Identify) {
+  let identity: Awaited<ReturnType<Identify>>;
+  try {
+    identity = await identify(call.incoming, publicOrigin(call.incoming, config));
+  } catch (error) {
+    logger.error({ request_id: call.id, err: error }, "authenticate failed");
+    throw new Problem("unavailable", "Credentials cannot be checked right now. Retry shortly.");
+  }
+  if (!identity) throw new Problem("unauthorized", "The credential is missing or was not accepted.");
+  return directory.byIdentity(call.api, identity);
+}
+
+/** A public route asks for no API key, but must still recognise one, to keep it from the upstream. */
+export async function spotApiKey(runtime: Runtime, call: Call): Promise<void> {
+  const { authorization, "x-api-key": apiKey } = call.incoming.headers;
+  if (call.api.identify || !(authorization || apiKey)) return;
+  await byApiKey(runtime, call).catch((error) => {
+    if (!(error instanceof Problem)) throw error;
+  });
+}

@@ -1,0 +1,37 @@
+import type { Job } from "../../../db/tables/index.ts";
+import type { RouteOptions } from "../../base/config/route.ts";
+import type { Context } from "../../base/config/types.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { hasExpired, jobDocumentSchema, jobJson, noSuchJob } from "../../domain/jobs/document.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+
+/** The `jobs` builtin: customers poll a job, and cancel one that has not started. */
+export function jobRoutes({ store, clock }: Runtime, path: string): Record<string, RouteOptions> {
+  const idsOf = ({ customer, params }: Context) => ({ customerId: customer.id, jobId: params.id ?? "" });
+  function found(job: Job | undefined): Job {
+    if (!job || hasExpired(job, clock.now())) throw noSuchJob();
+    return job;
+  }
+  const present = (job: Job) => ({
+    headers: { "content-type": "application/json" },
+    body: Buffer.from(jobJson(job, clock.now())),
+  });
+
+  return {
+    [`GET ${path}/:id`]: {
+      summary: "Poll a job",
+      response: jobDocumentSchema,
+      handler: async (ctx) => present(found(await store.read.getJob(idsOf(ctx)))),
+    },
+    [`POST ${path}/:id/cancel`]: {
+      summary: "Cancel a job that has not started",
+      response: jobDocumentSchema,
+      retrySafe: true,
+      async handler(ctx) {
+        const job = found(await store.write.cancelUnstartedJob({ ...idsOf(ctx), now: clock.now() }));
+        if (job.status === "cancelled") return present(job);
+        throw new Problem("invalid_state", "This job has started, so it can no longer be cancelled.");
+      },
+    },
+  };
+}

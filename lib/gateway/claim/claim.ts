@@ -1,0 +1,65 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { Problem } from "../../base/contracts/problem.ts";
+import { header } from "../../base/http/message.ts";
+import { newId } from "../../base/util/ids.ts";
+import { SECOND } from "../../base/util/time.ts";
+import type { Claim, ClaimArgs } from "../../domain/operations/claim.ts";
+import { persist } from "../../runtime/persist.ts";
+import type { StoreError } from "../../store/protocol.ts";
+import type { Work } from "../work.ts";
+
+const MAX_PREFERRED_WAIT_MS = 30 * SECOND;
+
+/** Claims the work. A duplicate may wait for the first call, and a route's `check` runs only if the work is new. */
+export async function claim(work: Work, order: ClaimArgs): Promise<Claim> {
+  const { runtime, call, route } = work;
+  let checked = route.check === undefined;
+  const afresh = () => ({ ...order, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
+  for (let args = order, pauseMs = 10; ; args = afresh()) {
+    const result = await runtime.store.write
+      .claim(checked ? args : { ...args, dryRun: true })
+      .catch((error: StoreError) => {
+        if (error.inDoubt) call.aftermath = abandon(work, order);
+        throw error;
+      });
+    if (result.kind === "granted" && !checked) {
+      await check(work);
+      checked = true;
+      continue;
+    }
+    if (result.kind !== "refused" || result.reason !== "request_in_progress") return result;
+
+    // It asks the store again rather than listen for the first call, which may be on another node.
+    const leftMs = call.began + patienceMs(work) - performance.now();
+    if (leftMs <= 0 || runtime.stopping || call.incoming.hungUp()) return result;
+    await sleep(Math.min(pauseMs, leftMs));
+    pauseMs = Math.min(pauseMs * 1.5, 200);
+  }
+}
+
+function patienceMs({ call: { incoming, api } }: Work): number {
+  const preferred = /(?:^|[,;])\s*wait\s*=\s*"?(\d+)/i.exec(header(incoming.headers, "prefer") ?? "")?.[1];
+  return preferred ? Math.min(Number(preferred) * SECOND, MAX_PREFERRED_WAIT_MS) : api.contract.ms.wait;
+}
+
+export async function check({ route, ctx, attempt }: Work): Promise<void> {
+  const timer = setTimeout(() => attempt.abort("timeout"), route.timeoutMs);
+  try {
+    await new Promise((resolve, reject) => {
+      attempt.onAbort(() => reject(new Problem("unavailable", "The call could not be checked in time. Nothing ran.")));
+      Promise.resolve(route.check?.(ctx)).then(resolve, reject);
+    });
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Once the store is back, takes back what it may hold of a call whose caller has been sent an error. */
+export async function abandon(
+  work: Work,
+  { customerId, scope, onceHash }: Pick<ClaimArgs, "customerId" | "scope" | "onceHash">,
+): Promise<void> {
+  const { runtime, call, attempt } = work;
+  const ids = { customerId, scope, onceHash, requestId: call.id, operationId: attempt.operationId };
+  await persist(runtime, work.ids, (now) => runtime.store.write.abandon({ ...ids, ledgerId: newId("led", now), now }));
+}

@@ -1,0 +1,128 @@
+import type { StoredHeaders, StoredRequest } from "../../../db/tables/operations.ts";
+import { type Comparable, fingerprint } from "../../base/body/fingerprint.ts";
+import type { Route } from "../../base/config/route.ts";
+import type { Context } from "../../base/config/types.ts";
+import { newId } from "../../base/util/ids.ts";
+import { looksSecret } from "../../base/util/mask.ts";
+import { KIB } from "../../base/util/units.ts";
+import type { Demand } from "../../domain/billing/reservations.ts";
+import type { Caller } from "../../domain/customers/caller.ts";
+import { acceptedAnswer } from "../../domain/jobs/document.ts";
+import type { NewJob } from "../../domain/jobs/lifecycle.ts";
+import type { ClaimArgs } from "../../domain/operations/claim.ts";
+import { classify } from "../../domain/operations/endings.ts";
+import { valueFor } from "../../runtime/router/router.ts";
+import type { Input } from "../admit/input.ts";
+import { onceHash, scopeHash } from "../admit/key.ts";
+import type { Call } from "../call.ts";
+import { logRow } from "../finish.ts";
+import type { Work } from "../work.ts";
+
+/** A larger request is still compared, by its fingerprint, but a conflict cannot show what changed in its body. */
+export const MAX_KEPT_REQUEST_BYTES = 64 * KIB;
+
+/** What a call asks the store for, or null if it has no key, price, quota, `once` or job, and so needs no claim. */
+export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
+  const { call, route, input, ctx, keyed } = work;
+  const { contract } = call.api;
+  call.price = wholeAmount(valueFor(route.price ?? 0, ctx), "price");
+  const quotas = route.quota ? quotaDemand(valueFor(route.quota, ctx), caller) : [];
+  if (!keyed && call.price === 0 && quotas.length === 0 && !route.job) return null;
+
+  const now = work.runtime.clock.now();
+  const kept = route.job !== undefined || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
+  return {
+    customerId: caller.customerId,
+    api: call.api.name,
+    route: route.name,
+    requestId: call.id,
+    newOperationId: work.attempt.operationId,
+    now,
+    scope: call.key === null ? null : { key: call.key, hash: scopeHash(call, route, caller, call.key) },
+    onceHash: route.once ? onceHash(call, route, caller, onceValue(route.once(ctx))) : null,
+    fingerprint: fingerprint(comparable(call, route, input)),
+    price: call.price,
+    prepaid: caller.prepaid,
+    quotas,
+    leaseMs: contract.ms.lease,
+    ttlMs: route.job ? contract.ms.jobTtl : contract.ms.ttl,
+    onLapse: classify(contract, "uncertain", work).state,
+    request: keyed || route.job ? storedRequest(call, route, kept) : null,
+    requestBody: kept ? input.bytes : null,
+    job: route.job ? newJob(work, route.job, caller, now) : null,
+    dryRun: false,
+    spareLeases: work.runtime.directory.recovering,
+  };
+}
+
+export function comparable({ incoming, path, search }: Call, route: Route, { parsed, body }: Input): Comparable {
+  // Validation has rounded any long number, so such a body goes to `fingerprint` as it was sent.
+  const seen = parsed.kind === "json" && parsed.exact !== parsed.value ? parsed.exact : body;
+  const byOwnRule = route.fingerprint && parsed.kind !== "multipart" && parsed.kind !== "none";
+  return {
+    method: incoming.method,
+    path,
+    search,
+    bodyKind: parsed.kind,
+    body: byOwnRule ? route.fingerprint?.(seen as Context["body"]) : parsed.exact,
+  };
+}
+
+export function wholeAmount(amount: unknown, name: string): number {
+  if (Number.isSafeInteger(amount) && (amount as number) >= 0) return amount as number;
+  throw new TypeError(`A route's ${name} must be a whole number, not negative, but was ${amount}`);
+}
+
+function quotaDemand(amounts: Record<string, number>, caller: Caller): Demand["quotas"] {
+  return Object.entries(amounts).flatMap(([name, amount]) => {
+    const quota = caller.quotas.get(name);
+    if (!quota) throw new TypeError(`The route names the quota "${name}", which the plan "${caller.plan}" lacks`);
+    return wholeAmount(amount, `quota "${name}"`) > 0 ? { name, amount, ...quota } : [];
+  });
+}
+
+/** A missing value would make all such calls one and the same, for good. */
+function onceValue(value: unknown): string {
+  if ((typeof value === "string" && value !== "") || Number.isSafeInteger(value)) return `${value}`;
+  throw new TypeError(`A route's once must return a string or a safe integer, but returned ${JSON.stringify(value)}`);
+}
+
+function storedRequest({ incoming, path, search, secret }: Call, route: Route, bodyKept: boolean): StoredRequest {
+  const headers: StoredHeaders = {};
+  for (const name of route.job ? Object.keys(incoming.headers) : ["content-type", "content-encoding"]) {
+    const value = incoming.headers[name];
+    if (value === undefined || (route.job && (looksSecret(name) || (secret && value.includes(secret))))) continue;
+    headers[name] = value;
+  }
+  const request: StoredRequest = { method: incoming.method, target: path + search, headers };
+  if (route.job) request.peer = { address: incoming.address, secure: incoming.secure };
+  if (!bodyKept) request.bodyOmitted = true;
+  return request;
+}
+
+function newJob({ runtime, call, route }: Work, job: NonNullable<Route["job"]>, caller: Caller, now: number): NewJob {
+  const { api } = call;
+  const row: NewJob["row"] = {
+    id: newId("job", now),
+    api: api.name,
+    customerId: caller.customerId,
+    user: caller.user,
+    route: route.name,
+    type: job.type,
+    status: "queued",
+    attempts: 0,
+    backoffMs: job.backoffMs,
+    estimateMs: job.estimateMs,
+    progress: { pct: 0, step: "queued" },
+    error: null,
+    attemptLog: [],
+    createdAt: now,
+    runAt: now,
+    startedAt: null,
+    finishedAt: null,
+    expiresAt: now + api.contract.ms.jobKeep,
+    result: null,
+  };
+  const answer = acceptedAnswer(api, row, now);
+  return { row, answer, log: logRow(runtime, call, answer) };
+}

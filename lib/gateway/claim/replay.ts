@@ -1,0 +1,24 @@
+import type { BufferedAnswer } from "../../base/http/message.ts";
+import { acceptedAnswer } from "../../domain/jobs/document.ts";
+import type { Stored } from "../../domain/operations/claim.ts";
+import type { Work } from "../work.ts";
+
+/** The stored status, headers and bytes. Only the contract's own replay rules change any of them. */
+export function replay(
+  { call, runtime }: Work,
+  { answer: stored, job, operationId, firstRequestId }: Stored,
+): BufferedAnswer {
+  const rules = call.api.contract.replay;
+  const answer = job && rules.job === "current" ? acceptedAnswer(call.api, job, runtime.clock.now()) : stored;
+  runtime.load.reserve(call.ticket, answer.body.length);
+  call.outcome = "replayed";
+  call.operationId = operationId;
+  return {
+    status: rules.status !== "original" && answer.status < 300 ? rules.status : answer.status,
+    headers: Object.assign({}, answer.headers, rules.headers, {
+      "idempotent-replayed": "true",
+      "original-request": firstRequestId,
+    }),
+    body: answer.body,
+  };
+}

@@ -1,0 +1,90 @@
+import { validateHeaderName, validateHeaderValue } from "node:http";
+import type { HandlerResult } from "../../base/config/types.ts";
+import { fromWebStream } from "../../base/http/fetch.ts";
+import { fromWebHeaders, type HeaderMap, isBodiless, isJsonType, mediaType } from "../../base/http/message.ts";
+import { EMPTY } from "../../base/util/bytes.ts";
+import { wholeAmount } from "../claim/order.ts";
+import { toProblem } from "../problems.ts";
+import type { Work } from "../work.ts";
+import { acceptHeaders } from "./answer-headers.ts";
+import { type Answered, cutShort, type Result } from "./run.ts";
+
+/** A handler that ignores its signal cannot be stopped, but nothing that it returns afterwards counts. */
+export function runHandler(work: Work): Promise<Result> {
+  return new Promise((resolve) => {
+    work.attempt.onAbort((reason) => resolve(cutShort(reason)));
+    void invoke(work).then(resolve);
+  });
+}
+
+async function invoke(work: Work): Promise<Result> {
+  try {
+    const returned = (await work.route.handler?.(work.ctx)) ?? {};
+    if (typeof returned !== "object") throw misshapen(`is a ${typeof returned}`);
+    // By its shape, since a framework may have swapped the global class for one of its own.
+    return "arrayBuffer" in returned ? fromResponse(work, returned) : fromResult(work, returned);
+  } catch (error) {
+    if (work.attempt.aborted) return cutShort(work.attempt.aborted);
+    return { kind: "failed", problem: toProblem(work.runtime, error, work.ids) };
+  }
+}
+
+function fromResponse(work: Work, response: Response): Answered {
+  const given = fromWebHeaders(response.headers);
+  // `fetch` has decoded the body of a response that it returns, but leaves the headers as they came.
+  if (response.url) delete given["content-encoding"];
+  delete given["content-length"];
+  const body = response.body ? fromWebStream(response.body).on("error", () => {}) : EMPTY;
+  const { headers, charge, quota } = acceptHeaders(work, checked(given));
+  return {
+    kind: "answered",
+    answer: { status: checkedStatus(response.status), headers, body },
+    fromUpstream: false,
+    charge,
+    quota,
+  };
+}
+
+const RESULT_MEMBERS = ["status", "body", "headers", "charge", "quota"];
+
+const misshapen = (fault: string) =>
+  new TypeError(`A handler returns { ${RESULT_MEMBERS.join(", ")} } or a Response, but this result ${fault}`);
+
+function fromResult(work: Work, result: HandlerResult): Answered {
+  for (const name in result) if (!RESULT_MEMBERS.includes(name)) throw misshapen(`has "${name}"`);
+  const status = checkedStatus(result.status ?? 200);
+  const accepted = result.headers && acceptHeaders(work, checked(result.headers));
+  const headers = accepted?.headers ?? {};
+  for (const [name, amount] of Object.entries(result.quota ?? {})) wholeAmount(Math.abs(amount), `quota "${name}"`);
+  return {
+    kind: "answered",
+    answer: { status, headers, body: isBodiless(status) ? EMPTY : encode(result.body, headers) },
+    fromUpstream: false,
+    charge: result.charge === undefined ? (accepted?.charge ?? null) : wholeAmount(result.charge, "charge"),
+    quota: result.quota ?? accepted?.quota ?? null,
+  };
+}
+
+/** JSON, except for bytes, and for a string under a content type of the handler's own. */
+function encode(body: unknown, headers: HeaderMap): Uint8Array {
+  if (body === undefined) return EMPTY;
+  headers["content-type"] ??= body instanceof Uint8Array ? "application/octet-stream" : "application/json";
+  if (body instanceof Uint8Array) return body;
+  return Buffer.from(typeof body === "string" && !isJsonType(mediaType(headers)) ? body : JSON.stringify(body));
+}
+
+function checkedStatus(status: number): number {
+  if (Number.isInteger(status) && status >= 200 && status <= 599) return status;
+  throw new TypeError(`A handler's status must be from 200 to 599, not ${status}`);
+}
+
+/** Checked before the commit: an answer that cannot be sent must not be charged for and stored. */
+function checked(given: NonNullable<HandlerResult["headers"]>): HeaderMap {
+  const headers: HeaderMap = {};
+  for (const [name, value] of Object.entries(given)) {
+    validateHeaderName(name);
+    for (const item of [value].flat()) validateHeaderValue(name, item as string);
+    headers[name.toLowerCase()] = Array.isArray(value) ? value.map(String) : `${value}`;
+  }
+  return headers;
+}

@@ -1,1 +1,0 @@
-export { lapsedOperations } from "../../db/queries/operations.ts";

@@ -1,3 +1,0 @@
-export { findOpsKey } from "../../db/queries/audit.ts";
-export { findCredential } from "../../db/queries/credentials.ts";
-export { hasUsers, userByEmail, userById } from "../../db/queries/users.ts";

@@ -1,1 +1,0 @@
-export { countRecords, getRecord, listRecords } from "../../db/queries/records.ts";

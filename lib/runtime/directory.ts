@@ -1,0 +1,165 @@
+import { LRUCache } from "lru-cache";
+import type { Customer } from "../../db/tables/index.ts";
+import type { Api } from "../base/config/api.ts";
+import { Problem } from "../base/contracts/problem.ts";
+import { sha256 } from "../base/util/hash.ts";
+import { type Clock, SECOND } from "../base/util/time.ts";
+import { type Caller, type PlanEdit, planInForce, toCaller } from "../domain/customers/caller.ts";
+import { newCustomer } from "../domain/customers/customers.ts";
+import { StoreError } from "../store/protocol.ts";
+import type { Store } from "../store/store.ts";
+import type { CheckedIdentity } from "./identity.ts";
+
+/** No call is served on knowledge older than this, so a revoked API key stops within a second on every node. */
+const MAX_STALE_MS = 900;
+const MAX_SKEW_MS = 2 * SECOND;
+/** Once the store is known to be down, a call waits only this long to see whether it is back. */
+const OUTAGE_WAIT_MS = 250;
+/** Time for every node to reconnect after an outage, and to renew or settle what it was running. */
+const RECOVERY_MS = 3 * SECOND;
+
+/** What was true at one revision. A change replaces it whole, so that a lookup under way cannot bring old news in. */
+interface Snapshot {
+  revision: string | null;
+  edits: PlanEdit[];
+  callers: LRUCache<string, Caller>;
+}
+
+const emptySnapshot = (revision: string | null, edits: PlanEdit[]): Snapshot => ({
+  revision,
+  edits,
+  callers: new LRUCache({ maxSize: 100_000, sizeCalculation: () => 1 }),
+});
+
+/** Who the callers are and what their limits are, cached, and whether this node is fit to serve them. */
+export class Directory {
+  /** Why this node takes no work, if it does not. */
+  unfit: string | null = null;
+  readonly #store: Store;
+  readonly #clock: Clock;
+  #snapshot = emptySnapshot(null, []);
+  #checkedAt = Number.NEGATIVE_INFINITY;
+  #polling: Promise<void> | undefined;
+  #storeIsDown = false;
+  #storeBackAt = Number.NEGATIVE_INFINITY;
+
+  constructor(store: Store, clock: Clock) {
+    this.#store = store;
+    this.#clock = clock;
+  }
+
+  /** During an outage nobody can renew a lease, so just after one a lapsed lease does not mean a dead node. */
+  get recovering(): boolean {
+    return this.#storeIsDown || performance.now() - this.#storeBackAt < RECOVERY_MS;
+  }
+
+  /** Asks the store for news, unless that is under way. */
+  poll(): Promise<void> {
+    this.#polling ??= this.#ask().finally(() => {
+      this.#polling = undefined;
+    });
+    return this.#polling;
+  }
+
+  /** After a change made on this node, so that the very next call sees it. */
+  async refresh(): Promise<void> {
+    await this.#polling?.catch(() => {});
+    await this.poll();
+  }
+
+  /** Throws if the store is down, or this node's clock is too far from the database's. */
+  async assertFit(): Promise<void> {
+    if (!this.#isFresh()) await this.#catchUp();
+    if (this.unfit) throw new Problem("unavailable", this.unfit);
+  }
+
+  async planEdits(): Promise<PlanEdit[]> {
+    if (!this.#isFresh()) await this.#catchUp();
+    return this.#snapshot.edits;
+  }
+
+  /** Undefined for a secret that is no API key of this API, and `revoked` for one that was. */
+  async byApiKey(api: Api, secret: string): Promise<Caller | "revoked" | undefined> {
+    if (this.unfit || !this.#isFresh()) await this.assertFit();
+    const { callers } = this.#snapshot;
+    const hash = sha256(secret);
+    const cached = callers.get(api.name + hash);
+    if (cached) return cached;
+
+    const found = await this.#store.read.findByApiKey({ api: api.name, hash });
+    if (!found) return undefined;
+    if (found.revokedAt !== null) return "revoked";
+    const caller = await this.callerFor(api, found.customer, { apiKeyId: found.apiKeyId, user: null });
+    callers.set(api.name + hash, caller);
+    return caller;
+  }
+
+  async byIdentity(api: Api, identity: CheckedIdentity): Promise<Caller> {
+    await this.assertFit();
+    const { callers } = this.#snapshot;
+    const { customer: externalId, plan: namedPlan, user } = identity;
+    const cacheKey = JSON.stringify([api.name, externalId, namedPlan]);
+    let caller = callers.get(cacheKey);
+    if (!caller) {
+      const known = await this.#store.read.findByExternalId({ api: api.name, externalId });
+      const current = known && (namedPlan === null || namedPlan === known.namedPlan);
+      caller = await this.callerFor(api, current ? known : await this.#ensure(api, identity), {
+        apiKeyId: null,
+        user: null,
+      });
+      callers.set(cacheKey, caller);
+    }
+    return user === null ? caller : { ...caller, user };
+  }
+
+  async callerFor(api: Api, customer: Customer, via: Pick<Caller, "apiKeyId" | "user">): Promise<Caller> {
+    const plan = planInForce(api, customer.plan, await this.planEdits(), customer.overrides);
+    // Midway through a deploy, another node may know a plan that this one does not.
+    if (!plan) throw new Problem("unavailable", `This node does not know the plan "${customer.plan}" yet.`);
+    return toCaller(api, customer, plan, via);
+  }
+
+  async #ensure(api: Api, { customer: externalId, name, plan: namedPlan }: CheckedIdentity): Promise<Customer> {
+    const fresh = newCustomer(api, { name: name ?? externalId, namedPlan }, this.#clock.now());
+    const customer = await this.#store.write.ensureCustomer({ ...fresh, externalId });
+    await this.refresh();
+    return customer;
+  }
+
+  #isFresh(): boolean {
+    return !this.#storeIsDown && performance.now() - this.#checkedAt < MAX_STALE_MS;
+  }
+
+  #catchUp(): Promise<void> {
+    if (!this.#storeIsDown) return this.poll();
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(new StoreError("The store does not answer")), OUTAGE_WAIT_MS);
+      this.poll()
+        .then(resolve, reject)
+        .finally(() => clearTimeout(timer));
+    });
+  }
+
+  async #ask(): Promise<void> {
+    const askedAt = performance.now();
+    // The machine's own clock, not the replaceable one: it is the machine's that is being checked.
+    const before = Date.now();
+    const { revision, edits, time } = await this.#store.read
+      .pulse({ known: this.#snapshot.revision })
+      .catch((error) => {
+        this.#storeIsDown = true;
+        throw error;
+      });
+    if (this.#storeIsDown) this.#storeBackAt = performance.now();
+    this.#storeIsDown = false;
+    if (edits) this.#snapshot = emptySnapshot(revision, edits);
+    this.#checkedAt = askedAt;
+
+    const behindMs = time === null ? 0 : time - Math.min(Math.max(time, before), Date.now());
+    this.unfit =
+      Math.abs(behindMs) > MAX_SKEW_MS
+        ? `This node's clock is ${(Math.abs(behindMs) / SECOND).toFixed(1)} s ${behindMs > 0 ? "behind" : "ahead of"} ` +
+          "the database's, so it takes no work until its time is corrected."
+        : null;
+  }
+}

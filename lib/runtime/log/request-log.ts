@@ -1,0 +1,123 @@
+import type { RequestRow, Row } from "../../../db/tables/index.ts";
+import type { Decision } from "../../base/limits/types.ts";
+import type { Service } from "../../base/loop.ts";
+import { type Clock, minuteOf, SECOND } from "../../base/util/time.ts";
+import type { LogBatch } from "../../domain/log/commands.ts";
+import type { StoreError } from "../../store/protocol.ts";
+import type { Store } from "../../store/store.ts";
+import { keepingUp } from "../keep-up.ts";
+import type { Runtime } from "../runtime.ts";
+import { Rollups } from "./rollups.ts";
+
+/** Rows a minute for one customer's refusals, and for all unknown callers together. */
+export const FLOOD_ROWS = 600;
+/** Calls wait while a batch is written, so batches are small, unless the disk is too slow to keep up that way. */
+const batchSizeFor = (waiting: number) => Math.min(Math.max(100, Math.ceil(waiting / 8)), 1000);
+const ROLLUP_ROWS = 500;
+/** What waits for a store that is down. Past this, calls are counted but get no row. */
+const MAX_WAITING_ROWS = 50_000;
+
+/** Collects the rows that no settling commits, and the rollups of all calls, and writes them in the background. */
+export class RequestLog {
+  /** Hears of each call once, as sums. */
+  onTraffic: (rows: Row<"traffic">[]) => void = () => {};
+  readonly #store: Store;
+  readonly #clock: Clock;
+  readonly #rollups: Rollups;
+  readonly #rows: RequestRow[] = [];
+  readonly #usedApiKeys: string[] = [];
+  #minute = { start: 0, refusals: new Map<string | null, number>(), apiKeys: new Set<string>() };
+  #unsent: LogBatch | undefined;
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(store: Store, clock: Clock, node: string) {
+    this.#store = store;
+    this.#clock = clock;
+    this.#rollups = new Rollups(node);
+  }
+
+  /** `committed`: the row went in with the call's settling. */
+  record(row: RequestRow, decision: Decision | null, committed: boolean): void {
+    const start = minuteOf(row.at);
+    if (start > this.#minute.start) this.#minute = { start, refusals: new Map(), apiKeys: new Set() };
+
+    const queued = !committed && !this.#isFlood(row) && this.#rows.length < MAX_WAITING_ROWS;
+    if (queued) this.#rows.push(row);
+    this.#rollups.countCall(row, committed || queued);
+    if (decision) this.#rollups.countDecision(decision, row.apiKeyId ?? "");
+    if (row.apiKeyId && !this.#minute.apiKeys.has(row.apiKeyId)) {
+      this.#minute.apiKeys.add(row.apiKeyId);
+      this.#usedApiKeys.push(row.apiKeyId);
+    }
+  }
+
+  /** Writes the rows that are waiting. With `rollups`, a bounded share of those too. */
+  flush(rollups = true): Promise<void> {
+    const written = this.#writing.then(() => this.#write(rollups));
+    this.#writing = written.catch(() => {});
+    return written;
+  }
+
+  /** The last write failed. It is tried again and again, so this is true for as long as the store takes no writes. */
+  get failing(): boolean {
+    return this.#unsent !== undefined;
+  }
+
+  /** Whether rollups from before `time` are still waiting. */
+  isBehind(time: number): boolean {
+    return this.#rollups.hasUsageBefore(time);
+  }
+
+  #isFlood({ customerId, outcome }: RequestRow): boolean {
+    if (customerId !== null && (outcome === "executed" || outcome === "replayed" || outcome === "error")) return false;
+    const count = (this.#minute.refusals.get(customerId) ?? 0) + 1;
+    this.#minute.refusals.set(customerId, count);
+    return count > FLOOD_ROWS;
+  }
+
+  async #write(rollups: boolean): Promise<void> {
+    if (this.#unsent) await this.#send(this.#unsent);
+    const now = this.#clock.now();
+    const none = { requests: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
+    const size = batchSizeFor(this.#rows.length);
+    // Both loops count first, so that steady traffic cannot keep them going for ever.
+    for (let left = this.#rows.length; left > 0; left -= size) {
+      await this.#send({ ...none, requests: this.#rows.splice(0, size) });
+    }
+    if (!rollups) return;
+    for (let left = this.#rollups.replayedOperations; left > 0; left -= ROLLUP_ROWS) {
+      await this.#send({ ...none, replays: this.#rollups.takeReplays(ROLLUP_ROWS) });
+    }
+    const { traffic, usage } = this.#rollups.take(ROLLUP_ROWS);
+    const usedApiKeys = this.#usedApiKeys.splice(0, ROLLUP_ROWS);
+    this.onTraffic(traffic);
+    if (traffic.length + usage.length + usedApiKeys.length > 0)
+      await this.#send({ ...none, traffic, usage, usedApiKeys });
+  }
+
+  async #send(batch: LogBatch): Promise<void> {
+    try {
+      await this.#store.write.appendLog(batch);
+      this.#unsent = undefined;
+    } catch (error) {
+      // Rows can go in twice without harm. Sums cannot.
+      this.#unsent = (error as StoreError).inDoubt ? { ...batch, traffic: [], usage: [], replays: [] } : batch;
+      throw error;
+    }
+  }
+}
+
+export function logServices({ log, store, clock, config, directory, load }: Runtime): Service[] {
+  return [
+    { name: "request log", everyMs: 0, run: () => log.flush(false).then(() => false) },
+    { name: "rollups", everyMs: SECOND, run: () => log.flush().then(() => log.isBehind(minuteOf(clock.now()))) },
+    {
+      name: "log retention",
+      everyMs: SECOND,
+      run: keepingUp(load, async (limit) => {
+        await directory.assertFit();
+        return store.write.pruneLog({ before: clock.now() - config.retention.requestsMs, limit });
+      }),
+    },
+  ];
+}

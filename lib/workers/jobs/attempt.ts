@@ -1,0 +1,71 @@
+import { parseTarget } from "../../base/http/paths.ts";
+import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
+import { formatDuration } from "../../base/util/units.ts";
+import type { AttemptEnding, JobLease } from "../../domain/jobs/commands.ts";
+import { validateInput } from "../../gateway/admit/input.ts";
+import { newCall } from "../../gateway/call.ts";
+import { run } from "../../gateway/run/run.ts";
+import { Work } from "../../gateway/work.ts";
+import type { Attempt } from "../../runtime/attempt.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import type { Store } from "../../store/store.ts";
+import { endingOf } from "./ending.ts";
+
+type DueJob = Awaited<ReturnType<Store["read"]["dueJobs"]>>[number]["item"];
+export type StartedJob = DueJob & NonNullable<Awaited<ReturnType<Store["write"]["startJob"]>>>;
+
+/** Runs a job's stored request as the gateway would have run it, and says how the attempt ended. */
+export async function runAttempt(
+  runtime: Runtime,
+  { job, customer, request, requestId }: StartedJob,
+  attempt: Attempt,
+  lease: JobLease,
+): Promise<AttemptEnding> {
+  const api = runtime.apis.find(({ name }) => name === job.api);
+  const target = parseTarget(request?.target ?? "/");
+  const match = request && api?.router.find(request.method, target.path);
+  if (!api || !request || !match?.route.job || match.route.name !== job.route) {
+    const message = "This job's route is no longer offered. Nothing was charged.";
+    return { error: { type: "not_found", message }, final: true };
+  }
+
+  const { route } = match;
+  const { timeoutMs } = match.route.job;
+  const { method, headers, peer: { address = null, secure = false } = {} } = request;
+  const incoming = { method, target: request.target, headers, body: null, address, secure, hungUp: () => false };
+  const call = Object.assign(newCall(requestId, runtime.clock.now(), incoming, api, target), match);
+  call.caller = await runtime.directory.callerFor(api, customer, { apiKeyId: null, user: job.user });
+  const input = await validateInput(call, route, asBuffer(request.body ?? EMPTY));
+  const work = new Work(runtime, call, route, input, attempt);
+  work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
+
+  const timer = setTimeout(() => attempt.abort("timeout"), timeoutMs);
+  attempt.interruptible = route.retrySafe === true;
+  const result = await run(work).finally(() => {
+    clearTimeout(timer);
+    // Reading an answer counts its bytes as load.
+    runtime.load.hold(call.ticket, -call.ticket.bytes);
+  });
+  if (result.kind === "answered" || !attempt.aborted) return endingOf(work, result);
+  if (attempt.aborted !== "timeout") return "interrupted";
+  const message = `The attempt took longer than ${formatDuration(timeoutMs)}.`;
+  return { error: { type: "timeout", message }, final: false };
+}
+
+/** One write at a time, always of the latest figure, however often the handler reports. */
+function progressReporter({ store }: Runtime, lease: JobLease) {
+  let latest: { pct: number; step: string } | undefined;
+  let writing = false;
+  return async (pct: number, step = "running") => {
+    latest = { pct: Math.min(100, Math.max(0, Number(pct) || 0)), step: String(step).slice(0, 200) };
+    if (writing) return;
+    writing = true;
+    while (latest) {
+      const progress = latest;
+      latest = undefined;
+      // Progress is a courtesy. If the store is down, settling will say so.
+      await store.write.reportProgress({ ...lease, progress }).catch(() => {});
+    }
+    writing = false;
+  };
+}

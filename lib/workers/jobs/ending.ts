@@ -1,0 +1,75 @@
+import { isUtf8 } from "node:buffer";
+import { parseJson } from "../../base/body/canonical.ts";
+import { nearestCode } from "../../base/contracts/errors.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { type BufferedAnswer, isBuffered, isJsonType, isSuccess, mediaType } from "../../base/http/message.ts";
+import { asBuffer, utf8 } from "../../base/util/bytes.ts";
+import { formatSize, KIB } from "../../base/util/units.ts";
+import type { AttemptEnding } from "../../domain/jobs/commands.ts";
+import type { Failure } from "../../domain/jobs/lifecycle.ts";
+import { MAX_STORED_BYTES, type Result } from "../../gateway/run/run.ts";
+import { effectsOf } from "../../gateway/settle/effects.ts";
+import type { Work } from "../../gateway/work.ts";
+
+/** A backend that sends one of these may well succeed later. Any other 4xx would only come again. */
+const PASSING_REFUSALS = [408, 425, 429];
+const MAX_QUOTED_BYTES = 16 * KIB;
+
+/** The same type, message and detail as the caller would have got without a job. */
+export function failureOf({ kind, message, options: { own, detail, fields } }: Problem): Failure {
+  const about = fields ? { fields } : detail;
+  return { error: { type: own?.code ?? kind, message, ...(about && { detail: about }) }, final: false };
+}
+
+/** What the work's result means for its job. */
+export function endingOf(work: Work, result: Result): AttemptEnding {
+  if (result.kind !== "answered") {
+    const { problem } = result;
+    return problem.options.own?.code === "internal_error" ? fault(work, problem.message) : failureOf(problem);
+  }
+  const { answer, fromUpstream } = result;
+  if (!isBuffered(answer) || answer.body.length > MAX_STORED_BYTES) {
+    work.attempt.abort("superseded");
+    const message = `The result is larger than ${formatSize(MAX_STORED_BYTES)}.`;
+    return { error: { type: "result_not_stored", message }, final: true };
+  }
+  const { status } = answer;
+  if (isSuccess(status)) return { result: resultJson(answer), effects: effectsOf(work, result) };
+
+  const message = `The work ended with status ${status}.`;
+  if (status < 400 || status >= 500) {
+    // Such an answer's body may tell of the backend, so the customer does not get it.
+    if (!fromUpstream) return fault(work, message);
+    work.runtime.logger.warn({ ...work.ids, status }, "The upstream failed a job's attempt");
+    return { error: { type: "upstream_failed", message, detail: { status } }, final: false };
+  }
+  const body = answer.body.length <= MAX_QUOTED_BYTES ? { body: JSON.parse(resultJson(answer)) } : undefined;
+  return {
+    error: { type: status === 408 ? "timeout" : nearestCode(status, ""), message, detail: { status, ...body } },
+    final: fromUpstream && !PASSING_REFUSALS.includes(status),
+  };
+}
+
+/** An `internal_error` says nothing to the customer. Its cause goes to the log, under the job's ID. */
+function fault({ runtime, ids }: Work, cause: string): Failure {
+  runtime.logger.error({ ...ids, cause }, "A job's attempt failed");
+  return failureOf(new Problem("internal_error"));
+}
+
+/** JSON as it is, other text as a string, and bytes in base 64. */
+function resultJson({ headers, body }: BufferedAnswer): string {
+  if (body.length === 0) return "null";
+  const type = mediaType(headers);
+  if (!isUtf8(body)) return JSON.stringify({ content_type: type, base64: asBuffer(body).toString("base64") });
+  const text = utf8(body);
+  return isJsonType(type) && isJson(text.trim()) ? text.trim() : JSON.stringify(text);
+}
+
+function isJson(text: string): boolean {
+  try {
+    parseJson(text);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,43 @@
+import { Problem } from "../../base/contracts/problem.ts";
+import type { Service } from "../../base/loop.ts";
+import { newId } from "../../base/util/ids.ts";
+import type { AttemptEnding } from "../../domain/jobs/commands.ts";
+import { toProblem } from "../../gateway/problems.ts";
+import type { Attempt } from "../../runtime/attempt.ts";
+import { persist } from "../../runtime/persist.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { workers } from "../workers.ts";
+import { runAttempt, type StartedJob } from "./attempt.ts";
+import { failureOf } from "./ending.ts";
+
+/** Runs due jobs, which customers take turns to supply. */
+export function jobWorker(runtime: Runtime): Service {
+  const { store, config, node } = runtime;
+  const leaseMsByApi = Object.fromEntries(config.apis.map(({ name, contract }) => [name, contract.ms.lease]));
+
+  async function perform(started: StartedJob, attempt: Attempt, startedAt: number) {
+    const { jobId, customerId, operationId } = started.ids;
+    const lease = { customerId, operationId, jobId, fence: started.fence };
+    attempt.hold(lease, started.job.attempts, started.leaseMs, startedAt);
+    const settle = (ending: AttemptEnding) =>
+      persist(runtime, { job_id: jobId }, (now) =>
+        store.write.settleJob({ ending, ledgerId: newId("led", now), now, ...lease }),
+      );
+
+    const ending = await runAttempt(runtime, started, attempt, lease).catch((error) =>
+      failureOf(toProblem(runtime, error, { job_id: jobId })),
+    );
+    if ((await settle(ending)) === "records_changed") await settle(failureOf(new Problem("concurrent_update")));
+  }
+
+  return workers(runtime, {
+    name: "jobs",
+    concurrency: config.jobs.concurrency,
+    due: store.read.dueJobs,
+    async start({ ids, request }, now) {
+      const started = await store.write.startJob({ node, leaseMsByApi, now, ...ids });
+      return started && { ids, request, ...started };
+    },
+    perform,
+  });
+}

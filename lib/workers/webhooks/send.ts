@@ -1,0 +1,119 @@
+import { createHmac } from "node:crypto";
+import { Resolver } from "node:dns/promises";
+import { request as httpRequest, type IncomingMessage } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { isIP, type LookupFunction } from "node:net";
+import { SECOND } from "../../base/util/time.ts";
+import { formatDuration, KIB } from "../../base/util/units.ts";
+import { isListed, isPlainlyPrivate, isPublicAddress } from "../../domain/webhooks/address.ts";
+import { SECRET_PREFIX } from "../../domain/webhooks/endpoints.ts";
+import { rootCause } from "../../store/protocol.ts";
+
+export const DEADLINE_MS = 15 * SECOND;
+/** No more of an answer is read. */
+export const MAX_ANSWER_BYTES = KIB;
+
+export interface Message {
+  url: string;
+  secret: string;
+  eventId: string;
+  body: string;
+}
+
+export interface Receipt {
+  /** Null if no answer came. */
+  status: number | null;
+  /** Null for a 2xx. */
+  error: string | null;
+  answer: string;
+}
+
+interface SendOptions {
+  now: number;
+  allowHosts: string[];
+  signal?: AbortSignal;
+  deadlineMs?: number;
+  resolve?: typeof askDns;
+}
+
+const NOT_PUBLIC = "The receiver's address is not public, and its host is not in webhooks.allowHosts.";
+
+/** One signed POST, on a connection of its own. It never rejects, and follows no redirect. */
+export async function send(message: Message, options: SendOptions): Promise<Receipt> {
+  const { now, allowHosts, signal, deadlineMs = DEADLINE_MS, resolve = askDns } = options;
+  const url = new URL(message.url);
+  // An address in the URL is connected to without any lookup, so it is judged here.
+  if (isPlainlyPrivate(url, allowHosts)) return { status: null, error: NOT_PUBLIC, answer: "" };
+
+  const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, {
+    method: "POST",
+    headers: { "content-type": "application/json", "user-agent": "Oncegate-Webhooks", ...signed(message, now) },
+    agent: false,
+    lookup: isListed(url, allowHosts) ? undefined : publicOnly(resolve),
+    signal,
+  });
+  const late = () => request.destroy(new Error(`No answer came within ${formatDuration(deadlineMs)}.`));
+  const deadline = setTimeout(late, deadlineMs);
+  try {
+    const response = await new Promise<IncomingMessage>((onResponse, onError) => {
+      request.on("response", onResponse).on("error", onError);
+      request.on("close", () => onError(new Error("The receiver closed the connection.")));
+      request.end(message.body);
+    });
+    const status = response.statusCode ?? 0;
+    return { status, error: errorFor(status), answer: await beginningOf(response) };
+  } catch (error) {
+    return { status: null, error: rootCause(error).slice(0, 300), answer: "" };
+  } finally {
+    clearTimeout(deadline);
+    request.destroy();
+  }
+}
+
+/** The headers of Standard Webhooks. */
+function signed({ secret, eventId, body }: Message, now: number) {
+  const timestamp = Math.floor(now / SECOND);
+  const hmac = createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64"));
+  return {
+    "webhook-id": eventId,
+    "webhook-timestamp": timestamp,
+    "webhook-signature": `v1,${hmac.update(`${eventId}.${timestamp}.`).update(body).digest("base64")}`,
+  };
+}
+
+function errorFor(status: number): string | null {
+  if (status >= 200 && status < 300) return null;
+  return `The receiver answered ${status}${status >= 300 && status < 400 ? ", and redirects are not followed" : ""}.`;
+}
+
+async function beginningOf(response: IncomingMessage): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  try {
+    for await (const chunk of response) {
+      bytes = Buffer.concat([bytes, chunk]);
+      if (bytes.length >= MAX_ANSWER_BYTES) break;
+    }
+  } catch {
+    // The status has said all that counts, however the body ends.
+  }
+  return bytes.toString("utf8", 0, MAX_ANSWER_BYTES);
+}
+
+/** Not the system's lookup, whose few threads a customer's silent name server could take from everyone else. */
+async function askDns(hostname: string): Promise<string[]> {
+  const resolver = new Resolver({ timeout: 2 * SECOND, tries: 2 });
+  const answers = await Promise.allSettled([resolver.resolve4(hostname), resolver.resolve6(hostname)]);
+  return answers.flatMap((answer) => (answer.status === "fulfilled" ? answer.value : []));
+}
+
+/** The socket connects to the very addresses that were judged, so a name cannot change its answer in between. */
+export function publicOnly(resolve: typeof askDns): LookupFunction {
+  return async (hostname, { all }, done) => {
+    const found = await resolve(hostname);
+    const addresses = found.filter(isPublicAddress).map((address) => ({ address, family: isIP(address) }));
+    const [first] = addresses;
+    if (!first) done(new Error(found.length > 0 ? NOT_PUBLIC : `No address was found for ${hostname}.`), "");
+    else if (all) done(null, addresses);
+    else done(null, first.address, first.family);
+  };
+}
