@@ -39,3 +39,18 @@ export const LATENCY_BOUNDS_MS = [
 
 /** Where a count of jobs or deliveries stops. */
 export const MAX_COUNTED = 10_000;
+
+/** One field in which two requests differ. A side that lacks the field is absent. */
+export interface Difference {
+  path: string;
+  before?: unknown;
+  after?: unknown;
+}
+
+/** Why a call got the error that it did. */
+export interface LoggedError {
+  /** The nearest code of the standard contract. */
+  code: string;
+  message: string;
+  detail?: Record<string, unknown>;
+}

@@ -24,8 +24,8 @@ import {
   useFilters,
   useMoney,
 } from "@/components/ui";
-import { LEDGER_KINDS, type LedgerKind } from "@/lib/ops/vocabulary";
 import { parseAmount } from "@/lib/base/util/amounts";
+import { LEDGER_KINDS, type LedgerKind } from "@/lib/ops/vocabulary";
 import type { OfCustomer } from "./types";
 
 type Entry = OpsItem<"GET /customers/:id/ledger">;

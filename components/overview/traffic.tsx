@@ -15,8 +15,8 @@ import {
   Stats,
 } from "@/components/ui";
 import { stepRange, TimeChart } from "@/components/ui/chart";
-import { OUTCOMES } from "@/lib/ops/vocabulary";
 import { formatAmount, type Unit } from "@/lib/base/util/amounts";
+import { OUTCOMES } from "@/lib/ops/vocabulary";
 
 export type Traffic = OpsOutput<"GET /traffic">;
 type Point = Traffic["points"][number];

@@ -1,6 +1,12 @@
 import { eq, lt, min } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 
+/** What one step of deleting did. */
+export interface Deletion {
+  deleted: number;
+  more: boolean;
+}
+
 export async function deleteRequestsBefore({ db, tables: { requests } }: Queries, before: string, limit: number) {
   const { id } = requests;
   const [spared] = await db.select({ id }).from(requests).where(lt(id, before)).orderBy(id).limit(1).offset(limit);

@@ -1,21 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
-import type { Outcome } from "../vocabulary.ts";
-
-/** One field in which two requests differ. A side that lacks the field is absent. */
-export interface Difference {
-  path: string;
-  before?: unknown;
-  after?: unknown;
-}
-
-/** Why a call got the error that it did. */
-export interface LoggedError {
-  /** The nearest code of the standard contract. */
-  code: string;
-  message: string;
-  detail?: Record<string, unknown>;
-}
+import type { Difference, LoggedError, Outcome } from "../vocabulary.ts";
 
 export function logTables({ table, text, integer, json, index, primaryKey }: Kit) {
   return {

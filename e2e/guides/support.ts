@@ -9,7 +9,7 @@ export const REQUEST_ID = /^req_\w+$/;
 /** One API on a fake clock, with a customer. `post` sends a new idempotency key unless it is given one. */
 export async function host(api, { plan, balance, webhooks, ...options } = {}) {
   const gate = await startGate({ apis: [api], webhooks }, options);
-  const base = `http://gate.test${gate.runtime.apis[0].mount}`;
+  const base = `http://gate.test${gate.runtime.config.apis[0].mount}`;
 
   async function signUp(given) {
     const customer = await gate.customer({ plan, balance, ...given });

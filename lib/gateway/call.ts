@@ -1,6 +1,5 @@
 import type { RequestRow } from "../../db/tables/index.ts";
-import type { Difference } from "../../db/tables/log.ts";
-import type { Outcome } from "../../db/vocabulary.ts";
+import type { Difference, Outcome } from "../../db/vocabulary.ts";
 import type { Route } from "../base/config/route.ts";
 import type { Incoming } from "../base/http/message.ts";
 import type { Target } from "../base/http/paths.ts";

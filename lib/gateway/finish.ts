@@ -1,5 +1,5 @@
 import type { RequestRow } from "../../db/tables/index.ts";
-import type { LoggedError } from "../../db/tables/log.ts";
+import type { LoggedError } from "../../db/vocabulary.ts";
 import { setMember } from "../base/http/json-text.ts";
 import {
   type Answer,

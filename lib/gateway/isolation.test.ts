@@ -11,7 +11,7 @@ const takesId = (route) => route.path.includes("/:");
 async function furnish(name, database) {
   const receiver = await startBackend();
   const gate = await startGate({ ...config, webhooks: { allowHosts: ["127.0.0.1"] } }, { database });
-  const { routes, plans, builtins } = gate.runtime.apis.find((api) => api.name === name);
+  const { routes, plans, builtins } = gate.runtime.config.apis.find((api) => api.name === name);
   const enrol = () => gate.customer({ api: name, plan: Object.keys(plans).at(-1), balance: 1_000_000 });
   const [owner, stranger] = [await enrol(), await enrol()];
   const exampleOf = (route) =>

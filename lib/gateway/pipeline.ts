@@ -72,7 +72,7 @@ const noSuchRoute = ({ incoming, api, path }: Call) =>
   new Problem("not_found", `There is no route for ${incoming.method} ${(api.mount + path).slice(0, 200)}.`);
 
 /** The API with the longest mount that holds the path. */
-export function apiAt({ apis }: Runtime, path: string): HostedApi | undefined {
+export function apiAt({ config: { apis } }: Runtime, path: string): HostedApi | undefined {
   let found: HostedApi | undefined;
   for (const api of apis)
     if (isUnder(path, api.mount) && !(found && found.mount.length > api.mount.length)) found = api;
@@ -87,7 +87,7 @@ export const handle = (runtime: Runtime, incoming: Incoming, target: Target, ref
   answerCall(runtime, openCall(runtime, incoming, target), refusal);
 
 export function openCall(runtime: Runtime, incoming: Incoming, { path, search }: Target): Call {
-  const api = apiAt(runtime, path) ?? runtime.nowhere;
+  const api = apiAt(runtime, path) ?? runtime.config.nowhere;
   const now = runtime.clock.now();
   return newCall(newId("req", now), now, incoming, api, { path: path.slice(api.mount.length) || "/", search });
 }

@@ -22,7 +22,7 @@ import { OPS_CALLS } from "./table.ts";
 /** What the listener knows of the socket. Through a plain `fetch` handler there is none. */
 export type OpsEnv = { Bindings: { address?: string | null } | undefined };
 
-type Exchange = Pick<AnyContext, "runtime" | "incoming" | "params" | "requestId" | "headers">;
+type Exchange = Pick<AnyContext, "runtime" | "openApi" | "incoming" | "params" | "requestId" | "headers">;
 
 /** No other page may embed an answer or guess its type, and no cache may keep one. */
 const HEADERS = {
@@ -32,12 +32,12 @@ const HEADERS = {
 };
 
 /** Everything under /api/ops. */
-export function createOpsApp(runtime: Runtime): Hono<OpsEnv> {
+export function createOpsApp(runtime: Runtime, openApi: Exchange["openApi"]): Hono<OpsEnv> {
   const route = (respond: (exchange: Exchange) => Promise<Response>) => async (c: Context<OpsEnv>) => {
     const incoming = { ...fromFetch(c.req.raw), address: c.env?.address ?? null };
     const requestId = newId("req", runtime.clock.now());
     const headers = new Headers({ ...HEADERS, "x-request-id": requestId });
-    const exchange = { runtime, incoming, params: c.req.param(), requestId, headers };
+    const exchange = { runtime, openApi, incoming, params: c.req.param(), requestId, headers };
     const response = await respond(exchange).catch((error) => errorResponse(exchange, error));
     for (const [name, value] of headers) response.headers.append(name, value);
     return response;

@@ -9,8 +9,8 @@
 import { z } from "zod";
 import type { Role } from "../../db/vocabulary.ts";
 import type { Incoming } from "../base/http/message.ts";
+import type { Actor } from "../domain/operators/changes/change.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { Actor } from "./auth/actor.ts";
 import type { Writer } from "./commit.ts";
 
 export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -34,6 +34,8 @@ export interface CallContext<Name = CallName, Input = unknown, Who = Actor> exte
   now: number;
   requestId: string;
   incoming: Incoming;
+  /** An API's OpenAPI document. It is handed in, because the reference is itself made from these calls. */
+  openApi(api: string, incoming: Incoming): Promise<Record<string, unknown> | undefined>;
   /** Added to the response, also if that is an error. */
   headers: Headers;
 }

@@ -1,11 +1,10 @@
 import type { Row } from "../../db/tables/index.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { newId } from "../base/util/ids.ts";
-import type { Changed } from "../domain/operators/changes/change.ts";
+import type { Actor, Changed } from "../domain/operators/changes/change.ts";
 import type { CHANGES } from "../domain/operators/changes/index.ts";
 import type { OpsKey } from "../domain/operators/commands.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import type { Actor } from "./auth/actor.ts";
 import { invalid } from "./input.ts";
 
 type ChangeName = keyof typeof CHANGES;

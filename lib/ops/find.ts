@@ -12,7 +12,7 @@ export async function findCustomer({ store }: Runtime, customerId: string) {
 }
 
 /** The API that an `api` field names. Where there is only one, the field may be left out. */
-export function findApi({ apis }: Runtime, name: string | undefined): HostedApi {
+export function findApi({ config: { apis } }: Runtime, name: string | undefined): HostedApi {
   const api = apis.find((api) => (name === undefined ? apis.length === 1 : api.name === name));
   if (api) return api;
   const known = Object.fromEntries(apis.map((api) => [api.name, api]));

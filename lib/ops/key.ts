@@ -4,9 +4,9 @@ import { header, type Incoming, isSafeMethod } from "../base/http/message.ts";
 import { parseTarget } from "../base/http/paths.ts";
 import { sha256 } from "../base/util/hash.ts";
 import { maskSecrets } from "../base/util/mask.ts";
+import type { Actor } from "../domain/operators/changes/change.ts";
 import type { OpsKey } from "../domain/operators/commands.ts";
 import { parseKey } from "../gateway/admit/key.ts";
-import type { Actor } from "./auth/actor.ts";
 import { slowHash } from "./auth/passwords.ts";
 
 /** A write's idempotency key, scoped to its actor, with the fingerprint of the request. */

@@ -15,7 +15,7 @@ type Sample = [labels: Labels, value: number];
 
 /** Labels come only from the config and from fixed lists: never a customer, a key or a concrete path. */
 export async function renderMetrics(runtime: Runtime): Promise<string> {
-  const { apis, store, log, totals, counters, load, attempts, clock } = runtime;
+  const { config, store, log, totals, counters, load, attempts, clock } = runtime;
   const registry = Registry.merge([processMetrics]);
   const metric = (Kind: typeof Counter | typeof Gauge) => (name: string, help: string, samples: Sample[]) => {
     const labelNames = Object.keys(samples[0]?.[0] ?? {});
@@ -58,7 +58,7 @@ export async function renderMetrics(runtime: Runtime): Promise<string> {
   const { held, unfinished, due } = await store.report.backlog({ now });
   /** An API with nothing waiting reports 0, so that an alert can tell that from no data. */
   const byApi = <Row extends { api: string }>(rows: Row[], amountOf: (row: Row) => number, more: Labels = {}) =>
-    apis.map(
+    config.apis.map(
       ({ name }): Sample => [{ api: name, ...more }, sumOf(rows, (row) => (row.api === name ? amountOf(row) : 0))],
     );
   const size = ({ count }: { count: number }) => count;

@@ -12,13 +12,13 @@ type Page = { before?: string; limit: number };
 type Recent = Awaited<ReturnType<typeof recentCallers>>[number];
 
 /** The first minute whose calls count as recent: five minutes back, or as far as the longest window reaches. */
-export function recentSince({ apis }: Runtime, now: number): number {
+export function recentSince({ config: { apis } }: Runtime, now: number): number {
   const pools = apis.flatMap(({ plans }) => Object.values(plans)).flatMap(({ pools }) => Object.values(pools));
   return minuteOf(now - Math.max(5 * MINUTE, ...pools.map(({ windowMs }) => windowMs)));
 }
 
 /** Gives the rules in force for a customer's calls with an API key, by pool. */
-async function ruleFinder({ apis, directory }: Runtime) {
+async function ruleFinder({ config: { apis }, directory }: Runtime) {
   const edits = await directory.planEdits();
   return (customer: Customer, apiKeyId: string): Map<string, Rule> => {
     const api = apis.find(({ name }) => name === customer.api);

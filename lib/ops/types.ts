@@ -4,7 +4,7 @@ import type { Params } from "./call.ts";
 import type { OPS_CALLS } from "./table.ts";
 
 export type { Role } from "../../db/vocabulary.ts";
-export type { Actor } from "./auth/actor.ts";
+export type { Actor } from "../domain/operators/changes/change.ts";
 
 type AnyCall = (typeof OPS_CALLS)[number];
 type Calls = { [Call in AnyCall as Call["name"]]: Call };

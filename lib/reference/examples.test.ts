@@ -20,7 +20,7 @@ describe.each(config.apis.map(({ name }) => name))("the example %s", (name) => {
     const ids = {};
     const rank = ({ method, path }) => (method === "DELETE" ? 2 : Number(path.includes("{")));
     const operations = operationsOf(document).sort((a, b) => rank(a) - rank(b));
-    expect(operations).toHaveLength(gate.runtime.apis.find((api) => api.name === name).routes.length);
+    expect(operations).toHaveLength(gate.runtime.config.apis.find((api) => api.name === name).routes.length);
     const call = async ({ method, path, requestBody }, key = randomUUID()) => {
       const example = requestBody?.content["application/json"].example;
       const body = method === "POST" && path.endsWith("/webhooks") ? { url: "http://127.0.0.1:9/hook" } : example;

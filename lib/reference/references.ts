@@ -28,25 +28,25 @@ const PAGE_HEADERS = {
   "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
 };
 
-export function createReferences(runtime: () => Runtime): References {
+export function createReferences(runtime: Runtime): References {
   async function describe(name: string, peer: Peer) {
-    const { apis, config } = runtime();
+    const { config } = runtime;
     if (name === "ops") return describeOps(requestOrigin(peer, config));
-    const api = apis.find((api) => api.name === name);
+    const api = config.apis.find((api) => api.name === name);
     return api && describeApi(api, publicOrigin(peer, config), await planEdits());
   }
 
   /** Errors link here while the store is down too, and then the config's limits have to do. */
   function planEdits(): Promise<PlanEdit[]> {
-    const asked = runtime().directory.planEdits();
+    const asked = runtime.directory.planEdits();
     return Promise.race([asked.catch(() => []), sleep(STORE_PATIENCE_MS, [], { ref: false })]);
   }
 
   return {
     describe,
     async list() {
-      const { apis, settings } = runtime();
-      const listed = apis.map(({ name, mount }) => ({ name, title: `${name} API`, path: mount || "/" }));
+      const { config, settings } = runtime;
+      const listed = config.apis.map(({ name, mount }) => ({ name, title: `${name} API`, path: mount || "/" }));
       const ops = { name: "ops", title: "Ops API, for operators", path: `${OPS_PATH}/v1` };
       return settings.separateAdmin ? listed : [...listed, ops];
     },

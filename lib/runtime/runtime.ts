@@ -5,7 +5,6 @@ import type { Config } from "../base/config/resolve.ts";
 import type { Counters } from "../base/limits/types.ts";
 import type { Loop } from "../base/loop.ts";
 import type { Clock } from "../base/util/time.ts";
-import type { References } from "../reference/references.ts";
 import type { Store } from "../store/store.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Directory } from "./directory.ts";
@@ -26,17 +25,29 @@ export interface HostedApi extends Api {
   identify: Identify | null;
 }
 
-/** All that one node is made of. */
-export interface Runtime {
-  config: Config;
-  settings: Settings;
-  location: Location;
-  /** This process, in rollups and in jobs' attempts. */
-  node: string;
+/** All that a config decides, ready to serve. */
+export interface HostedConfig extends Config {
   /** In the config's order. */
   apis: HostedApi[];
   /** Stands in for an API at paths under no mount, so that their 404s get a request ID and a log row too. */
   nowhere: HostedApi;
+}
+
+/** All that one node is made of. */
+export interface Runtime extends NodeParts {
+  /**
+   * Replaced whole, and never changed. A call takes it when it starts, and background work reads it on each pass, so
+   * nothing may keep a copy from start-up.
+   */
+  config: HostedConfig;
+}
+
+/** What lives as long as the node, whatever its config. */
+export interface NodeParts {
+  settings: Settings;
+  location: Location;
+  /** This process, in rollups and in jobs' attempts. */
+  node: string;
   clock: Clock;
   logger: Logger;
   store: Store;
@@ -46,7 +57,6 @@ export interface Runtime {
   totals: TrafficTotals;
   load: Load;
   loop: Loop;
-  references: References;
   /** The work that is running here, or waiting to be settled. */
   attempts: Set<Attempt>;
   /** No new work starts. */

@@ -6,6 +6,7 @@ import { standard } from "../base/contracts/standard.ts";
 import { toResponse } from "../base/http/fetch.ts";
 import { createLogger } from "../base/logger.ts";
 import { newId } from "../base/util/ids.ts";
+import { createReferences } from "../reference/references.ts";
 import { shared } from "../reference/shared.ts";
 import type { GatewayOptions } from "../runtime/options.ts";
 import { type Mounted, mountRuntime } from "./mount.ts";
@@ -29,7 +30,7 @@ export function createGateway(config: OncegateConfig, options: GatewayOptions = 
   function start(): Promise<Mounted> {
     started ??= startRuntime(resolved, options).then(
       (runtime) => {
-        shared.oncegateReferences = runtime.references;
+        shared.oncegateReferences = createReferences(runtime);
         return mountRuntime(runtime);
       },
       (error) => {

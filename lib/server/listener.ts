@@ -5,6 +5,7 @@ import { fromNode, sendToNode } from "../base/http/node.ts";
 import { isPage, isUnder, OPS_PATH, parseTarget, type Target } from "../base/http/paths.ts";
 import { apiAt, handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
+import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { paced } from "./pace.ts";
 import { createPages } from "./pages.ts";
@@ -14,15 +15,16 @@ export type Audience = "everyone" | "customers" | "operators";
 
 /** Splits requests between the customers' APIs, the ops API and Next.js. Only pages pay for going through Next. */
 export function createListeners(runtime: Runtime): (audience: Audience) => RequestListener {
-  const opsApp = createOpsApp(runtime);
+  const references = createReferences(runtime);
+  const opsApp = createOpsApp(runtime, references.openApi);
   // Handlers expect the real Request and Response.
   const options = { overrideGlobalObjects: false };
   const ops = getRequestListener(
     (request, { incoming }) => opsApp.fetch(request, { address: incoming.socket.remoteAddress }),
     options,
   );
-  const pages = createPages(runtime);
-  const openApi = getRequestListener(runtime.references.fetch, options);
+  const pages = createPages(references, runtime.logger);
+  const openApi = getRequestListener(references.fetch, options);
   const reference = paced((request, response) =>
     (/\/openapi\.json(\?|$)/.test(request.url ?? "") ? openApi : pages)(request, response),
   );

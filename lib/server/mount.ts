@@ -2,6 +2,7 @@ import { fromFetch, toResponse } from "../base/http/fetch.ts";
 import { isUnder, OPS_PATH, parseTarget } from "../base/http/paths.ts";
 import { handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
+import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Gateway } from "./gateway.ts";
 import { stopRuntime } from "./start.ts";
@@ -10,13 +11,14 @@ export type Mounted = Omit<Gateway, "start">;
 
 /** A running node as a `fetch` handler. */
 export function mountRuntime(runtime: Runtime): Mounted {
-  const ops = createOpsApp(runtime);
+  const references = createReferences(runtime);
+  const ops = createOpsApp(runtime, references.openApi);
   let closing: Promise<void> | undefined;
   return {
     async fetch(request) {
       const { pathname } = new URL(request.url);
       if (isUnder(pathname, OPS_PATH)) return ops.fetch(request);
-      if (isUnder(pathname, "/reference")) return runtime.references.fetch(request);
+      if (isUnder(pathname, "/reference")) return references.fetch(request);
       const incoming = fromFetch(request);
       return toResponse(await handle(runtime, incoming, parseTarget(incoming.target)), request.method);
     },

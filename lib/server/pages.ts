@@ -2,8 +2,9 @@ import { once } from "node:events";
 import { request as forward, type IncomingMessage, type ServerResponse } from "node:http";
 import { pipeline } from "node:stream/promises";
 import { Worker } from "node:worker_threads";
+import type { Logger } from "pino";
 import { packagePath } from "../base/util/package.ts";
-import type { Runtime } from "../runtime/runtime.ts";
+import type { References } from "../reference/references.ts";
 import type { Question } from "./pages-worker.ts";
 
 export type Listener = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
@@ -12,7 +13,7 @@ export type Listener = (request: IncomingMessage, response: ServerResponse) => P
  * Serves the Next.js pages from a thread of their own, which starts with the first of them. On the request thread,
  * each render would stall traffic, and the async hooks that Next turns on would slow every call from then on.
  */
-export function createPages({ references, logger }: Runtime): Listener {
+export function createPages(references: References, logger: Logger): Listener {
   let started: Promise<number> | undefined;
 
   async function answer({ name, args, replyTo }: Question) {

@@ -1,23 +1,17 @@
 import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Location } from "../../db/connection.ts";
-import { type Api, apiSchema } from "../base/config/api.ts";
 import { type Config, SetupError } from "../base/config/resolve.ts";
 import { createCounters } from "../base/limits/counters.ts";
 import { Loop, type Service } from "../base/loop.ts";
 import { SECOND } from "../base/util/time.ts";
-import { builtinRoutes } from "../gateway/builtins/index.ts";
-import { createReferences } from "../reference/references.ts";
 import { leaseKeeper } from "../runtime/attempt.ts";
 import { Directory } from "../runtime/directory.ts";
-import { createIdentify } from "../runtime/identity.ts";
 import { Load } from "../runtime/load.ts";
 import { logServices, RequestLog } from "../runtime/log/request-log.ts";
 import { TrafficTotals } from "../runtime/log/totals.ts";
 import { type RuntimeOptions, resolveOptions } from "../runtime/options.ts";
-import { Router } from "../runtime/router/router.ts";
-import type { HostedApi, Runtime } from "../runtime/runtime.ts";
-import { Upstream } from "../runtime/upstream/upstream.ts";
+import type { NodeParts, Runtime } from "../runtime/runtime.ts";
 import { describeLocation, locate } from "../store/location.ts";
 import { rootCause } from "../store/protocol.ts";
 import { openStore } from "../store/store.ts";
@@ -25,6 +19,7 @@ import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
 import { sweeper } from "../workers/sweeper.ts";
 import { webhookServices } from "../workers/webhooks/worker.ts";
+import { hostConfig } from "./host.ts";
 
 /** Opens the store and the counters, checks them against the config, and starts the background work. */
 export async function startRuntime(config: Config, options: RuntimeOptions): Promise<Runtime> {
@@ -34,13 +29,10 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
   const node = `${hostname()}:${process.pid}`;
   const store = await openLocated(location, settings.workerScript);
 
-  const runtime: Runtime = {
-    config,
+  const parts: NodeParts = {
     settings,
     location,
     node,
-    apis: [],
-    nowhere: nowhere(config),
     clock,
     logger,
     store,
@@ -50,13 +42,12 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
     totals: new TrafficTotals(),
     load: new Load(),
     loop: new Loop(logger),
-    references: createReferences(() => runtime),
     attempts: new Set(),
     stopping: false,
     closed: false,
   };
+  const runtime: Runtime = Object.assign(parts, { config: hostConfig(parts, config) });
   runtime.log.onTraffic = (rows) => runtime.totals.add(rows);
-  runtime.apis.push(...config.apis.map((api) => host(runtime, api)));
   runtime.loop.add(...services(runtime));
   try {
     await assertPlansExist(runtime);
@@ -73,24 +64,6 @@ export const openLocated = (location: Location, workerScript?: URL) =>
   openStore(location, workerScript).catch((error) => {
     throw new SetupError(`The store (${describeLocation(location)}) cannot be opened: ${rootCause(error)}.`);
   });
-
-function host(runtime: Runtime, api: Api): HostedApi {
-  const routes = [...api.routes, ...builtinRoutes(runtime, api)];
-  return {
-    ...api,
-    routes,
-    mounted: true,
-    router: new Router(routes),
-    backend: api.upstream ? new Upstream(api.upstream) : null,
-    identify: createIdentify(api),
-  };
-}
-
-function nowhere({ apis }: Config): HostedApi {
-  // Its errors link to the first API's reference page.
-  const api = apiSchema.parse({ name: apis[0]?.name, mount: "/", routes: {} });
-  return { ...api, mounted: false, router: new Router([]), backend: null, identify: null };
-}
 
 function services(runtime: Runtime): Service[] {
   const { directory, counters, clock } = runtime;
@@ -139,7 +112,7 @@ const OUTAGE_GRACE_MS = 30 * SECOND;
 
 /** Stops new work and waits for what is running, which its timeouts bound. */
 export async function stopRuntime(runtime: Runtime): Promise<void> {
-  const { load, attempts, loop, log, store, counters, apis } = runtime;
+  const { load, attempts, loop, log, store, counters } = runtime;
   runtime.stopping = true;
   const began = performance.now();
   let storeSeenAt = began;
@@ -159,5 +132,5 @@ export async function stopRuntime(runtime: Runtime): Promise<void> {
   } catch (error) {
     runtime.logger.warn({ cause: rootCause(error) }, "The last rows of the request log could not be stored");
   }
-  await Promise.all([store.close(), counters.close(), ...apis.map(({ backend }) => backend?.close())]);
+  await Promise.all([store.close(), counters.close(), ...runtime.config.apis.map(({ backend }) => backend?.close())]);
 }

@@ -4,9 +4,9 @@ import { newApiKey, newCustomer, TRIAL } from "../domain/customers/customers.ts"
 import type { Runtime } from "../runtime/runtime.ts";
 
 /** Makes the trial customers that are missing, and returns a `curl` line for each of those. */
-export async function startTrials({ apis, store, clock }: Runtime, url: string) {
+export async function startTrials({ config, store, clock }: Runtime, url: string) {
   const trials: { api: string; curl: string }[] = [];
-  for (const api of apis.filter(({ identify }) => !identify)) {
+  for (const api of config.apis.filter(({ identify }) => !identify)) {
     const customer = newCustomer(api, TRIAL, clock.now());
     const { row: apiKey, secret } = newApiKey(customer, clock.now());
     if (await store.write.enrol({ customer, apiKey })) trials.push({ api: api.name, curl: curlLine(api, url, secret) });

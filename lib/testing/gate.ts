@@ -93,7 +93,7 @@ export async function startGate(config, { database = "sqlite", redis = false, ..
 
     /** A new customer with an API key. Its `call` takes paths without the mount. */
     async customer({ api: apiName, balance, name = "Test customer", ...given } = {}) {
-      const api = runtime.apis.find((api) => api.name === apiName) ?? runtime.apis[0];
+      const api = runtime.config.apis.find((api) => api.name === apiName) ?? runtime.config.apis[0];
       const customer = newCustomer(api, { name, ...given }, shared.clock.now());
       const { row: apiKey, secret } = newApiKey(customer, shared.clock.now());
       await runtime.store.write.enrol({ customer: { ...customer, grant: balance ?? customer.grant }, apiKey });

@@ -4,9 +4,9 @@ import { Attempt } from "../runtime/attempt.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 /** A kind of background work that any node may take: jobs, or webhook deliveries. */
-export interface Trade<Due, Started> {
+export interface BackgroundWork<Due, Started> {
   name: string;
-  concurrency: number;
+  concurrency(): number;
   due(turn: Turn): Promise<{ owner: string; item: Due }[]>;
   /** Takes the lease. Null if another node was first. */
   start(due: Due, now: number): Promise<Started | null>;
@@ -15,48 +15,48 @@ export interface Trade<Due, Started> {
 }
 
 /** Keeps this node's workers busy. Work from another node, or whose wait is over, is found at the next poll. */
-export function workers<Due, Started>(runtime: Runtime, trade: Trade<Due, Started>): Service {
+export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due, Started>): Service {
   const { attempts, clock, directory, logger, loop } = runtime;
   const ownerOf = new Map<Attempt, string>();
   let lastServed = "";
 
-  async function employ(owner: string, due: Due, now: number) {
+  async function begin(owner: string, due: Due, now: number) {
     // Counted before the lease is asked for, so that a node that begins to stop meanwhile waits for it.
     const attempt = new Attempt("");
     attempts.add(attempt);
     ownerOf.set(attempt, owner);
-    const dismiss = () => {
+    const forget = () => {
       attempts.delete(attempt);
       ownerOf.delete(attempt);
       attempt.retire();
     };
 
-    const started = await trade.start(due, now).catch((error) => {
-      dismiss();
+    const started = await kind.start(due, now).catch((error) => {
+      forget();
       throw error;
     });
-    void Promise.resolve(started && trade.perform(started, attempt, now))
-      .catch((error) => logger.error({ service: trade.name, err: error }, "An attempt is left to its lease"))
+    void Promise.resolve(started && kind.perform(started, attempt, now))
+      .catch((error) => logger.error({ service: kind.name, err: error }, "An attempt is left to its lease"))
       .finally(() => {
-        dismiss();
-        loop.wake(trade.name);
+        forget();
+        loop.wake(kind.name);
       });
   }
 
   return {
-    name: trade.name,
+    name: kind.name,
     everyMs: 200,
     async run() {
       await directory.assertFit();
-      const limit = trade.concurrency - ownerOf.size;
+      const limit = kind.concurrency() - ownerOf.size;
       if (limit <= 0) return false;
       const busy: Turn["busy"] = {};
       for (const owner of ownerOf.values()) busy[owner] = (busy[owner] ?? 0) + 1;
 
-      const due = await trade.due({ after: lastServed, busy, limit, now: clock.now() });
+      const due = await kind.due({ after: lastServed, busy, limit, now: clock.now() });
       if (runtime.stopping) return false;
       lastServed = due.at(-1)?.owner ?? lastServed;
-      await Promise.all(due.map(({ owner, item }) => employ(owner, item, clock.now())));
+      await Promise.all(due.map(({ owner, item }) => begin(owner, item, clock.now())));
       return false;
     },
   };

@@ -1,5 +1,5 @@
 import microdiff from "microdiff";
-import type { Difference } from "../../../db/tables/log.ts";
+import type { Difference } from "../../../db/vocabulary.ts";
 import { sha256 } from "../util/hash.ts";
 import { looksSecret, MASK, maskSecrets } from "../util/mask.ts";
 import { canonical } from "./canonical.ts";

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { LoggedError } from "../../../db/tables/log.ts";
+import type { LoggedError } from "../../../db/vocabulary.ts";
 
 /** Names in lower case; values as Latin-1, a character to a byte, as Node gives and takes them. */
 export type HeaderMap = Record<string, string | string[]>;

@@ -22,7 +22,7 @@ export function firstOfEach(...methods) {
 /** A new customer of a gate, with a client that reaches it over a real socket and loses what it is told to. */
 export async function connect(gate, { customer: given = {}, drop = () => false, dropRequest, ...options } = {}) {
   const customer = await gate.customer(given);
-  const api = gate.runtime.apis.find(({ name }) => name === given.api) ?? gate.runtime.apis[0];
+  const api = gate.runtime.config.apis.find(({ name }) => name === given.api) ?? gate.runtime.config.apis[0];
   const proxy = await startLossyProxy(gate.fetch, drop, dropRequest);
   const client = createClient({
     baseUrl: proxy.url + api.mount,

@@ -6,12 +6,12 @@ import { monthOf } from "../../base/util/time.ts";
 
 type Quota = Pick<QuotaChange, "name" | "monthly">;
 
-/** A quota's usage as of now. Nothing runs when a month ends: the first look after it turns the page. */
+/** A quota's usage as of now. No job runs when a month ends, so usage of an earlier month is reset here. */
 export function quotaUsage({ quotas }: Pick<Customer, "quotas">, { name, monthly }: Quota, now: number): QuotaUsage {
   const month = monthOf(now);
   const stored = Object.hasOwn(quotas, name) ? quotas[name] : undefined;
   if (!stored) return { active: 0, reserved: 0, month, peak: 0 };
-  // A node whose clock is a moment behind must not turn it back.
+  // A node whose clock is a moment behind must not go back to the month before.
   if (stored.month >= month) return stored;
   const active = monthly ? 0 : stored.active;
   return { active, reserved: stored.reserved, month, peak: active };

@@ -1,4 +1,4 @@
-import type { Difference } from "../../../db/tables/log.ts";
+import type { Difference } from "../../../db/vocabulary.ts";
 import { MASK } from "../../base/util/mask.ts";
 import { counted, listed } from "./words.ts";
 

@@ -1,12 +1,12 @@
 import { touchApiKeys } from "../../../db/queries/customers.ts";
 import { addReplays } from "../../../db/queries/operations.ts";
+import type { Deletion } from "../../../db/queries/retention.ts";
 import { deleteOldestRollups, deleteRequestsBefore } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { RequestRow, Row } from "../../../db/tables/index.ts";
 import { groupBy } from "../../base/util/group.ts";
 import { idBoundary } from "../../base/util/ids.ts";
 import { minuteOf } from "../../base/util/time.ts";
-import type { Deletion } from "../../runtime/keep-up.ts";
 
 export interface Replays {
   customerId: string;

@@ -1,5 +1,5 @@
-import type { Difference } from "../../../db/tables/log.ts";
 import type { StoredRequest } from "../../../db/tables/operations.ts";
+import type { Difference } from "../../../db/vocabulary.ts";
 import { MAX_DIFFERENCES, plain, shown } from "../../base/body/fingerprint.ts";
 import { parseBody } from "../../base/body/parse.ts";
 import { parseTarget } from "../../base/http/paths.ts";

@@ -1,5 +1,5 @@
 import type { RequestRow } from "../../../db/tables/index.ts";
-import type { Difference } from "../../../db/tables/log.ts";
+import type { Difference } from "../../../db/vocabulary.ts";
 
 export interface ConflictGroup {
   /** Null for conflicts whose differences could not be worked out. */

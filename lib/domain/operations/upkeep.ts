@@ -1,6 +1,6 @@
 import { deleteExpiredOperations, expiredOperations } from "../../../db/queries/operations.ts";
+import type { Deletion } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Deletion } from "../../runtime/keep-up.ts";
 import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
 import { leaseHasLapsed } from "./states.ts";
 import { age, type Lease, lockIfCurrent, lockOperation } from "./transitions.ts";

@@ -10,9 +10,8 @@ import { deleteExpiredCredentials } from "../../../db/queries/credentials.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Row } from "../../../db/tables/index.ts";
 import { DAY } from "../../base/util/time.ts";
-import type { Actor } from "../../ops/auth/actor.ts";
 import { announceChange } from "../customers/customers.ts";
-import type { Changed, Refused } from "./changes/change.ts";
+import type { Actor, Changed, Refused } from "./changes/change.ts";
 import { CHANGES } from "./changes/index.ts";
 
 export { insertCredential } from "../../../db/queries/credentials.ts";
@@ -21,7 +20,7 @@ const KEY_TTL_MS = DAY;
 
 export type OpsKey = Pick<Row<"opsKeys">, "hash" | "fingerprint">;
 
-export interface ChangeOrder {
+export interface ChangeArgs {
   change: keyof typeof CHANGES;
   args: unknown;
   key: OpsKey | null;
@@ -33,7 +32,7 @@ export interface ChangeOrder {
 type Change = (q: Queries, args: unknown) => Promise<Changed<unknown> | Refused>;
 
 /** An operator's change, its idempotency key and its audit row: all three commit, or none. */
-export async function applyChange(q: Queries, { change, args, key, actor, audit }: ChangeOrder) {
+export async function applyChange(q: Queries, { change, args, key, actor, audit }: ChangeArgs) {
   const { requestId, at: now } = audit;
   if (key && !(await takeOpsKey(q, { ...key, result: null, requestId, expiresAt: now + KEY_TTL_MS }, now))) {
     const earlier = await findOpsKey(q, { hash: key.hash, now });

@@ -4,9 +4,8 @@ import type { RouteOptions } from "../../base/config/route.ts";
 import { remaining } from "../../base/contracts/limit-headers.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { iso, SECOND } from "../../base/util/time.ts";
-import { customerDocument } from "../../domain/customers/document.ts";
-import { customerSchema } from "../../ops/calls/customers.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import { customerDocument, customerSchema } from "../../domain/customers/document.ts";
+import type { NodeParts } from "../../runtime/runtime.ts";
 import { RequestContext } from "../run/context.ts";
 
 const poolSchema = customerSchema.shape.pools.valueType.extend({ remaining: z.int(), reset_at: z.iso.datetime() });
@@ -17,8 +16,8 @@ const accountSchema = customerSchema.extend({
 });
 
 /** The `account` builtin: the customer as operators see it, and what is left of its pools. */
-export function accountRoutes(runtime: Runtime, api: Api, path: string): Record<string, RouteOptions> {
-  const { store, counters, directory, clock } = runtime;
+export function accountRoutes(node: NodeParts, api: Api, path: string): Record<string, RouteOptions> {
+  const { store, counters, directory, clock } = node;
   return {
     [`GET ${path}`]: {
       summary: "Show the plan, the balance, rate limits and quotas",

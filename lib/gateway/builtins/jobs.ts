@@ -3,10 +3,10 @@ import type { RouteOptions } from "../../base/config/route.ts";
 import type { Context } from "../../base/config/types.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { hasExpired, jobDocumentSchema, jobJson, noSuchJob } from "../../domain/jobs/document.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import type { NodeParts } from "../../runtime/runtime.ts";
 
 /** The `jobs` builtin: customers poll a job, and cancel one that has not started. */
-export function jobRoutes({ store, clock }: Runtime, path: string): Record<string, RouteOptions> {
+export function jobRoutes({ store, clock }: NodeParts, path: string): Record<string, RouteOptions> {
   const idsOf = ({ customer, params }: Context) => ({ customerId: customer.id, jobId: params.id ?? "" });
   function found(job: Job | undefined): Job {
     if (!job || hasExpired(job, clock.now())) throw noSuchJob();

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Config } from "../../base/config/resolve.ts";
 import type { RouteOptions } from "../../base/config/route.ts";
 import { decodeCursor, toPage } from "../../base/util/cursor.ts";
 import {
@@ -10,7 +11,7 @@ import {
   presentEndpoint,
   tooManyEndpoints,
 } from "../../domain/webhooks/endpoints.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import type { NodeParts } from "../../runtime/runtime.ts";
 
 const listQuery = z.object({
   limit: z.coerce.number().int().min(1).max(200).default(50),
@@ -18,7 +19,7 @@ const listQuery = z.object({
 });
 
 /** The `webhooks` builtin: customers create, list and delete their endpoints. */
-export function webhookRoutes({ store, clock, config }: Runtime, path: string): Record<string, RouteOptions> {
+export function webhookRoutes({ store, clock }: NodeParts, config: Config, path: string): Record<string, RouteOptions> {
   return {
     [`POST ${path}`]: {
       summary: "Create a webhook endpoint",

@@ -1,4 +1,4 @@
-import type { Difference } from "../../../db/tables/log.ts";
+import type { Difference } from "../../../db/vocabulary.ts";
 import { differences } from "../../base/body/fingerprint.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { parseTarget } from "../../base/http/paths.ts";

@@ -2,17 +2,11 @@ import { ROLES, type Role } from "../../../db/vocabulary.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { header, type Incoming } from "../../base/http/message.ts";
 import { sha256 } from "../../base/util/hash.ts";
+import type { Actor } from "../../domain/operators/changes/change.ts";
 import { bearerToken } from "../../gateway/admit/authenticate.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { assertOwnOrigin, readSessionCookie } from "./cookie.ts";
 import { isSameSecret } from "./passwords.ts";
-
-/** Who makes an ops call: a user, a token, or the holder of `ONCEGATE_ADMIN_TOKEN`. */
-export interface Actor {
-  id: string;
-  name: string;
-  role: Role;
-}
 
 const ENVIRONMENT_ADMIN: Actor = { id: "admin_token", name: "ONCEGATE_ADMIN_TOKEN", role: "admin" };
 

@@ -1,36 +1,12 @@
 import { z } from "zod";
-import { amount, flag, text, timestamp } from "../../base/fields.ts";
+import { amount, flag, text } from "../../base/fields.ts";
 import { newCustomer } from "../../domain/customers/customers.ts";
-import { customerDocument, plansOf } from "../../domain/customers/document.ts";
+import { customerDocument, customerSchema, plansOf, poolOverride } from "../../domain/customers/document.ts";
 import { noSuch } from "../../domain/operators/changes/names.ts";
 import { defineCall } from "../call.ts";
 import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
-
-const poolOverride = z.strictObject({ limit: amount, burst: amount.min(1).nullable() }).partial();
-
-export const customerSchema = z.object({
-  id: z.string(),
-  api: z.string(),
-  name: z.string(),
-  external_id: z.string().nullable(),
-  plan: z.string(),
-  billing: z.enum(["prepaid", "postpaid"]),
-  disabled: z.boolean(),
-  trial: z.boolean(),
-  balance: z.int().describe("Includes what is reserved."),
-  reserved: z.int(),
-  pools: z.record(z.string(), z.object({ limit: z.int(), burst: z.int().nullable(), window_seconds: z.int() })),
-  quotas: z.record(
-    z.string(),
-    z.object({ limit: z.int(), active: z.int(), reserved: z.int(), peak: z.int(), per: z.literal("month").nullable() }),
-  ),
-  overrides: z
-    .object({ pools: z.record(z.string(), poolOverride), quotas: z.record(z.string(), z.object({ limit: z.int() })) })
-    .describe("The limits that are this customer's own, and not its plan's."),
-  created_at: timestamp,
-});
 
 export const customerCalls = [
   defineCall("POST /customers", {
@@ -72,7 +48,7 @@ export const customerCalls = [
       return paginate(
         context,
         (page) => runtime.store.report.listCustomers({ api, plan, disabled, trial, externalId, text, ...page }),
-        (customer) => customerDocument(customer, runtime.apis, edits, now),
+        (customer) => customerDocument(customer, runtime.config.apis, edits, now),
       );
     },
   }),
@@ -83,7 +59,7 @@ export const customerCalls = [
     output: customerSchema,
     async handler({ runtime, params, now }) {
       const customer = await findCustomer(runtime, params.id);
-      return customerDocument(customer, runtime.apis, await runtime.directory.planEdits(), now);
+      return customerDocument(customer, runtime.config.apis, await runtime.directory.planEdits(), now);
     },
   }),
 
@@ -104,6 +80,6 @@ export const customerCalls = [
       .partial(),
     output: customerSchema,
     handler: ({ runtime, params, input, now, commit }) =>
-      commit("updateCustomer", { id: params.id, patch: input, apis: plansOf(runtime.apis), now }),
+      commit("updateCustomer", { id: params.id, patch: input, apis: plansOf(runtime.config.apis), now }),
   }),
 ];

@@ -57,7 +57,7 @@ export const doubleChargeCalls = [
     handler(context) {
       const { runtime, input } = context;
       const withinMs = (input.within_minutes ?? DEFAULT_WITHIN_MINUTES) * MINUTE;
-      const keyTtlMs = Math.min(...runtime.apis.flatMap(({ contract: { ms } }) => [ms.ttl, ms.jobTtl]));
+      const keyTtlMs = Math.min(...runtime.config.apis.flatMap(({ contract: { ms } }) => [ms.ttl, ms.jobTtl]));
       const search = { customer: input.customer, withinMs, keyTtlMs, compared: COMPARED_ENTRIES };
       return paginateScan(
         context,

@@ -61,7 +61,7 @@ export const jobCalls = [
       const found = await runtime.store.report.jobInFull({ id: tidyId(id) });
       if (!found || hasExpired(found.job, now)) throw notFound("job", id);
       const { job, operation, charged } = found;
-      const api = runtime.apis.find(({ name }) => name === job.api);
+      const api = runtime.config.apis.find(({ name }) => name === job.api);
       const retrySafe = api !== undefined && retryable(api).retrySafe.includes(job.route);
       return {
         ...inspectJob(job, now),
@@ -81,7 +81,7 @@ export const jobCalls = [
     action: "job.retry",
     output: inspectedJobSchema,
     async handler({ runtime, params: { id }, now, commit }) {
-      const job = await commit("retryJob", { id, apis: runtime.apis.map(retryable), now });
+      const job = await commit("retryJob", { id, apis: runtime.config.apis.map(retryable), now });
       runtime.loop.wake("jobs");
       return job;
     },

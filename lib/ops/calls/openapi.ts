@@ -6,6 +6,6 @@ export const openApiCalls = [
     role: "support",
     summary: "Describe this API in OpenAPI 3.1",
     output: z.record(z.string(), z.unknown()),
-    handler: async ({ runtime, incoming }) => (await runtime.references.openApi("ops", incoming)) ?? {},
+    handler: async ({ openApi, incoming }) => (await openApi("ops", incoming)) ?? {},
   }),
 ];

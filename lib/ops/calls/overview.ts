@@ -74,7 +74,7 @@ export const overviewCalls = [
       });
       const { request, customer, apiKey } = await runtime.store.report.firstSteps();
       // Callers whom `authenticate` identifies need no API key.
-      const keyless = customer && runtime.apis.some(({ identify }) => identify);
+      const keyless = customer && runtime.config.apis.some(({ identify }) => identify);
       return {
         max_count: MAX_COUNT,
         failures_since: iso(now - DAY),

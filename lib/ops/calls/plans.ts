@@ -41,7 +41,7 @@ function named<Value>(what: string, name: string, known: Record<string, Value>):
   throw new Problem("not_found", `${noSuch(what, name, known)}.`);
 }
 
-function findPlan({ apis }: Runtime, path: PlanPath) {
+function findPlan({ config: { apis } }: Runtime, path: PlanPath) {
   const api = named("API", path.api, Object.fromEntries(apis.map((api) => [api.name, api])));
   return { api, plan: named("plan", path.plan, api.plans) };
 }
@@ -72,7 +72,10 @@ export const planCalls = [
     input: listInput({ api: text }),
     output: pageOf(planSchema.extend({ customers: z.int() })),
     async handler(context) {
-      const { apis, store } = context.runtime;
+      const {
+        config: { apis },
+        store,
+      } = context.runtime;
       const [{ edits }, inUse] = await Promise.all([store.read.pulse({ known: null }), store.read.plansInUse()]);
       const plans = apis
         .filter(({ name }) => (context.input.api ?? name) === name)

@@ -82,7 +82,7 @@ export const requestCalls = [
       if (found.absent) throw new Problem("not_found", found.absent.message);
 
       const { request, operation, source, comparison } = found;
-      const api = runtime.apis.find(({ name }) => name === request.api) ?? runtime.nowhere;
+      const api = runtime.config.apis.find(({ name }) => name === request.api) ?? runtime.config.nowhere;
       const isJobRoute = api.routes.some(({ name, job }) => job && name === request.route);
       const keyTtlMs = isJobRoute ? api.contract.ms.jobTtl : api.contract.ms.ttl;
       const explanation = explain({ ...found, unit: api.unit, keyTtlMs, isJobRoute, now });

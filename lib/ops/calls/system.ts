@@ -47,7 +47,7 @@ export const systemCalls = [
     handler: (context) =>
       paginateAll(
         context,
-        context.runtime.apis.map(({ name, mount, contract, unit, identify, plans, routes }) => ({
+        context.runtime.config.apis.map(({ name, mount, contract, unit, identify, plans, routes }) => ({
           name,
           mount: mount || "/",
           contract: contract.name,

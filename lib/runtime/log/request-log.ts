@@ -107,7 +107,8 @@ export class RequestLog {
   }
 }
 
-export function logServices({ log, store, clock, config, directory, load }: Runtime): Service[] {
+export function logServices(runtime: Runtime): Service[] {
+  const { log, store, clock, directory, load } = runtime;
   return [
     { name: "request log", everyMs: 0, run: () => log.flush(false).then(() => false) },
     { name: "rollups", everyMs: SECOND, run: () => log.flush().then(() => log.isBehind(minuteOf(clock.now()))) },
@@ -116,7 +117,7 @@ export function logServices({ log, store, clock, config, directory, load }: Runt
       everyMs: SECOND,
       run: keepingUp(load, async (limit) => {
         await directory.assertFit();
-        return store.write.pruneLog({ before: clock.now() - config.retention.requestsMs, limit });
+        return store.write.pruneLog({ before: clock.now() - runtime.config.retention.requestsMs, limit });
       }),
     },
   ];

@@ -27,9 +27,9 @@ export function addServe(program: Command): void {
 }
 
 async function welcome({ runtime, url, adminUrl }: RunningServer): Promise<string> {
-  const { apis, config, location, settings } = runtime;
+  const { config, location, settings } = runtime;
   const rows = [
-    ...apis.map(({ name, mount, upstream }) => [
+    ...config.apis.map(({ name, mount, upstream }) => [
       name,
       `${url}${mount || "/"}${upstream ? ` → ${new URL(upstream.url).origin}` : ""}`,
     ]),

@@ -61,7 +61,7 @@ async function welcome({ runtime, url }: RunningServer): Promise<void> {
   console.log(`
 Oncegate is ready at ${url}
 
-Made-up customers are calling ${runtime.apis.map(({ name }) => name).join(", ")}.
+Made-up customers are calling ${runtime.config.apis.map(({ name }) => name).join(", ")}.
   Store     ${runtime.settings.data}, deleted when you press Ctrl-C
   Counters  ${runtime.settings.redisUrl ? "in a Redis of the demo's own" : "in this process"}
 

@@ -21,7 +21,7 @@ export async function runAttempt(
   attempt: Attempt,
   lease: JobLease,
 ): Promise<AttemptEnding> {
-  const api = runtime.apis.find(({ name }) => name === job.api);
+  const api = runtime.config.apis.find(({ name }) => name === job.api);
   const target = parseTarget(request?.target ?? "/");
   const match = request && api?.router.find(request.method, target.path);
   if (!api || !request || !match?.route.job || match.route.name !== job.route) {

@@ -12,8 +12,7 @@ import { failureOf } from "./ending.ts";
 
 /** Runs due jobs, which customers take turns to supply. */
 export function jobWorker(runtime: Runtime): Service {
-  const { store, config, node } = runtime;
-  const leaseMsByApi = Object.fromEntries(config.apis.map(({ name, contract }) => [name, contract.ms.lease]));
+  const { store, node } = runtime;
 
   async function perform(started: StartedJob, attempt: Attempt, startedAt: number) {
     const { jobId, customerId, operationId } = started.ids;
@@ -32,9 +31,12 @@ export function jobWorker(runtime: Runtime): Service {
 
   return workers(runtime, {
     name: "jobs",
-    concurrency: config.jobs.concurrency,
+    concurrency: () => runtime.config.jobs.concurrency,
     due: store.read.dueJobs,
     async start({ ids, request }, now) {
+      const leaseMsByApi = Object.fromEntries(
+        runtime.config.apis.map(({ name, contract }) => [name, contract.ms.lease]),
+      );
       const started = await store.write.startJob({ node, leaseMsByApi, now, ...ids });
       return started && { ids, request, ...started };
     },

@@ -15,10 +15,10 @@ const CONCURRENCY = 512;
 
 /** Sends due deliveries, which endpoints take turns to supply, and deletes old ones. */
 export function webhookServices(runtime: Runtime): Service[] {
-  const { store, clock, config, node, directory } = runtime;
-  const { allowHosts, backoffMs } = config.webhooks;
+  const { store, clock, node, directory } = runtime;
 
   async function perform({ lease, message }: StartedDelivery, attempt: Attempt, startedAt: number) {
+    const { allowHosts, backoffMs } = runtime.config.webhooks;
     attempt.interruptible = true;
     const began = performance.now();
     const receipt = await send(message, { now: clock.now(), allowHosts, signal: attempt.signal });
@@ -33,7 +33,7 @@ export function webhookServices(runtime: Runtime): Service[] {
   return [
     workers(runtime, {
       name: "webhooks",
-      concurrency: CONCURRENCY,
+      concurrency: () => CONCURRENCY,
       due: store.read.dueDeliveries,
       start: (ids, now) => store.write.startDelivery({ leaseMs: LEASE_MS, now, ...ids }),
       perform,
@@ -43,7 +43,7 @@ export function webhookServices(runtime: Runtime): Service[] {
       everyMs: 10 * SECOND,
       async run() {
         await directory.assertFit();
-        return store.write.pruneWebhooks({ before: clock.now() - config.retention.requestsMs, limit: 500 });
+        return store.write.pruneWebhooks({ before: clock.now() - runtime.config.retention.requestsMs, limit: 500 });
       },
     },
   ];

@@ -1,5 +1,12 @@
+import type { Role } from "../../../../db/vocabulary.ts";
 import type { ErrorCode } from "../../../base/contracts/errors.ts";
-import type { Actor } from "../../../ops/auth/actor.ts";
+
+/** Who makes an ops call: a user, a token, or the holder of `ONCEGATE_ADMIN_TOKEN`. */
+export interface Actor {
+  id: string;
+  name: string;
+  role: Role;
+}
 
 /** What the audit log says of a change. It is kept for good, so it must hold no secret. */
 export interface Effect {

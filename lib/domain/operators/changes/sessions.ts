@@ -8,9 +8,9 @@ import { takeLock } from "../../../../db/queries/settings.ts";
 import { hasUsers, insertUser, updateUser, userById } from "../../../../db/queries/users.ts";
 import type { Queries } from "../../../../db/session.ts";
 import type { Row } from "../../../../db/tables/index.ts";
-import type { Actor } from "../../../ops/auth/actor.ts";
 import type { Credential } from "../credentials.ts";
 import { ALREADY_SET_UP, DEAD_LINK, WRONG_PASSWORD } from "../messages.ts";
+import type { Actor } from "./change.ts";
 import { changed, refused } from "./change.ts";
 
 const holderOf = ({ id, userId, name, role }: Credential): Actor => ({ id: userId ?? id, name, role });
