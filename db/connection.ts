@@ -1,4 +1,5 @@
 import type { Placeholder, SQL, SQLWrapper } from "drizzle-orm";
+import type { Cache } from "drizzle-orm/cache/core";
 import type { PgRemoteDatabase } from "drizzle-orm/pg-proxy";
 import type { Tables } from "./tables/index.ts";
 
@@ -21,7 +22,7 @@ export interface SqlColumn {
 export interface Dialect {
   name: Location["dialect"];
   tables: Tables;
-  drizzle(execute: Execute): Database;
+  drizzle(execute: Execute, cache: Cache): Database;
   /** Statements for `Connection.executeEach`. Each row of values has the columns in the order given here. */
   select(table: string, columns: string, key: SqlColumn[], lock: boolean): string;
   insert(table: string, columns: SqlColumn[]): string;

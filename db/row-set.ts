@@ -1,28 +1,14 @@
-import { type Column, getTableColumns, getTableName, type Table } from "drizzle-orm";
-import { Columns, storable } from "./columns.ts";
+import { getTableName, type Table } from "drizzle-orm";
+import { storable } from "./columns.ts";
 import type { Connection, Values, Write } from "./connection.ts";
+import { FieldSet } from "./field-set.ts";
+import { type Field, type Statement, type StatementOptions, Statements } from "./statements.ts";
 
-type Field<Row> = keyof Row & string;
-
-export interface RowSetOptions<Row> {
-  /** The primary key. */
-  key: Field<Row>[];
+export interface RowSetOptions<Row> extends StatementOptions<Row> {
   /** A second unique key that rows can be found by. */
   alias?: Field<Row>[];
-  /** Columns that reads leave out. */
-  omit?: Field<Row>[];
-  /** Reading a row locks it until the transaction ends. */
-  lock?: boolean;
-  /** What an insert does to a row that exists. Without this, it fails. With both lists empty, it does nothing. */
-  merge?: { replace?: Field<Row>[]; add?: Field<Row>[] };
   /** Rows that a later transaction is about to need. They are not read again, unless someone else has written since. */
   remember?(row: Partial<Row>): boolean;
-}
-
-interface Statement<Row> {
-  sql: string;
-  /** What it takes; or for a select, what it gives. */
-  columns: Columns<Row>;
 }
 
 const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): Write => [
@@ -39,25 +25,22 @@ const MAX_REMEMBERED = 256;
 export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   readonly name: string;
   readonly #connection: Connection;
-  readonly #columns: Record<string, Column>;
   readonly #options: RowSetOptions<Row>;
-  /** A set of fields is a sum of these bits, so a table has at most 32 columns. */
-  readonly #bits: Map<string, number>;
-  readonly #statements = new Map<string | number, Statement<Row>>();
+  readonly #statements: Statements<Row>;
+  readonly #noFields: FieldSet<Field<Row>>;
   /** Undefined for a row known to be absent. */
   #byKey = new Map<string, Loaded | undefined>();
   #byAlias = new Map<string, Loaded | undefined>();
   #inserted = new Map<string, Row>();
   /** Each row's changed fields. */
-  #updated = new Map<Loaded, number>();
+  #updated = new Map<Loaded, FieldSet<Field<Row>>>();
 
   constructor(connection: Connection, table: Table, options: RowSetOptions<Row>) {
     this.name = getTableName(table);
     this.#connection = connection;
-    this.#columns = getTableColumns(table);
     this.#options = options;
-    this.#bits = new Map(this.#fields().map((field, i) => [field, 1 << i]));
-    if (this.#bits.size > 32) throw new Error(`${this.name} has too many columns for a row set`);
+    this.#statements = new Statements(connection.dialect, table, options);
+    this.#noFields = new FieldSet(this.#statements.fields);
   }
 
   /** Reads, in one statement, the rows that later calls of `get` will ask for. */
@@ -105,8 +88,8 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     const { alias } = this.#options;
     Object.assign(row, changes);
     if (alias?.every((field) => changes[field])) this.#byAlias.set(identify(row, alias), row);
-    let changed = this.#updated.get(row) ?? 0;
-    for (const field in changes) changed |= this.#bits.get(field) ?? 0;
+    let changed = this.#updated.get(row) ?? this.#noFields;
+    for (const field in changes) changed = changed.with(field);
     this.#updated.set(row, changed);
   }
 
@@ -116,7 +99,7 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
 
   /** Hands over the writes that are waiting. Updates go first, since one may free an alias that a new row takes. */
   takeWrites(): Write[] {
-    const groups = new Map<number, Loaded[]>();
+    const groups = new Map<FieldSet<Field<Row>>, Loaded[]>();
     for (const [row, changed] of this.#updated) {
       if (this.#inserted.has(identify(row, this.#options.key))) continue;
       groups.get(changed)?.push(row) ?? groups.set(changed, [row]);
@@ -124,14 +107,19 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     const inserted = [...this.#inserted.values()];
     this.#dropWrites();
 
-    const writes = [...groups].map(([changed, rows]) => toWrite(this.#update(changed), rows));
-    return inserted.length > 0 ? [...writes, toWrite(this.#insert(), inserted)] : writes;
+    const writes = [...groups].map(([changed, rows]) => toWrite(this.#statements.update(changed.fields), rows));
+    return inserted.length > 0 ? [...writes, toWrite(this.#statements.insert, inserted)] : writes;
+  }
+
+  /** Drops what was read, so that it is read again. */
+  forget(): void {
+    if (this.#byKey.size > 0) this.#byKey = new Map();
+    if (this.#byAlias.size > 0) this.#byAlias = new Map();
   }
 
   /** Drops what was read, and what was not flushed. */
   clear(): void {
-    if (this.#byKey.size > 0) this.#byKey = new Map();
-    if (this.#byAlias.size > 0) this.#byAlias = new Map();
+    this.forget();
     if (this.dirty) this.#dropWrites();
   }
 
@@ -145,7 +133,7 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     for (const [id, row] of rows) if (surplus-- <= 0 && row && remember(row)) this.#byKey.set(id, row);
   }
 
-  /** New maps, here and in `clear`: a long-lived map that is emptied keeps its old entries from V8's quick collections. */
+  /** Maps are replaced rather than emptied, because V8 frees the entries of a long-lived map only in a full collection. */
   #dropWrites(): void {
     this.#inserted = new Map();
     this.#updated = new Map();
@@ -161,7 +149,7 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     }
     if (wanted.length === 0) return;
 
-    const { sql, columns } = this.#select(fields);
+    const { sql, columns } = this.#statements.select(fields);
     for (const values of await this.#connection.executeEach(sql, wanted)) {
       const read = columns.decode(values) as Loaded;
       const id = identify(read, this.#options.key);
@@ -170,56 +158,6 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
       this.#byKey.set(id, row);
       if (known !== this.#byKey) known.set(identify(read, fields), row);
     }
-  }
-
-  #select(by: Field<Row>[]): Statement<Row> {
-    const { omit, lock = false } = this.#options;
-    return this.#statement(`select ${by}`, (table) => {
-      const columns = this.#some(this.#fields().filter((field) => !omit?.includes(field)));
-      const names = columns.sql.map(({ name }) => name).join(", ");
-      return { sql: this.#connection.dialect.select(table, names, this.#some(by).sql, lock), columns };
-    });
-  }
-
-  #insert(): Statement<Row> {
-    return this.#statement("insert", (table) => {
-      const columns = this.#some(this.#fields());
-      return { sql: this.#connection.dialect.insert(table, columns.sql) + this.#onConflict(table), columns };
-    });
-  }
-
-  #update(changed: number): Statement<Row> {
-    return this.#statement(changed, (table) => {
-      const { key } = this.#options;
-      const fields = this.#fields().filter((_, i) => changed & (1 << i));
-      const sql = this.#connection.dialect.update(table, this.#some(fields).sql, this.#some(key).sql);
-      return { sql, columns: this.#some([...fields, ...key]) };
-    });
-  }
-
-  #onConflict(table: string): string {
-    const { key, merge } = this.#options;
-    if (!merge) return "";
-    const names = (fields: Field<Row>[] = []) => this.#some(fields).sql.map(({ name }) => name);
-    const assignments = [
-      ...names(merge.replace).map((name) => `${name} = excluded.${name}`),
-      ...names(merge.add).map((name) => `${name} = ${table}.${name} + excluded.${name}`),
-    ];
-    return ` on conflict (${names(key)}) do ${assignments.length > 0 ? `update set ${assignments}` : "nothing"}`;
-  }
-
-  #statement(name: string | number, write: (table: string) => Statement<Row>): Statement<Row> {
-    const statement = this.#statements.get(name) ?? write(`"${this.name}"`);
-    this.#statements.set(name, statement);
-    return statement;
-  }
-
-  #fields(): Field<Row>[] {
-    return Object.keys(this.#columns) as Field<Row>[];
-  }
-
-  #some(fields: Field<Row>[]): Columns<Row> {
-    return new Columns(this.#columns, fields);
   }
 }
 

@@ -1,5 +1,7 @@
+import { getTableName } from "drizzle-orm";
+import { Cache, type MutationOption } from "drizzle-orm/cache/core";
 import { storable } from "./columns.ts";
-import type { Connection, Database, Dialect } from "./connection.ts";
+import type { Connection, Database, Dialect, Values } from "./connection.ts";
 import { RowSet, type RowSetOptions } from "./row-set.ts";
 import type { Operation, Row, Tables } from "./tables/index.ts";
 
@@ -67,7 +69,23 @@ export class ConnectionLost extends Error {
   }
 }
 
-const WRITTEN_TABLE = /^(?:insert into|update|delete from) "(\w+)"/;
+/** Drizzle tells its cache which tables each of its statements writes. This one caches nothing, and only listens. */
+class WriteListener extends Cache {
+  readonly #onWrite: (table: string) => void;
+
+  constructor(onWrite: (table: string) => void) {
+    super();
+    this.#onWrite = onWrite;
+  }
+
+  strategy = () => "explicit" as const;
+  get = async () => undefined;
+  put = async () => {};
+
+  async onMutate({ tables = [] }: MutationOption) {
+    for (const table of [tables].flat()) this.#onWrite(typeof table === "string" ? table : getTableName(table));
+  }
+}
 
 export function createSession(connection: Connection): Session {
   const { dialect } = connection;
@@ -80,12 +98,12 @@ export function createSession(connection: Connection): Session {
     await connection.write(takeWrites());
   }
 
-  const db = dialect.drizzle(async (sql, params) => {
+  async function execute(sql: string, params: Values) {
     await flush();
-    const written = WRITTEN_TABLE.exec(sql)?.[1];
-    if (written) all.find((rows) => rows.name === written)?.clear();
     return connection.execute(sql, params.map(storable));
-  });
+  }
+
+  const db = dialect.drizzle(execute, new WriteListener((table) => all.find(({ name }) => name === table)?.forget()));
   const queries: Queries = { ...rowSets, db, tables: dialect.tables, dialect, flush };
 
   return {

@@ -16,8 +16,8 @@ const arraysIn = (text: string) => Array.from(text.matchAll(/::(\w+)\[]/g), ([, 
 const dialect: Dialect = {
   name: "postgres",
   tables,
-  drizzle: (execute) =>
-    drizzle(async (text, params) => ({ rows: await execute(text, params) }), { casing: "snake_case" }),
+  drizzle: (execute, cache) =>
+    drizzle(async (text, params) => ({ rows: await execute(text, params) }), { casing: "snake_case", cache }),
   // Every transaction locks in the same order, or two nodes' batches would deadlock.
   select: (table, columns, key, lock) =>
     `select ${columns} from ${table} where (${names(key)}) in (select * from ${unnest(key)})` +

@@ -13,9 +13,10 @@ const dialect: Dialect = {
   name: "sqlite",
   tables,
   // As the second argument, which is also allowed, the config's `casing` is ignored.
-  drizzle: (execute) =>
+  drizzle: (execute, cache) =>
     drizzle(async (text, params) => ({ rows: await execute(text, params) }), undefined, {
       casing: "snake_case",
+      cache,
     }) as unknown as Database,
   // No lock is needed: a write transaction has the whole database to itself.
   select: (table, columns, key) => `select ${columns} from ${table} where ${equal(key, " and ")}`,
