@@ -12,12 +12,13 @@ const equal = (columns: SqlColumn[], joint: string) => columns.map(({ name }) =>
 const dialect: Dialect = {
   name: "sqlite",
   tables,
-  // As the second argument, which is also allowed, the config's `casing` is ignored.
+  // Drizzle reads `casing` only from the third argument, and `cache` only if there is a second, which runs batches.
   drizzle: (execute, cache) =>
-    drizzle(async (text, params) => ({ rows: await execute(text, params) }), undefined, {
-      casing: "snake_case",
-      cache,
-    }) as unknown as Database,
+    drizzle(
+      async (text, params) => ({ rows: await execute(text, params) }),
+      () => Promise.reject(new Error("Drizzle's batches are not used")),
+      { casing: "snake_case", cache },
+    ) as unknown as Database,
   // No lock is needed: a write transaction has the whole database to itself.
   select: (table, columns, key) => `select ${columns} from ${table} where ${equal(key, " and ")}`,
   insert: (table, columns) =>

@@ -5,7 +5,7 @@ import { connect } from "../../db/connection.ts";
 import { migrate } from "../../db/migrate.ts";
 import { RowSet } from "../../db/row-set.ts";
 import { createSession, prepared } from "../../db/session.ts";
-import { newCustomer } from "../domain/customers/customers.ts";
+import { createCustomer, newCustomer } from "../domain/customers/customers.ts";
 import { DATABASES, freshStore } from "../testing/gate.ts";
 import { locate } from "./location.ts";
 
@@ -18,7 +18,8 @@ async function open(database) {
 
 test.each(DATABASES)("on %s a row set sees what a query wrote, however its SQL begins", async (database) => {
   const session = createSession(await open(database));
-  const { id, ...customer } = newCustomer({ name: "shop", plans: { free: { grant: 0 } } }, { name: "A" }, 0);
+  const customer = newCustomer({ name: "shop", plans: { free: { grant: 0 } } }, { name: "A" }, 0);
+  const { id } = customer;
   const rename = prepared(({ db, tables: { customers } }) =>
     db
       .with(db.$with("unused").as(db.select({ id: customers.id }).from(customers)))
@@ -27,7 +28,7 @@ test.each(DATABASES)("on %s a row set sees what a query wrote, however its SQL b
       .where(eq(customers.id, id)),
   );
   await session.transaction(async (q) => {
-    q.customers.insert({ id, ...customer });
+    await createCustomer(q, customer);
     for (const name of ["A!", "A!!"]) {
       await rename(q).execute();
       expect(await q.customers.get(id)).toMatchObject({ name });
