@@ -1,14 +1,14 @@
 import { NuqsAdapter } from "nuqs/adapters/next/app";
 import type { ReactNode } from "react";
-import { OpsProvider } from "@/components/ops/provider";
+import { CallsProvider } from "@/components/calls/provider";
 import { Shell } from "@/components/shell/shell";
 
 export default function DashboardLayout({ children }: { children: ReactNode }) {
   return (
-    <OpsProvider>
+    <CallsProvider>
       <NuqsAdapter>
         <Shell>{children}</Shell>
       </NuqsAdapter>
-    </OpsProvider>
+    </CallsProvider>
   );
 }

@@ -1,12 +1,11 @@
 "use client";
 
 import { ScrollText } from "lucide-react";
-import { useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, downloadCsv, useOps, useOpsList } from "@/components/ops";
 import {
   Card,
   type Column,
   CsvButton,
-  CustomerLink,
   DataTable,
   Empty,
   FilterBar,
@@ -43,7 +42,7 @@ export function Audit() {
     <Page
       title="Audit log"
       description="Every change made through the dashboard, the ops API or the command line. It is kept for good."
-      actions={<CsvButton call="GET /audit" args={filters.query} />}
+      actions={<CsvButton download={() => downloadCsv("GET /audit", filters.query)} />}
     >
       <FilterBar
         filters={filters}

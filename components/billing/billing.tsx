@@ -1,12 +1,11 @@
 "use client";
 
 import { ChevronLeft, ChevronRight } from "lucide-react";
-import { type OpsItem, useApis, useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, downloadCsv, type OpsItem, useApis, useOps, useOpsList } from "@/components/ops";
 import {
   Card,
   type Column,
   CsvButton,
-  CustomerLink,
   DataTable,
   Empty,
   formatCount,
@@ -75,7 +74,7 @@ export function Billing() {
     <Page
       title="Billing"
       description="Each customer's statement for a UTC month. A refund counts in the month in which it is made."
-      actions={<CsvButton call="GET /statements" args={args} />}
+      actions={<CsvButton download={() => downloadCsv("GET /statements", args)} />}
     >
       <div className="flex flex-wrap items-center gap-3">
         {apis.length > 1 && (
@@ -178,7 +177,7 @@ function OneStatement(args: { api: string; month: string; customer: string }) {
               }}
             />
             <Routes api={api} routes={routes} />
-            <CsvButton call="GET /statements" args={args} className="justify-self-start" />
+            <CsvButton download={() => downloadCsv("GET /statements", args)} className="justify-self-start" />
           </>
         );
       }}

@@ -2,13 +2,12 @@
 
 import { GitCompareArrows } from "lucide-react";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
-import { type OpsItem, useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, type OpsItem, useOps, useOpsList } from "@/components/ops";
 import { Answer } from "@/components/requests/answer";
 import { RequestLine } from "@/components/requests/cells";
 import {
   Card,
   type Column,
-  CustomerLink,
   DataTable,
   Empty,
   FilterBar,

@@ -3,12 +3,11 @@
 import { Building2, Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
-import { RoleGate, useApis, useOpsList, useOpsMutation } from "@/components/ops";
+import { CustomerLink, RoleGate, useApis, useOpsList, useOpsMutation } from "@/components/ops";
 import {
   Button,
   type Column,
   Confirm,
-  CustomerLink,
   DataTable,
   Empty,
   Field,

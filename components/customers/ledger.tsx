@@ -2,7 +2,7 @@
 
 import { Plus } from "lucide-react";
 import { Refund } from "@/components/operations/refund";
-import { type OpsItem, RoleGate, useApis, useOpsList, useOpsMutation } from "@/components/ops";
+import { downloadCsv, type OpsItem, RoleGate, useApis, useOpsList, useOpsMutation } from "@/components/ops";
 import {
   Badge,
   Button,
@@ -81,7 +81,7 @@ export function Ledger({ customer }: OfCustomer) {
     <Card title="Ledger" flush actions={actions}>
       <div className="border-b px-4 py-2">
         <FilterBar filters={filters} fields={[{ name: "kind", options: optionsOf(LEDGER_KINDS) }, "since"]}>
-          <CsvButton size="sm" call="GET /customers/:id/ledger" args={args} />
+          <CsvButton size="sm" download={() => downloadCsv("GET /customers/:id/ledger", args)} />
         </FilterBar>
       </div>
       <DataTable label="Ledger" columns={columns(customer.api)} list={list} empty={empty} />

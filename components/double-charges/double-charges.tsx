@@ -2,11 +2,10 @@
 
 import { CircleCheck } from "lucide-react";
 import { Refund } from "@/components/operations/refund";
-import { type OpsItem, useOpsList } from "@/components/ops";
+import { CustomerLink, type OpsItem, useOpsList } from "@/components/ops";
 import {
   Badge,
   type Column,
-  CustomerLink,
   DataTable,
   Empty,
   FilterBar,

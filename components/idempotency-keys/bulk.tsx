@@ -3,7 +3,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Eraser, RotateCw } from "lucide-react";
 import { useState } from "react";
-import { callOps, type OpsError, type OpsOutput, useOpsMutation } from "@/components/ops";
+import { type CallError, callOps, type OpsOutput, useOpsMutation } from "@/components/ops";
 import { Button, Callout, Dialog, Form, Loaded, plural } from "@/components/ui";
 import type { Key } from "./cells";
 
@@ -63,7 +63,7 @@ function Confirmation({ kind, filter, newest, close }: BulkProps & { close(): vo
     const until = filter.until ?? new Date(Date.parse(newest?.created_at ?? "1970") + 1).toISOString();
     return { ...extra, filter: { ...filter, until } };
   });
-  const preview = useQuery<OpsOutput<typeof call>, OpsError>({
+  const preview = useQuery<OpsOutput<typeof call>, CallError>({
     queryKey: [call, input],
     queryFn: ({ signal }) => callOps(call, { ...input, dry_run: true }, { signal }),
     gcTime: 0,

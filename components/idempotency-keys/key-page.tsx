@@ -6,12 +6,11 @@ import { CallsCard } from "@/components/operations/calls";
 import { Found } from "@/components/operations/found";
 import { JobCard } from "@/components/operations/job";
 import { LedgerCard } from "@/components/operations/ledger";
-import { RoleGate, useOps } from "@/components/ops";
+import { CustomerLink, RoleGate, useOps } from "@/components/ops";
 import {
   ButtonLink,
   Callout,
   Card,
-  CustomerLink,
   formatCount,
   IdLink,
   KeyValues,

@@ -1,12 +1,11 @@
 "use client";
 
 import { KeyRound } from "lucide-react";
-import { type OpsItem, RoleGate, useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, type OpsItem, RoleGate, useOps, useOpsList } from "@/components/ops";
 import {
   Button,
   Callout,
   type Column,
-  CustomerLink,
   DataTable,
   Empty,
   FilterBar,

@@ -1,9 +1,8 @@
 "use client";
 
-import { type OpsOutput, RoleGate, useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, type OpsOutput, RoleGate, useOps, useOpsList } from "@/components/ops";
 import {
   Card,
-  CustomerLink,
   IdLink,
   JobStatusBadge,
   JsonView,

@@ -1,10 +1,9 @@
 "use client";
 
 import { ListChecks } from "lucide-react";
-import { type OpsItem, useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, type OpsItem, useOps, useOpsList } from "@/components/ops";
 import {
   type Column,
-  CustomerLink,
   DataTable,
   Empty,
   FilterBar,

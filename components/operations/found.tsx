@@ -1,10 +1,10 @@
 import { SearchX } from "lucide-react";
 import type { ReactNode } from "react";
-import type { OpsError } from "@/components/ops";
+import type { CallError } from "@/components/ops";
 import { Card, Empty, Loaded, Page } from "@/components/ui";
 
 interface FoundProps<Data> {
-  query: { data: Data | undefined; error: OpsError | null; refetch(): unknown };
+  query: { data: Data | undefined; error: CallError | null; refetch(): unknown };
   back: { href: string; label: string };
   title: string;
   /** The heading over the server's reason for a 404. */

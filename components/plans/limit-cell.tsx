@@ -3,7 +3,7 @@
 import { Undo2 } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useState } from "react";
-import { type OpsError, useCan, useOpsMutation } from "@/components/ops";
+import { type CallError, useCan, useOpsMutation } from "@/components/ops";
 import { Button, cx, Dot, Field, Form, formatCount, None } from "@/components/ui";
 import { CountInput, describePool, PoolFields, readPoolFields } from "./limit-fields";
 import type { Plan } from "./plans";
@@ -83,7 +83,7 @@ function Editor({ plan, kind, name, limit, close }: Place & { limit: Limit; clos
       kind === "pool"
         ? setPool.mutateAsync({ ...args, pool: name, ...readPoolFields(values) })
         : setQuota.mutateAsync({ ...args, quota: name, limit: Number(values.limit) });
-    return saving.then(close, (error: OpsError) => {
+    return saving.then(close, (error: CallError) => {
       if (error.code !== "concurrent_update") throw error;
       setSeen(null);
       throw new Error(`${error.message} Save again to replace it.`);

@@ -1,7 +1,7 @@
 "use client";
 
-import { type OpsOutput, useOps } from "@/components/ops";
-import { CustomerLink, cx, formatCount, plural, useDebounced } from "@/components/ui";
+import { CustomerLink, type OpsOutput, useOps } from "@/components/ops";
+import { cx, formatCount, plural, useDebounced } from "@/components/ui";
 
 const MAX_LISTED = 5;
 

@@ -3,8 +3,8 @@
 import { BookOpen } from "lucide-react";
 import { useQueryState } from "nuqs";
 import { useState } from "react";
-import { type OpsOutput, RoleGate, useApis, useOps, useOpsMutation } from "@/components/ops";
-import { ButtonLink, Callout, CustomerLink, Empty, Loaded, Money, Page, Select, toast } from "@/components/ui";
+import { CustomerLink, type OpsOutput, RoleGate, useApis, useOps, useOpsMutation } from "@/components/ops";
+import { ButtonLink, Callout, Empty, Loaded, Money, Page, Select, toast } from "@/components/ui";
 import { Answers, type Sending } from "./answers";
 import { type Draft, RequestForm } from "./request-form";
 

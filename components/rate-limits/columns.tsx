@@ -1,16 +1,7 @@
 import type { OpsItem } from "@/components/ops";
+import { CustomerLink } from "@/components/ops";
 import { describePool } from "@/components/plans/limit-fields";
-import {
-  type Column,
-  CustomerLink,
-  cx,
-  formatCount,
-  formatMinute,
-  formatUtc,
-  IdLink,
-  Meter,
-  Time,
-} from "@/components/ui";
+import { type Column, cx, formatCount, formatMinute, formatUtc, IdLink, Meter, Time } from "@/components/ui";
 
 export type Usage = OpsItem<"GET /usage">;
 

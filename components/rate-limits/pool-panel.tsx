@@ -1,7 +1,7 @@
 "use client";
 
-import { useOps } from "@/components/ops";
-import { ButtonLink, Card, CustomerLink, IdLink, KeyValues, Loaded, pagePath } from "@/components/ui";
+import { CustomerLink, useOps } from "@/components/ops";
+import { ButtonLink, Card, IdLink, KeyValues, Loaded, pagePath } from "@/components/ui";
 import { AdmittedChart, RefusalChart } from "./charts";
 import { describeLimit, subjectOf, Used } from "./columns";
 

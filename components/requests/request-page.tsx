@@ -6,12 +6,11 @@ import { CallsCard } from "@/components/operations/calls";
 import { Found } from "@/components/operations/found";
 import { JobCard } from "@/components/operations/job";
 import { LedgerCard } from "@/components/operations/ledger";
-import { type OpsOutput, useOps } from "@/components/ops";
+import { CustomerLink, type OpsOutput, useOps } from "@/components/ops";
 import {
   Card,
   CodeBlock,
   CopyButton,
-  CustomerLink,
   formatSpan,
   IdLink,
   JsonView,

@@ -2,13 +2,12 @@
 
 import { Pause, Radio } from "lucide-react";
 import { parseAsBoolean, useQueryState } from "nuqs";
-import { type OpsItem, useOpsList } from "@/components/ops";
+import { CustomerLink, downloadCsv, type OpsItem, useOpsList } from "@/components/ops";
 import {
   Button,
   ButtonLink,
   type Column,
   CsvButton,
-  CustomerLink,
   DataTable,
   Empty,
   FilterBar,
@@ -74,7 +73,7 @@ export function Requests() {
       >
         Live tail
       </Button>
-      <CsvButton call="GET /requests" args={filters.query} />
+      <CsvButton download={() => downloadCsv("GET /requests", filters.query)} />
     </>
   );
   const empty = filters.active ? (

@@ -5,14 +5,15 @@ import Link from "next/link";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import { Toaster } from "sonner";
-import { useApisQuery, useSession } from "@/components/ops";
+import { CustomerName, CustomerPicker, useApisQuery, useSession } from "@/components/ops";
 import { Search } from "@/components/search/search";
-import { Failure, IconButton, pagePath } from "@/components/ui";
+import { Failure, IconButton, pagePath, pathOfId, SiteContext } from "@/components/ui";
 import { Logo } from "@/components/ui/logo";
 import { HealthAlert, HealthNote } from "./health";
 import { useRowKeys } from "./keys";
 import { Sidebar } from "./sidebar";
 
+const CUSTOMERS = { Name: CustomerName, Picker: CustomerPicker };
 const TOAST = "!border-line !bg-surface !font-sans !text-ink !shadow-float";
 
 /** Shows a page to someone who is signed in, and sends anyone else to sign in. */
@@ -32,27 +33,29 @@ export function Shell({ children }: { children: ReactNode }) {
     );
   }
   return (
-    <div className="lg:pl-56">
-      <a href="#page" className="fixed top-2 left-2 z-50 not-focus:sr-only rounded-md bg-surface px-3 py-2">
-        Skip to the page
-      </a>
-      <aside className="fixed inset-y-0 left-0 flex w-56 flex-col border-r max-lg:hidden">
-        <Link href={pagePath("")} className="flex h-14 shrink-0 items-center px-4.5 -outline-offset-2">
-          <Logo />
-        </Link>
-        <Sidebar />
-      </aside>
-      <header className="sticky top-0 z-30 flex h-14 items-center gap-2 border-b bg-canvas px-4 lg:px-7">
-        <Drawer />
-        <Search />
-        <HealthNote />
-      </header>
-      <main id="page" className="mx-auto max-w-360 px-4 pt-6 pb-16 lg:px-7">
-        <HealthAlert />
-        {children}
-      </main>
-      <Toaster toastOptions={{ className: TOAST }} />
-    </div>
+    <SiteContext value={{ apis: apis.data.data, pathOfId, customers: CUSTOMERS }}>
+      <div className="lg:pl-56">
+        <a href="#page" className="fixed top-2 left-2 z-50 not-focus:sr-only rounded-md bg-surface px-3 py-2">
+          Skip to the page
+        </a>
+        <aside className="fixed inset-y-0 left-0 flex w-56 flex-col border-r max-lg:hidden">
+          <Link href={pagePath("")} className="flex h-14 shrink-0 items-center px-4.5 -outline-offset-2">
+            <Logo />
+          </Link>
+          <Sidebar />
+        </aside>
+        <header className="sticky top-0 z-30 flex h-14 items-center gap-2 border-b bg-canvas px-4 lg:px-7">
+          <Drawer />
+          <Search />
+          <HealthNote />
+        </header>
+        <main id="page" className="mx-auto max-w-360 px-4 pt-6 pb-16 lg:px-7">
+          <HealthAlert />
+          {children}
+        </main>
+        <Toaster toastOptions={{ className: TOAST }} />
+      </div>
+    </SiteContext>
   );
 }
 

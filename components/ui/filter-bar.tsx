@@ -3,14 +3,13 @@
 import { Plus, X } from "lucide-react";
 import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
-import { useApis } from "@/components/ops/apis";
 import { Button } from "./button";
-import { CustomerName, CustomerPicker } from "./customer";
 import { cx } from "./cx";
 import { Form } from "./dialog";
 import { Field, Input, type Option, toOption } from "./form";
 import { formatMinute, humanize } from "./format";
 import { Choices } from "./menu";
+import { type Site, useSite } from "./site";
 import type { Filters } from "./use-filters";
 import { shortId } from "./values";
 
@@ -48,7 +47,7 @@ interface FilterBarProps<Name extends string> {
 }
 
 export function FilterBar<Name extends string>({ filters, fields, children }: FilterBarProps<Name>) {
-  const apis = useApis().map(({ name }) => name);
+  const apis = useSite().apis.map(({ name }) => name);
   const all: Filters = filters;
   const shown = fields
     .map((field): FilterField => (typeof field === "string" ? { name: field } : field))
@@ -76,18 +75,19 @@ function describeRange({ since, until }: Filters["values"]): string | undefined 
   return since && (RANGES.find(({ value }) => value === since)?.label ?? `Since ${time(since)}`);
 }
 
-function describe({ name, options }: FilterField, values: Filters["values"]): ReactNode {
+function describe({ name, options }: FilterField, values: Filters["values"], { customers }: Site): ReactNode {
   if (name === "since") return describeRange(values);
   const value = values[name];
   if (!value) return undefined;
-  if (name === "customer") return <CustomerName id={value} />;
+  if (name === "customer" && customers) return <customers.Name id={value} />;
   return options?.map(toOption).find((option) => option.value === value)?.label ?? shortId(value);
 }
 
 function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   const [open, setOpen] = useState(false);
   const { name, options, placeholder, label = LABELS[name] ?? humanize(name) } = field;
-  const chosen = describe(field, filters.values);
+  const site = useSite();
+  const chosen = describe(field, filters.values, site);
   const removable = filters.given(name) || (name === "since" && filters.given("until"));
   const set: Filters["set"] = (changes) => {
     filters.set(changes);
@@ -98,7 +98,7 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   function control() {
     if (name === "since")
       return <RangeControl query={filters.query} value={filters.values.since} pick={pick} set={set} />;
-    if (name === "customer") return <CustomerPicker api={filters.values.api} onPick={pick} />;
+    if (name === "customer" && site.customers) return <site.customers.Picker api={filters.values.api} onPick={pick} />;
     if (options) return <Choices label={label} options={options} value={filters.values[name]} onPick={pick} />;
     return (
       <div className="p-3">

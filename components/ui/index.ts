@@ -1,11 +1,10 @@
-/** What a dashboard page is made of. `TimeChart` is imported from ./chart, so that only its pages load Recharts. */
+/** What the dashboard and the portal are made of. `TimeChart` is imported from ./chart, so that only its pages load Recharts. */
 export { toast } from "sonner";
 export * from "./badge";
 export * from "./button";
 export * from "./code";
 export * from "./copy";
 export * from "./csv-button";
-export * from "./customer";
 export * from "./cx";
 export * from "./dialog";
 export * from "./facts";
@@ -13,12 +12,14 @@ export * from "./figures";
 export * from "./filter-bar";
 export * from "./form";
 export * from "./format";
+export * from "./list";
 export * from "./money";
 export * from "./page";
 export * from "./paths";
 export * from "./search-box";
 export * from "./secret-form";
 export * from "./segmented";
+export * from "./site";
 export * from "./states";
 export * from "./table";
 export type { Column } from "./table-row";

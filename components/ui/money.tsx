@@ -1,12 +1,12 @@
 "use client";
 
-import { useApis } from "@/components/ops/apis";
 import { formatAmount } from "@/lib/base/util/amounts";
+import { useSite } from "./site";
 import { None } from "./values";
 
 /** Formats whole units in the unit of the API named: "35 credits", "0.35 USD". */
 export function useMoney(): (amount: number, api: string | null | undefined) => string {
-  const apis = useApis();
+  const { apis } = useSite();
   return (amount, api) => formatAmount(amount, apis.find(({ name }) => name === api)?.unit ?? "credits");
 }
 

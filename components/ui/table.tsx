@@ -3,11 +3,11 @@
 import { useRouter } from "next/navigation";
 import { useQueryState } from "nuqs";
 import { type ReactNode, useRef } from "react";
-import type { List } from "@/components/ops/hooks";
 import { Button } from "./button";
 import { cx } from "./cx";
 import { SidePanel } from "./dialog";
 import { plural } from "./format";
+import type { List } from "./list";
 import { Empty, Failure, Loading } from "./states";
 import { type Column, TableHead, TableRow } from "./table-row";
 import { useHold } from "./use-hold";

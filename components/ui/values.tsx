@@ -4,7 +4,7 @@ import Link from "next/link";
 import { type ReactNode, useEffect, useState } from "react";
 import { CopyButton } from "./copy";
 import { formatRelative, formatTime, formatUtc, type Instant } from "./format";
-import { pathOfId } from "./paths";
+import { useSite } from "./site";
 
 /** Stands where there is no value. */
 export const None = () => <span className="text-muted">–</span>;
@@ -22,6 +22,7 @@ interface IdLinkProps {
 
 /** An ID, linked to its page by its prefix. */
 export function IdLink({ id, full, children }: IdLinkProps) {
+  const { pathOfId } = useSite();
   if (!id) return <None />;
   const href = pathOfId(id);
   const text = children ?? <code className={full ? "break-all" : "whitespace-nowrap"}>{full ? id : shortId(id)}</code>;

@@ -1,13 +1,12 @@
 "use client";
 
 import { Send } from "lucide-react";
-import { type OpsOutput, RoleGate, useOps, useOpsMutation } from "@/components/ops";
+import { CustomerLink, type OpsOutput, RoleGate, useOps, useOpsMutation } from "@/components/ops";
 import {
   Button,
   Callout,
   Card,
   CodeBlock,
-  CustomerLink,
   formatSpan,
   IdLink,
   JsonView,

@@ -1,8 +1,9 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { List, OpsItem } from "@/components/ops";
-import { type Column, CustomerLink, DataTable, IdLink, StatusCode, Time } from "@/components/ui";
+import type { OpsItem } from "@/components/ops";
+import { CustomerLink } from "@/components/ops";
+import { type Column, DataTable, IdLink, type List, StatusCode, Time } from "@/components/ui";
 import { DeliveryPanel } from "./delivery-panel";
 import { DeliveryBadge } from "./delivery-status";
 

@@ -3,8 +3,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Send } from "lucide-react";
 import { useState } from "react";
-import { callOps, useOpsMutation } from "@/components/ops";
-import { Button, Callout, CustomerName, Dialog, Field, Form, plural, Select, shortId } from "@/components/ui";
+import { CustomerName, callOps, useOpsMutation } from "@/components/ops";
+import { Button, Callout, Dialog, Field, Form, plural, Select, shortId } from "@/components/ui";
 import { DAY, HOUR, iso } from "@/lib/base/util/time";
 
 /** The page's filters that narrow it. */

@@ -1,5 +1,5 @@
 import type { Page } from "../base/util/cursor.ts";
-import type { AnyContext, OpsCall } from "./call.ts";
+import type { BaseContext, DeclaredCall } from "./declare.ts";
 
 const MAX_CSV_ITEMS = 250_000;
 const PAGE_ITEMS = 1000;
@@ -16,7 +16,7 @@ function cell(value: unknown): string {
 export const csvLine = (cells: unknown[]) => `${cells.map(cell).join(",")}\r\n`;
 
 /** A whole list as a download. It is read a page at a time, as fast as the client takes it. */
-export async function csvResponse(call: OpsCall, csv: NonNullable<OpsCall["csv"]>, context: AnyContext) {
+export async function csvResponse(call: DeclaredCall, csv: NonNullable<DeclaredCall["csv"]>, context: BaseContext) {
   const read = async (cursor?: string) => {
     const input = { ...(context.input as object), limit: PAGE_ITEMS, cursor };
     return (await call.handler({ ...context, input })) as Page<Record<string, unknown>>;

@@ -5,16 +5,16 @@ import { collect } from "../base/http/collect.ts";
 import type { Incoming } from "../base/http/message.ts";
 import { parseTarget } from "../base/http/paths.ts";
 import { formatSize, KIB, MIB } from "../base/util/units.ts";
-import type { OpsCall } from "./call.ts";
+import type { DeclaredCall } from "./declare.ts";
 
 /** What anyone may send is kept small, since nothing else bounds how many do so at once. */
-const maxBodyBytes = ({ role }: OpsCall) => (role === "anyone" ? 16 * KIB : MIB);
+const maxBodyBytes = ({ role }: DeclaredCall) => (role === "anyone" ? 16 * KIB : MIB);
 const AS_JSON = { "content-type": "application/json" };
 
 export const invalid = (field: string, message: string) => Problem.invalid([{ field, message }]);
 
 /** A call's input, checked, and the format that its answer is wanted in. */
-export async function readInput(call: OpsCall, incoming: Incoming, params: object) {
+export async function readInput(call: DeclaredCall, incoming: Incoming, params: object) {
   const query = readQuery(incoming);
   const format = call.csv ? (query.get("format")?.trim().toLowerCase() ?? "json") : "json";
   if (format !== "json" && format !== "csv") throw invalid("format", "Expected json or csv");
@@ -66,7 +66,7 @@ function assertStorable(value: unknown, path: string[]): void {
   }
 }
 
-function fieldErrors({ input, inputIn }: OpsCall, issue: z.core.$ZodIssue): FieldError[] {
+function fieldErrors({ input, inputIn }: DeclaredCall, issue: z.core.$ZodIssue): FieldError[] {
   if (issue.code !== "unrecognized_keys") return [{ field: issue.path.join(".") || inputIn, message: issue.message }];
   const known = issue.path.length === 0 && input instanceof z.ZodObject ? Object.keys(input.shape) : null;
   const hint = known ? `. This call takes ${known.join(", ") || "none"}` : "";

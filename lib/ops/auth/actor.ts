@@ -5,7 +5,7 @@ import { sha256 } from "../../base/util/hash.ts";
 import type { Actor } from "../../domain/operators/changes/change.ts";
 import { bearerToken } from "../../gateway/admit/authenticate.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { assertOwnOrigin, readSessionCookie } from "./cookie.ts";
+import { assertOwnOrigin, OPS_COOKIE, readSessionCookie } from "./cookie.ts";
 import { isSameSecret } from "./passwords.ts";
 
 const ENVIRONMENT_ADMIN: Actor = { id: "admin_token", name: "ONCEGATE_ADMIN_TOKEN", role: "admin" };
@@ -16,7 +16,7 @@ export async function identify(runtime: Runtime, incoming: Incoming): Promise<Ac
   const bearer = bearerToken(header(incoming.headers, "authorization"));
   if (bearer && adminToken && isSameSecret(bearer, adminToken)) return ENVIRONMENT_ADMIN;
 
-  const secret = bearer ?? readSessionCookie(incoming);
+  const secret = bearer ?? readSessionCookie(OPS_COOKIE, incoming);
   if (!secret) return null;
   if (!bearer) assertOwnOrigin(incoming, runtime.config);
   const lookup = { kind: bearer ? "token" : "session", hash: sha256(secret), now: runtime.clock.now() } as const;

@@ -5,17 +5,26 @@ import { OPS_PATH, SESSION_COOKIE } from "../../base/http/paths.ts";
 import { type ProxyTrust, requestOrigin } from "../../base/http/peer.ts";
 import { SECOND } from "../../base/util/time.ts";
 
-export const readSessionCookie = ({ headers }: Incoming): string | undefined =>
-  parse(header(headers, "cookie") ?? "", SESSION_COOKIE)[SESSION_COOKIE];
+/** A session's cookie. Its path keeps a browser from sending it to customers' routes. */
+export interface Cookie {
+  name: string;
+  path: string;
+}
 
-/** Its path keeps it from customers' routes. With no session, it clears the cookie. */
+export const OPS_COOKIE: Cookie = { name: SESSION_COOKIE, path: OPS_PATH };
+
+export const readSessionCookie = ({ name }: Cookie, { headers }: Incoming): string | undefined =>
+  parse(header(headers, "cookie") ?? "", name)[name];
+
+/** A Set-Cookie header. With no session, it clears the cookie. */
 export function sessionCookie(
+  { name, path }: Cookie,
   incoming: Incoming,
   trust: ProxyTrust,
   session: { secret: string; ttlMs: number } | null,
 ) {
-  return serialize(SESSION_COOKIE, session?.secret ?? "", {
-    path: OPS_PATH,
+  return serialize(name, session?.secret ?? "", {
+    path,
     httpOnly: true,
     sameSite: "Strict",
     // Over plain HTTP a browser would drop a Secure cookie. Origin tells of TLS that ended at an untrusted proxy.
@@ -37,7 +46,7 @@ export function assertOwnOrigin(incoming: Incoming, trust: ProxyTrust): void {
   const own = site
     ? (site === "same-origin" || site === "none") && origin !== "null"
     : origin === undefined || hostOf(origin) === hostOf(requestOrigin(incoming, trust));
-  if (!own) throw new Problem("forbidden", "A page of another origin cannot use the dashboard's session.");
+  if (!own) throw new Problem("forbidden", "A page of another origin cannot use this session.");
 }
 
 const hostOf = (origin: string) => origin.replace(/^https?:\/\//, "").toLowerCase();

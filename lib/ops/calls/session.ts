@@ -7,7 +7,7 @@ import { sha256 } from "../../base/util/hash.ts";
 import type { Actor } from "../../domain/operators/changes/change.ts";
 import { type Credential, newCredential, SESSION_TTL_MS } from "../../domain/operators/credentials.ts";
 import { ALREADY_SET_UP, DEAD_LINK, WRONG_PASSWORD } from "../../domain/operators/messages.ts";
-import { readSessionCookie, sessionCookie } from "../auth/cookie.ts";
+import { OPS_COOKIE, readSessionCookie, sessionCookie } from "../auth/cookie.ts";
 import { hashPassword } from "../auth/passwords.ts";
 import { checkPassword } from "../auth/throttle.ts";
 import { email, givenPassword, newPassword, newUser } from "../auth/users.ts";
@@ -34,11 +34,11 @@ async function open(exchange: Exchange, user: Row<"users"> | null, store: (sessi
   const holder = user ? { name: user.email, role: user.role, userId: user.id } : LINK_HOLDER;
   const { row, secret } = newCredential("session", holder, now);
   const actor = await store(row);
-  headers.append("set-cookie", sessionCookie(incoming, runtime.config, { secret, ttlMs: SESSION_TTL_MS }));
+  headers.append("set-cookie", sessionCookie(OPS_COOKIE, incoming, runtime.config, { secret, ttlMs: SESSION_TTL_MS }));
   return describe(exchange, actor);
 }
 
-const sessionHash = ({ incoming }: Exchange) => sha256(readSessionCookie(incoming) ?? "");
+const sessionHash = ({ incoming }: Exchange) => sha256(readSessionCookie(OPS_COOKIE, incoming) ?? "");
 
 export const sessionCalls = [
   defineCall("GET /session", {
@@ -96,7 +96,7 @@ export const sessionCalls = [
     async handler(context) {
       const { runtime, incoming, headers, actor, now, commit } = context;
       if (actor) await commit("signOut", { kind: "session", hash: sessionHash(context), now });
-      headers.append("set-cookie", sessionCookie(incoming, runtime.config, null));
+      headers.append("set-cookie", sessionCookie(OPS_COOKIE, incoming, runtime.config, null));
       return describe(context, null);
     },
   }),

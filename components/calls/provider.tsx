@@ -2,12 +2,12 @@
 
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { OpsError } from "./client";
+import { CallError } from "./client";
 
 function createClient() {
   // A session that has ended shows first as some other call's 401. Reading it again leads to the sign-in page.
   const onError = (error: Error) => {
-    if (error instanceof OpsError && error.status === 401) client.invalidateQueries({ queryKey: ["GET /session"] });
+    if (error instanceof CallError && error.status === 401) client.invalidateQueries({ queryKey: ["GET /session"] });
   };
   const client: QueryClient = new QueryClient({
     queryCache: new QueryCache({ onError }),
@@ -16,7 +16,7 @@ function createClient() {
     defaultOptions: {
       queries: {
         networkMode: "always",
-        retry: (failures, error) => failures < 1 && error instanceof OpsError && error.status === 0,
+        retry: (failures, error) => failures < 1 && error instanceof CallError && error.status === 0,
       },
       mutations: { networkMode: "always" },
     },
@@ -24,7 +24,7 @@ function createClient() {
   return client;
 }
 
-export function OpsProvider({ children }: { children: ReactNode }) {
+export function CallsProvider({ children }: { children: ReactNode }) {
   const [client] = useState(createClient);
   return <QueryClientProvider client={client}>{children}</QueryClientProvider>;
 }

@@ -2,10 +2,9 @@
 
 import { Command } from "cmdk";
 import { useState } from "react";
-import { useOps } from "@/components/ops/hooks";
-import { MENU } from "./menu";
-import { useDebounced } from "./use-debounced";
-import { IdLink, None, shortId } from "./values";
+import { IdLink, None, shortId, useDebounced } from "@/components/ui";
+import { MENU } from "@/components/ui/menu";
+import { useOps } from "./hooks";
 
 /** Each customer on a page is asked for once. */
 export function CustomerName({ id }: { id: string }) {
