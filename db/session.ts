@@ -31,6 +31,8 @@ function createRowSets(connection: Connection) {
     }),
     quotaPeaks: rows("quotaPeaks", { key: ["customerId", "quota", "month"], merge: { replace: ["peak", "carried"] } }),
     requests: rows("requests", { key: ["id"], merge: {} }),
+    attentionReports: rows("attentionReports", { key: ["id"], merge: {} }),
+    alerts: rows("alerts", { key: ["id"], merge: {} }),
     traffic: rows("traffic", {
       key: ["minute", "node", "api", "route", "outcome", "status", "latencyBoundMs"],
       merge: { add: ["calls", "durationMs", "price", "unlogged"] },

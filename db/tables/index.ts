@@ -1,4 +1,5 @@
 import type { Kit } from "../kit.ts";
+import { attentionTables } from "./attention.ts";
 import { billingTables } from "./billing.ts";
 import { customerTables } from "./customers.ts";
 import { logTables } from "./log.ts";
@@ -15,6 +16,7 @@ export function defineTables(kit: Kit) {
     ...billingTables(kit),
     ...logTables(kit),
     ...operatorTables(kit),
+    ...attentionTables(kit),
   };
 }
 

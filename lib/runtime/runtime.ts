@@ -7,6 +7,7 @@ import type { Loop } from "../base/loop.ts";
 import type { Clock } from "../base/util/time.ts";
 import type { Store } from "../store/store.ts";
 import type { Attempt } from "./attempt.ts";
+import type { Attention } from "./attention.ts";
 import type { Directory } from "./directory.ts";
 import type { Identify } from "./identity.ts";
 import type { Load } from "./load.ts";
@@ -54,6 +55,7 @@ export interface NodeParts {
   counters: Counters;
   directory: Directory;
   log: RequestLog;
+  attention: Attention;
   totals: TrafficTotals;
   load: Load;
   loop: Loop;

@@ -6,6 +6,7 @@ import { createCounters } from "../base/limits/counters.ts";
 import { Loop, type Service } from "../base/loop.ts";
 import { SECOND } from "../base/util/time.ts";
 import { leaseKeeper } from "../runtime/attempt.ts";
+import { Attention } from "../runtime/attention.ts";
 import { Directory } from "../runtime/directory.ts";
 import { Load } from "../runtime/load.ts";
 import { logServices, RequestLog } from "../runtime/log/request-log.ts";
@@ -15,6 +16,7 @@ import type { NodeParts, Runtime } from "../runtime/runtime.ts";
 import { describeLocation, locate } from "../store/location.ts";
 import { rootCause } from "../store/protocol.ts";
 import { openStore } from "../store/store.ts";
+import { attentionServices } from "../workers/attention.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
 import { sweeper } from "../workers/sweeper.ts";
@@ -39,6 +41,7 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
     counters: createCounters({ redisUrl: redisUrl ?? undefined, redisPrefix, logger }),
     directory: new Directory(store, clock),
     log: new RequestLog(store, clock, node),
+    attention: new Attention(store, clock, node),
     totals: new TrafficTotals(),
     load: new Load(),
     loop: new Loop(logger),
@@ -91,6 +94,7 @@ function services(runtime: Runtime): Service[] {
     ...webhookServices(runtime),
     opsPruner(runtime),
     ...logServices(runtime),
+    ...attentionServices(runtime),
   ];
 }
 
@@ -129,6 +133,7 @@ export async function stopRuntime(runtime: Runtime): Promise<void> {
   try {
     do await log.flush();
     while (log.isBehind(Number.POSITIVE_INFINITY));
+    await runtime.attention.flush();
   } catch (error) {
     runtime.logger.warn({ cause: rootCause(error) }, "The last rows of the request log could not be stored");
   }

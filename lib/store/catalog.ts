@@ -1,3 +1,5 @@
+import * as attentionCommands from "../domain/attention/commands.ts";
+import * as attentionReads from "../domain/attention/reads.ts";
 import * as authCommands from "../domain/customers/commands.ts";
 import * as authReads from "../domain/customers/reads.ts";
 import * as jobCommands from "../domain/jobs/commands.ts";
@@ -18,7 +20,23 @@ import * as webhookReads from "../domain/webhooks/reads.ts";
  * The time and any new IDs are among its arguments, and an expected refusal is a result, not an exception.
  */
 export const CATALOG = {
-  write: { ...authCommands, ...operationCommands, ...jobCommands, ...webhookCommands, ...logCommands, ...opsCommands },
-  read: { ...authReads, ...operationReads, ...recordReads, ...jobReads, ...webhookReads, ...opsReads },
+  write: {
+    ...authCommands,
+    ...operationCommands,
+    ...jobCommands,
+    ...webhookCommands,
+    ...logCommands,
+    ...opsCommands,
+    ...attentionCommands,
+  },
+  read: {
+    ...authReads,
+    ...operationReads,
+    ...recordReads,
+    ...jobReads,
+    ...webhookReads,
+    ...opsReads,
+    ...attentionReads,
+  },
   report: { ...opsReports, ...logReports },
 };

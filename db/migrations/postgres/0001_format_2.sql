@@ -1,0 +1,38 @@
+CREATE TABLE "attention" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"type" text collate "C" NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"subject" text collate "C" NOT NULL,
+	"count" bigint NOT NULL,
+	"detail" text collate "C",
+	"customer_id" text collate "C",
+	"request_id" text collate "C",
+	"last_at" bigint NOT NULL,
+	"first_at" bigint NOT NULL,
+	"nodes" text collate "C" NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "attention_reports" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"type" text collate "C" NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"subject" text collate "C" NOT NULL,
+	"count" bigint NOT NULL,
+	"detail" text collate "C",
+	"customer_id" text collate "C",
+	"request_id" text collate "C",
+	"last_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "alerts" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"type" text collate "C" NOT NULL,
+	"customer_id" text collate "C",
+	"body" text collate "C" NOT NULL,
+	"created_at" bigint NOT NULL,
+	"failures" bigint NOT NULL,
+	"run_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","api","subject");--> statement-breakpoint
+CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");
