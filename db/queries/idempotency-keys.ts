@@ -23,7 +23,11 @@ export type OperationSummary = NonNullable<Awaited<ReturnType<typeof operationSu
 
 export async function operationSummary(q: Queries, id: string) {
   const { operations } = q.tables;
-  const columns = { ...summaryColumns(q), hasRequest: sql`${operations.request} is not null`.mapWith(Boolean) };
+  const columns = {
+    ...summaryColumns(q),
+    hasRequest: sql`${operations.request} is not null`.mapWith(Boolean),
+    hasAnswer: sql`${operations.answerBody} is not null`.mapWith(Boolean),
+  };
   return (await q.db.select(columns).from(operations).where(eq(operations.id, id)))[0];
 }
 

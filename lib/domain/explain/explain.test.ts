@@ -25,8 +25,11 @@ describe.each(DATABASES)("on %s", (database) => {
       `not charged: the operation was charged 2 credits once, on request ${idOf(first)}`,
     );
     expect(await why(await order("k", { address: "1 Main St " }))).toBe(
-      `Refused. This idempotency key was first used ${NOON} with a different \`address\` (this one ends in a space). ` +
-        "Nothing ran and nothing was charged. A new request needs a new key, and a retry must repeat the first request exactly.",
+      `Refused. This idempotency key was first used ${NOON} with a different \`address\` (this one ends in a space), ` +
+        `so this request did not run. As for the first call: The work answered 201 ${NOON}, and that answer is stored. ` +
+        `This request was not charged: the first call was charged 2 credits once, on request ${idOf(first)}. ` +
+        "If this was meant as a retry, do not give it a new idempotency key: that would run the work again, and charge for it again. " +
+        "Only different work needs a new key. A retry must repeat the first request exactly.",
     );
 
     const operation = await operationOf(first);
@@ -44,7 +47,10 @@ describe.each(DATABASES)("on %s", (database) => {
     const [completed, rerun, expired] = [await drop("a"), await drop("b"), await drop("c")];
     const retry = await drop("a");
     expect(await why(completed)).toMatch(/^No answer\..* is held.*2 credits, is reserved.*Keep the idempotency key/);
-    expect(await why(retry)).toMatch(/^Outcome unknown\..*may or may not have taken effect.* is held/);
+    expect(await why(retry)).toMatch(/^Outcome unknown\..*had no known outcome.* is held/);
+    expect(await why(await order("a", { other: 1 }))).toMatch(
+      /^Refused\..* is held.*first call's price, 2 credits, is reserved.*do not give it a new idempotency key.*could run twice/,
+    );
 
     await resolve(completed, { state: "completed", status: 201, body: {}, charge: true });
     expect(await why(completed)).toMatch(
@@ -53,7 +59,9 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(await lookUp(retry)).toMatchObject({ charged: 0, explanation: expect.stringContaining("2 credits once") });
 
     await resolve(rerun, { state: "retryable" });
-    expect(await why(rerun)).toMatch(/An operator allowed a rerun.*Nothing was charged\. Send the same request again/);
+    expect(await why(rerun)).toMatch(
+      /An operator decided .* that the work did not run.*Nothing was charged\. Send the same request again/,
+    );
     const again = await drop("b");
     expect(await why(rerun)).toContain(`It was run again by request ${idOf(again)}. The idempotency key is held`);
 
@@ -62,6 +70,23 @@ describe.each(DATABASES)("on %s", (database) => {
     await tick();
     expect(await why(expired)).toMatch(/has since expired.*Nothing was charged\. Check whether it took effect/);
     expect(before).toBe(await why(expired));
+  });
+
+  test("a request, its key and its job tell one story, whose reply leaves out an operator's note", async () => {
+    const { acme, ops, get, tick, idle, lookUp } = await desk(database);
+    const accepted = await acme.call("POST /reports", { key: "a", body: {} });
+    await tick();
+    await idle();
+    const { operation_id: operation } = await lookUp(accepted);
+    await ops(`POST /operations/${operation}/refund`, { body: { note: "They threatened to leave" } });
+
+    const money = `It was charged 7 credits. That was refunded ${NOON}.`;
+    const paths = [`/requests/${idOf(accepted)}`, `/idempotency-keys/${operation}`, `/jobs/${accepted.json.job_id}`];
+    for (const path of paths) {
+      const { explanation, explanation_parts } = await get(path);
+      expect(explanation_parts.money).toBe(`${money} Its note says: They threatened to leave.`);
+      expect(explanation).toContain(`completed ${NOON}. ${money} Poll the job`);
+    }
   });
 
   test("a call that timed out shows the charge for its late answer", async () => {
@@ -142,8 +167,8 @@ test("each way in which the work can fail has its own advice", async () => {
   const endings = [
     [await order("a", { act: 400 }), /^Failed\..*status 400\. Nothing was charged\. Correct what/],
     [await order("b", { act: 429 }), /^Rate limited upstream\..*not from the plan's limits.*Wait/],
-    [await order("c", { act: 500 }), /^Failed\..*status 500\. That answer is stored\..*use a new key/],
-    [await order("c", { act: 500 }), /^Replayed\..*status 500, and nothing ran.*use a new idempotency key/],
+    [await order("c", { act: 500 }), /^Failed\..*status 500\. That answer is stored\..*with a new idempotency key/],
+    [await order("c", { act: 500 }), /^Replayed\..*status 500, and nothing ran.*with a new idempotency key/],
     [await order("d", { act: 502 }), /^Failed\..*status 502\. The idempotency key is held/],
     [await order("e", { act: 307 }), /^Redirected\..*Follow the redirect/],
     [await order(undefined, { act: "drop" }), /^No answer\..*had no idempotency key.*Nothing was charged/],
@@ -166,7 +191,7 @@ test("a handler's failures, and what a retry of one gets", async () => {
   const send = async (path) => why(await acme.call(`POST ${path}`, { key: path }));
   expect(await send("/throws")).toMatch(/^Failed\. The API's own code failed\..*That answer is stored/);
   expect(await send("/fails")).toMatch(/status 501\. No model fits\. The operation failed for good/);
-  expect(await send("/fails")).toMatch(/^Failed before\..*use a new idempotency key/);
+  expect(await send("/fails")).toMatch(/^Failed before\..*with a new idempotency key/);
   await send("/large");
   expect(await send("/large")).toMatch(/^Answer not stored\..*charges the work again/);
 });

@@ -1,23 +1,44 @@
 import { formatAmount } from "../../base/util/amounts.ts";
+import type { LedgerEntry } from "../billing/ledger.ts";
 import { isBound, isUnfinished } from "../operations/states.ts";
-import type { Facts } from "./facts.ts";
-import { sentences, when } from "./words.ts";
+import { chargeOf, type Facts, forOperators } from "./facts.ts";
+import { asSentence, sentences, when } from "./words.ts";
 
-/** Whether this request was charged, by the ledger; and if not, whether its operation was, or may yet be. */
-export function moneyInWords({ request, operation, charge, refund, unit, now }: Facts, nothingRan: boolean): string {
-  const refunded = refund && `That was refunded ${when(refund.createdAt)}.`;
-  const amount = charge && formatAmount(-charge.amount, unit);
-  if (charge?.requestId === request.id) return sentences(`It was charged ${amount}.`, refunded);
+export const NOT_CHARGED = "Nothing was charged.";
 
-  const notThis = nothingRan ? "Nothing ran and nothing was charged." : "Nothing was charged.";
-  // The operation of a conflict is another request's business.
-  if (request.outcome === "conflict") return notThis;
-  if (charge) {
-    const once = `This request was not charged: the operation was charged ${amount} once, on request ${charge.requestId}.`;
-    return sentences(once, refunded);
-  }
+/** What an operation cost by its ledger, or else what it has reserved. */
+export function moneyInWords(facts: Facts): string {
+  const charge = chargeOf(facts);
+  if (!charge) return reservation(facts) ?? NOT_CHARGED;
+  return sentences(charged(charge, facts), refunds(charge, facts));
+}
+
+function charged(charge: LedgerEntry, { request, api }: Facts): string {
+  const amount = formatAmount(Math.abs(charge.amount), api.unit);
+  if (!request || request.id === charge.requestId) return `It was charged ${amount}.`;
+  const payer = request.outcome === "conflict" ? "the first call" : "the operation";
+  return `This request was not charged: ${payer} was charged ${amount} once, on request ${charge.requestId}.`;
+}
+
+function refunds(charge: LedgerEntry, facts: Facts): string {
+  const entries = facts.ledger.filter(({ kind }) => kind === "refund");
+  const left = entries.reduce((rest, { amount }) => rest - amount, -charge.amount);
+  const inUnit = (amount: number) => formatAmount(amount, facts.api.unit);
+  const inParts = entries.length > 1 || (entries.length === 1 && left > 0);
+  return sentences(
+    ...entries.flatMap(({ amount, createdAt, note }) => [
+      `${inParts ? `A refund of ${inUnit(amount)} was made` : "That was refunded"} ${when(createdAt)}.`,
+      forOperators(facts, note && `Its note says: ${asSentence(note)}`),
+    ]),
+    inParts && (left > 0 ? `That leaves ${inUnit(left)} paid.` : "That is all of it."),
+  );
+}
+
+function reservation({ operation, request, api, now }: Facts): string | undefined {
   // A hold that has expired keeps its reservation until the sweeper comes, but can no longer be charged.
-  if (!operation?.reserved || !(isUnfinished(operation) || isBound(operation, now))) return notThis;
-  const reserved = formatAmount(operation.reserved, unit);
-  return `Nothing has been charged yet. The price, ${reserved}, is reserved, and is charged only if the work succeeds.`;
+  if (!operation?.reserved || !(isUnfinished(operation) || isBound(operation, now))) return undefined;
+  const reserved = `${formatAmount(operation.reserved, api.unit)}, is reserved, and is charged only if the work succeeds.`;
+  return request?.outcome === "conflict"
+    ? `This request was not charged. The first call's price, ${reserved}`
+    : `Nothing has been charged yet. The price, ${reserved}`;
 }

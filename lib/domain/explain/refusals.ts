@@ -1,10 +1,11 @@
 import type { ErrorCode } from "../../base/contracts/errors.ts";
 import { formatAmount } from "../../base/util/amounts.ts";
-import { timeOfId } from "../../base/util/ids.ts";
+import { ON_A_NEW_KEY } from "./advice.ts";
 import { diffInWords } from "./diff.ts";
-import type { Account, Facts, KnownRequest } from "./facts.ts";
-import { keyEndingInWords } from "./fate.ts";
-import { asSentence, counted, sentences, when } from "./words.ts";
+import type { Account, KnownRequest, RequestFacts } from "./facts.ts";
+import { firstUse, keyEnding } from "./key.ts";
+import type { Story } from "./story.ts";
+import { asSentence, counted, sentences } from "./words.ts";
 
 /** What sent a 429. */
 export const LIMIT_SOURCES = ["window", "burst", "quota", "upstream"] as const;
@@ -16,27 +17,18 @@ export function limitSource({ outcome, status, error }: KnownRequest): LimitSour
   return outcome === "executed" && status === 429 ? "upstream" : null;
 }
 
-/** The request that first used this one's idempotency key. */
-export function firstRequestId({ request, operation }: Pick<Facts, "request" | "operation">): string | null {
-  const logged = request.error?.detail?.original_request_id;
-  return operation?.firstRequestId ?? (typeof logged === "string" ? logged : null);
-}
-
-export function firstUse(facts: Facts): string {
-  const time = timeOfId(firstRequestId(facts) ?? facts.request.operationId ?? "");
-  return time === undefined ? "earlier" : when(time);
-}
-
-export function conflict(facts: Facts): Account {
-  const cause = `This idempotency key was first used ${firstUse(facts)} with ${diffInWords(facts.request.diff)}.`;
+export function conflict(facts: RequestFacts, story: Story): Account {
+  const { request } = facts;
+  const refusal = `This idempotency key was first used ${firstUse(facts)} with ${diffInWords(request.diff)}, so this request did not run.`;
+  const howToRetry = story.work !== "failed" && !keyEnding(facts) && "A retry must repeat the first request exactly.";
   return {
     verdict: "Refused",
-    cause: sentences(cause, keyEndingInWords(facts)),
-    advice: "A new request needs a new key, and a retry must repeat the first request exactly.",
+    cause: sentences(refusal, story.cause !== story.remarks && "As for the first call:", story.cause),
+    advice: sentences(ON_A_NEW_KEY[story.work], howToRetry),
   };
 }
 
-export function rateLimited({ request }: Facts): Account {
+export function rateLimited({ request }: RequestFacts): Account {
   const { burst, window_seconds: seconds } = request.error?.detail ?? {};
   const pool = `the \`${request.pool}\` pool`;
   const verdict = "Rate limited";
@@ -68,7 +60,7 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
 };
 
 /** For credentials, route, input, credit or quota, and for what a route's `check` refused. */
-export function rejected({ request: { error, status, key }, unit }: Facts): Account {
+export function rejected({ request: { error, status, key }, api: { unit } }: RequestFacts): Account {
   const { price, available, quota_name: quota } = error?.detail ?? {};
   let cause = asSentence(error?.message ?? `The answer was ${status}`);
   if (error?.code === "insufficient_credits" && typeof price === "number" && typeof available === "number") {

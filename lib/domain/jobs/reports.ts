@@ -2,9 +2,9 @@ import { jobById } from "../../../db/queries/job-lists.ts";
 import type { Queries } from "../../../db/session.ts";
 import { traceOperation } from "../log/trace.ts";
 
-/** A job with the operation that it is the schedule of, and what that was charged. */
+/** A job with the operation that it is the schedule of, and that operation's ledger. */
 export async function jobInFull(q: Queries, { id }: { id: string }) {
   const job = await jobById(q, id);
-  const { operation, charge } = await traceOperation(q, job?.operationId ?? null);
-  return job && operation && { job, operation, charged: Math.abs(charge?.amount ?? 0) };
+  const { operation, ledger } = await traceOperation(q, job?.operationId ?? null);
+  return job && operation && { job, operation, ledger };
 }

@@ -9,6 +9,7 @@ import type { Customer, Row } from "../../../db/tables/index.ts";
 import { idBoundary, timeOfId } from "../../base/util/ids.ts";
 import { maskTarget } from "../../base/util/mask.ts";
 import { MINUTE } from "../../base/util/time.ts";
+import { chargeOf } from "../explain/facts.ts";
 import { isBound } from "../operations/states.ts";
 import { locateRequest, traceOperation } from "./trace.ts";
 
@@ -64,13 +65,13 @@ const request: Lookup = async (q, id, now) => {
 
 /** An operation that no key leads to has no page of its own, so the request that began it stands for it. */
 const operation: Lookup = async (q, id, now) => {
-  const { operation, charge } = await traceOperation(q, id);
+  const { operation, ledger } = await traceOperation(q, id);
   if (operation && isBound(operation, now)) {
     const { key, route, state, customerId } = operation;
     return [{ type: "idempotency_key", id, label: key ?? route, detail: `${state}, ${route}`, customerId }];
   }
   const requestId =
-    charge?.requestId ??
+    chargeOf({ ledger })?.requestId ??
     operation?.requestId ??
     (await findRequests(q, { operation: id }, { limit: 1, reach: 1 })).rows[0]?.id;
   return requestId === undefined ? [] : request(q, requestId, now);

@@ -34,7 +34,10 @@ async function withCustomers<Row extends { customerId: string | null }>(q: Queri
 /** What a request was charged is read from the ledger, since a late answer or a job is charged after it is logged. */
 async function withAmounts<Row extends { id: string }>(q: Queries, rows: Row[], requestOf = (row: Row) => row.id) {
   const entries = await entriesOfRequests(q, rows.map(requestOf));
-  const amounts = new Map(entries.map(({ kind, requestId, amount }) => [`${kind} ${requestId}`, Math.abs(amount)]));
+  const amounts = new Map<string, number>();
+  for (const { kind, requestId, amount } of entries) {
+    amounts.set(`${kind} ${requestId}`, (amounts.get(`${kind} ${requestId}`) ?? 0) + Math.abs(amount));
+  }
   return rows.map((row) => ({
     ...row,
     charged: amounts.get(`charge ${requestOf(row)}`) ?? 0,

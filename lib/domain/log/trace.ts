@@ -1,9 +1,9 @@
 import { operationBegunBy, operationSummary } from "../../../db/queries/idempotency-keys.ts";
-import { entriesOfOperation } from "../../../db/queries/ledger.ts";
 import {
   customerNames,
   entriesOfRequests,
   jobSummary,
+  ledgerOfOperation,
   requestById,
   unloggedCalls,
 } from "../../../db/queries/requests.ts";
@@ -11,7 +11,7 @@ import type { Queries } from "../../../db/session.ts";
 import { idBoundary, timeOfId } from "../../base/util/ids.ts";
 import { DAY, MINUTE, minuteOf, SECOND } from "../../base/util/time.ts";
 import { formatDuration } from "../../base/util/units.ts";
-import type { Facts, KnownRequest } from "../explain/facts.ts";
+import type { KnownRequest, RequestFacts, Trace } from "../explain/facts.ts";
 import { counted, when } from "../explain/words.ts";
 
 /** A row that another node has not written by now is not on its way. */
@@ -40,7 +40,7 @@ export async function locateRequest(
   q: Queries,
   id: string,
   now: number,
-): Promise<Pick<Facts, "request" | "source"> | undefined> {
+): Promise<Pick<RequestFacts, "request" | "source"> | undefined> {
   const logged = await requestById(q, id);
   if (logged) return { request: logged, source: "log" };
   const at = timeOfId(id);
@@ -65,12 +65,12 @@ export async function locateRequest(
   return { request: { ...NOT_LOGGED, ...known, outcome }, source: "operation" };
 }
 
-/** An operation as it stands, with its job, its charge and its refund, as far as each is there. */
-export async function traceOperation(q: Queries, operationId: string | null) {
-  const operation = operationId === null ? undefined : await operationSummary(q, operationId);
+/** An operation as it stands, with its job and its ledger, as far as each is there. */
+export async function traceOperation(q: Queries, operationId: string | null): Promise<Trace> {
+  if (operationId === null) return { ledger: [] };
+  const operation = await operationSummary(q, operationId);
   const job = operation?.jobId ? await jobSummary(q, operation.jobId) : undefined;
-  const entries = operationId === null ? undefined : await entriesOfOperation(q, operationId);
-  return { operation, job, charge: entries?.charge, refund: entries?.refund };
+  return { operation, job, ledger: await ledgerOfOperation(q, operationId) };
 }
 
 export interface Absence {

@@ -3,6 +3,7 @@ import type { OperationSummary } from "../../../db/queries/idempotency-keys.ts";
 import { JOB_STATUSES, LEDGER_KINDS, OPERATION_STATES } from "../../../db/vocabulary.ts";
 import { timestamp } from "../../base/fields.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
+import type { LedgerEntry } from "../billing/ledger.ts";
 import { type Owned, owner, ownerOf, requestDocument, requestSchema } from "../log/document.ts";
 import type { OperationFile } from "../log/reports.ts";
 
@@ -29,7 +30,9 @@ export const keySchema = z.object({
   expires_at: timestamp,
 });
 
-export const keyDocument = (operation: Omit<OperationSummary, "hasRequest"> & Owned): z.output<typeof keySchema> => ({
+export const keyDocument = (
+  operation: Omit<OperationSummary, "hasRequest" | "hasAnswer"> & Owned,
+): z.output<typeof keySchema> => ({
   id: operation.id,
   api: operation.api,
   ...ownerOf(operation),
@@ -65,20 +68,32 @@ const message = {
   body_omitted: z.boolean().describe("There was a body, but it was too large to keep, or cut."),
 };
 
+export const operationLedgerSchema = z.array(
+  z.object({
+    id: z.string(),
+    kind: z.enum(LEDGER_KINDS),
+    amount: z.int(),
+    request_id: z.string().nullable(),
+    note: z.string().nullable(),
+    created_at: timestamp,
+  }),
+);
+
+export const operationLedgerDocument = (ledger: LedgerEntry[]) =>
+  ledger.map(({ id, kind, amount, requestId, note, createdAt }) => ({
+    id,
+    kind,
+    amount,
+    request_id: requestId,
+    note,
+    created_at: iso(createdAt),
+  }));
+
 /** What a request's document and an idempotency key's both say of their operation. */
 export const operationFileShape = {
   timeline: z.array(requestSchema).describe("The operation's latest 100 calls, oldest first."),
   timeline_has_earlier: z.boolean(),
-  ledger: z.array(
-    z.object({
-      id: z.string(),
-      kind: z.enum(LEDGER_KINDS),
-      amount: z.int(),
-      request_id: z.string().nullable(),
-      note: z.string().nullable(),
-      created_at: timestamp,
-    }),
-  ),
+  ledger: operationLedgerSchema,
   job: z
     .object({
       id: z.string(),
@@ -93,19 +108,10 @@ export const operationFileShape = {
   stored_answer: z.object({ status: z.int(), ...message }).nullable(),
 };
 
-export const operationFileDocument = ({ timeline, charge, refund, job, ...file }: OperationFile) => ({
+export const operationFileDocument = ({ timeline, ledger, job, ...file }: OperationFile) => ({
   timeline: timeline.calls.map(requestDocument),
   timeline_has_earlier: timeline.hasEarlier,
-  ledger: [charge, refund]
-    .filter((entry) => entry !== undefined)
-    .map(({ id, kind, amount, requestId, note, createdAt }) => ({
-      id,
-      kind,
-      amount,
-      request_id: requestId,
-      note,
-      created_at: iso(createdAt),
-    })),
+  ledger: operationLedgerDocument(ledger),
   job: job
     ? {
         id: job.id,

@@ -5,11 +5,14 @@ import { httpStatus, idempotencyKey, oneOf, text } from "../../base/fields.ts";
 import { isBodiless } from "../../base/http/message.ts";
 import { EMPTY } from "../../base/util/bytes.ts";
 import { newId } from "../../base/util/ids.ts";
+import { explanationDocument, explanationShape } from "../../domain/explain/document.ts";
+import { storyOf } from "../../domain/explain/story.ts";
 import { tidyId } from "../../domain/log/search-terms.ts";
 import { keyDocument, keySchema, operationFileDocument, operationFileShape } from "../../domain/operations/document.ts";
 import type { StoredAnswer } from "../../domain/operations/transitions.ts";
 import { notBound } from "../../domain/operators/changes/names.ts";
 import { defineCall } from "../call.ts";
+import { factsFor } from "../explain.ts";
 import { invalid } from "../input.ts";
 import { listInput, timeRange } from "../list.ts";
 import { catchUpLog, paginateScan, scannedPageOf } from "../scan.ts";
@@ -73,12 +76,13 @@ export const idempotencyKeyCalls = [
   defineCall("GET /idempotency-keys/:id", {
     role: "support",
     summary: "Get an idempotency key, with its stored request and answer and its calls",
-    output: keySchema.extend(operationFileShape),
+    output: keySchema.extend({ ...explanationShape, ...operationFileShape }),
     async handler({ runtime, params, now }) {
       await catchUpLog(runtime, true);
       const found = await runtime.store.report.getKey({ id: tidyId(params.id), now });
       if (!found) throw new Problem("not_found", notBound(params.id));
-      return { ...keyDocument(found.key), ...operationFileDocument(found) };
+      const story = explanationDocument(storyOf, factsFor(runtime, found, found.key.api, now));
+      return { ...keyDocument(found.key), ...story, ...operationFileDocument(found) };
     },
   }),
 

@@ -2,12 +2,17 @@ import { z } from "zod";
 import { JOB_STATUSES, MAX_COUNTED } from "../../../db/vocabulary.ts";
 import { oneOf, text } from "../../base/fields.ts";
 import { KIB } from "../../base/util/units.ts";
+import { explanationDocument, explanationShape } from "../../domain/explain/document.ts";
+import { chargeOf } from "../../domain/explain/facts.ts";
+import { storyOf } from "../../domain/explain/story.ts";
 import { hasExpired } from "../../domain/jobs/document.ts";
 import { attemptLog, inspectedJobSchema, inspectJob, jobAttemptSchema } from "../../domain/jobs/inspect.ts";
 import { tidyId } from "../../domain/log/search-terms.ts";
+import { operationLedgerDocument, operationLedgerSchema } from "../../domain/operations/document.ts";
 import { isBound } from "../../domain/operations/states.ts";
 import type { HostedApi } from "../../runtime/runtime.ts";
 import { defineCall } from "../call.ts";
+import { factsFor } from "../explain.ts";
 import { notFound } from "../find.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 
@@ -53,23 +58,26 @@ export const jobCalls = [
       request_id: z.string().describe("The request that got the 202."),
       key: z.string().nullable().describe("The idempotency key, while it is bound to this job."),
       reserved: z.int().nullable().describe("Null once the job has ended."),
-      charged: z.int(),
+      charged: z.int().describe("A refund leaves it as it is."),
+      ledger: operationLedgerSchema,
+      ...explanationShape,
       retry_safe: z.boolean().describe("Whether its route may run again, and so whether a failed job can be retried."),
       attempt_log: z.array(jobAttemptSchema),
     }),
     async handler({ runtime, params: { id }, now }) {
       const found = await runtime.store.report.jobInFull({ id: tidyId(id) });
       if (!found || hasExpired(found.job, now)) throw notFound("job", id);
-      const { job, operation, charged } = found;
-      const api = runtime.config.apis.find(({ name }) => name === job.api);
-      const retrySafe = api !== undefined && retryable(api).retrySafe.includes(job.route);
+      const { job, operation, ledger } = found;
+      const facts = factsFor(runtime, found, job.api, now);
       return {
         ...inspectJob(job, now),
         request_id: operation.firstRequestId,
         key: isBound(operation, now) ? operation.key : null,
         reserved: operation.reserved,
-        charged,
-        retry_safe: retrySafe,
+        charged: Math.abs(chargeOf(found)?.amount ?? 0),
+        ledger: operationLedgerDocument(ledger),
+        ...explanationDocument(storyOf, facts),
+        retry_safe: retryable(facts.api).retrySafe.includes(job.route),
         attempt_log: attemptLog(job),
       };
     },

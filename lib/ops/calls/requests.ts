@@ -6,9 +6,10 @@ import { type Incoming, isSafeMethod } from "../../base/http/message.ts";
 import { requestOrigin } from "../../base/http/peer.ts";
 import { maskSecrets } from "../../base/util/mask.ts";
 import { iso } from "../../base/util/time.ts";
-import { asReply, explain } from "../../domain/explain/explain.ts";
+import { explanationDocument, explanationShape } from "../../domain/explain/document.ts";
+import { explain } from "../../domain/explain/explain.ts";
 import type { KnownRequest } from "../../domain/explain/facts.ts";
-import { firstRequestId } from "../../domain/explain/refusals.ts";
+import { firstRequestId } from "../../domain/explain/key.ts";
 import { asCurl } from "../../domain/log/curl.ts";
 import { differenceSchema, requestDocument, requestSchema } from "../../domain/log/document.ts";
 import type { OperationFile } from "../../domain/log/reports.ts";
@@ -16,13 +17,13 @@ import { tidyId } from "../../domain/log/search-terms.ts";
 import { keyDocument, keySchema, operationFileDocument, operationFileShape } from "../../domain/operations/document.ts";
 import type { HostedApi, Runtime } from "../../runtime/runtime.ts";
 import { defineCall } from "../call.ts";
+import { factsFor } from "../explain.ts";
 import { limitDecision, limitDecisionSchema } from "../limit-decision.ts";
 import { listInput, timeRange } from "../list.ts";
 import { catchUpLog, paginateScan, scannedPageOf } from "../scan.ts";
 
 const explainedRequestSchema = requestSchema.extend({
-  explanation: z.string().describe("What happened, why, whether it was charged, and what to do next: fit for a reply."),
-  explanation_parts: z.object({ verdict: z.string(), cause: z.string(), money: z.string(), advice: z.string() }),
+  ...explanationShape,
   source: z.enum(["log", "ledger", "operation"]).describe("Where it was found. Only the log knows what was answered."),
   error: z.object({ code: z.string(), message: z.string(), detail: z.unknown() }).nullable(),
   diff: z.array(differenceSchema).nullable().describe("For a conflict: how it differs from the first request."),
@@ -82,14 +83,11 @@ export const requestCalls = [
       if (found.absent) throw new Problem("not_found", found.absent.message);
 
       const { request, operation, source, comparison } = found;
-      const api = runtime.config.apis.find(({ name }) => name === request.api) ?? runtime.config.nowhere;
-      const isJobRoute = api.routes.some(({ name, job }) => job && name === request.route);
-      const keyTtlMs = isJobRoute ? api.contract.ms.jobTtl : api.contract.ms.ttl;
-      const explanation = explain({ ...found, unit: api.unit, keyTtlMs, isJobRoute, now });
+      const facts = factsFor(runtime, found, request.api, now);
+      const { api } = facts;
       return {
         ...requestDocument(request),
-        explanation: asReply(explanation),
-        explanation_parts: explanation,
+        ...explanationDocument(explain, facts),
         source,
         error: request.error && { ...request.error, detail: maskSecrets(request.error.detail ?? null) },
         diff: request.outcome === "conflict" ? (request.diff ?? []) : null,
