@@ -29,7 +29,7 @@ export const LEDGER_KINDS = ["grant", "charge", "refund"] as const;
 export type LedgerKind = (typeof LEDGER_KINDS)[number];
 
 /** Each role may do all that the ones before it may. */
-export const ROLES = ["support", "operator", "admin"] as const;
+export const ROLES = ["viewer", "support", "operator", "admin"] as const;
 export type Role = (typeof ROLES)[number];
 
 /** Upper bounds of the latency histogram. The last one stands for everything slower. */

@@ -1,6 +1,6 @@
 "use client";
 
-import { useOpsMutation } from "@/components/ops";
+import { useCan, useOpsMutation } from "@/components/ops";
 import { Button, Confirm, Field, Input, useMoney } from "@/components/ui";
 
 interface RefundProps {
@@ -14,6 +14,7 @@ interface RefundProps {
 export function Refund({ operationId, amount, api, note }: RefundProps) {
   const money = useMoney()(amount, api);
   const refund = useOpsMutation("POST /operations/:id/refund", { success: `Refunded ${money}` });
+  if (!useCan("support")) return null;
   return (
     <Confirm
       trigger={<Button size="sm">Refund</Button>}

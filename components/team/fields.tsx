@@ -2,7 +2,8 @@ import { Checkbox, Field, humanize, Input } from "@/components/ui";
 import { ROLES, type Role } from "@/lib/ops/vocabulary";
 
 const RIGHTS: Record<Role, string> = {
-  support: "Reads, and refunds charges.",
+  viewer: "Only reads: for finance, or for Prometheus.",
+  support: "Also refunds charges.",
   operator: "Also changes customers, plans, idempotency keys and jobs.",
   admin: "Also manages users and tokens.",
 };

@@ -30,9 +30,10 @@ test("every call refuses no credential and a customer's API key, and lets in exa
   }
 });
 
-test("support only reads and refunds, only admins manage access, and only signing in needs no credential", () => {
+test("a viewer only reads, support also refunds, only admins manage access, and only signing in needs no credential", () => {
   const writesOf = (least) => namesOf(OPS_CALLS.filter(({ method, role }) => method !== "GET" && role === least));
-  expect(writesOf("support")).toEqual(["POST /operations/:id/refund", "PUT /session/password"]);
+  expect(writesOf("viewer")).toEqual(["PUT /session/password"]);
+  expect(writesOf("support")).toEqual(["POST /operations/:id/refund"]);
   expect(namesOf(OPS_CALLS.filter(({ role }) => role === "anyone"))).toEqual([
     "DELETE /session",
     "GET /session",

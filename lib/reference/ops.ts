@@ -29,9 +29,10 @@ const TOPICS: Topic[] = [
       {
         columns: ["Role", "May"],
         rows: [
-          ["`support`", "Read and refund"],
+          ["`viewer`", "Read"],
+          ["`support`", "Also refund"],
           ["`operator`", "Also change customers, plans, idempotency keys and jobs"],
-          ["`admin`", "Also manage users and tokens"],
+          ["`admin`", "Also manage users and tokens, and erase customers"],
         ],
       },
     ],

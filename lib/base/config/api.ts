@@ -29,6 +29,7 @@ const quota = z
 
 const plan = z.strictObject({
   billing: z.enum(["prepaid", "postpaid"]).default("prepaid"),
+  listed: z.boolean().default(false),
   grant: amount.default(0),
   pools: z.record(name, pool).default({}),
   quotas: z.record(name, quota).default({}),

@@ -5,6 +5,17 @@ import { duration, httpUrl } from "./fields.ts";
 /** Something that whoever runs Oncegate must put right. It is shown as it is, without a stack trace. */
 export class SetupError extends Error {}
 
+const alertsSchema = z.strictObject({
+  url: httpUrl,
+  secret: z
+    .string()
+    .trim()
+    .transform((secret) => secret.replace(/^whsec_/, ""))
+    .pipe(z.base64('Expected "whsec_" and then base64, as from: openssl rand -base64 32').min(1, "Must not be empty"))
+    .transform((secret) => `whsec_${secret}`)
+    .optional(),
+});
+
 const configSchema = z
   .strictObject({
     apis: z.array(apiSchema).min(1, "Give at least one API"),
@@ -16,11 +27,13 @@ const configSchema = z
         allowHosts: z.array(z.string().trim().toLowerCase()).default([]),
       })
       .prefault({}),
+    alerts: alertsSchema.optional(),
+    reference: z.boolean().default(true),
     publicUrl: httpUrl.transform((url) => new URL(url).origin).optional(),
     trustProxy: z.union([z.boolean(), z.int().min(0)]).default(false),
     trial: z.boolean().default(false),
   })
-  .transform(({ apis, jobs, retention, webhooks, publicUrl, trustProxy, trial }, ctx) => {
+  .transform(({ apis, jobs, retention, webhooks, alerts, reference, publicUrl, trustProxy, trial }, ctx) => {
     for (const option of ["name", "mount"] as const) {
       for (const [i, api] of apis.entries()) {
         if (apis.findIndex((other) => other[option] === api[option]) === i) continue;
@@ -32,6 +45,8 @@ const configSchema = z
       jobs,
       retention: { requestsMs: retention.requests },
       webhooks: { backoffMs: webhooks.backoff, allowHosts: webhooks.allowHosts },
+      alerts: alerts ?? null,
+      reference,
       publicUrl: publicUrl ?? null,
       trustedProxies: Number(trustProxy),
       trial,

@@ -117,6 +117,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
 export interface PlanConfig {
   /** Default `prepaid`. A `postpaid` balance may go below zero. */
   billing?: "prepaid" | "postpaid";
+  /** Whether the API's public reference names this plan and shows its limits. Default false. */
+  listed?: boolean;
   /** A new customer's starting balance. */
   grant?: number;
   /** Calls per window (default `1m`), and with `burst` per second. */
@@ -161,6 +163,10 @@ export interface OncegateConfig {
   jobs?: { concurrency?: number };
   retention?: { requests?: Duration };
   webhooks?: { backoff?: Duration[]; allowHosts?: string[] };
+  /** Where to send what joins or leaves "Needs attention". With a `secret` (`whsec_` and base64), it is signed. */
+  alerts?: { url: string; secret?: string };
+  /** False turns the public reference pages off, and leaves `/reference` to the APIs. */
+  reference?: boolean;
   /** The origin that customers call, for links. By default each request's own. */
   publicUrl?: string;
   /** How many proxies stand in front; `true` is one. */

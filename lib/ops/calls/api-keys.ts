@@ -39,7 +39,7 @@ export const apiKeyCalls = [
   }),
 
   defineCall("GET /customers/:id/api-keys", {
-    role: "support",
+    role: "viewer",
     summary: "List a customer's API keys",
     input: listInput({}),
     output: pageOf(apiKeySchema),

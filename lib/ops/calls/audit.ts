@@ -21,7 +21,7 @@ const auditSchema = z.object({
 
 export const auditCalls = [
   defineCall("GET /audit", {
-    role: "support",
+    role: "viewer",
     summary: "List what operators have changed",
     input: listInput({ id: text, actor: text.describe("A name or an ID."), action: text, target: text, ...timeRange }),
     output: pageOf(auditSchema),

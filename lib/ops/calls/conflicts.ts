@@ -24,7 +24,7 @@ const groupSchema = z.object({
 
 export const conflictCalls = [
   defineCall("GET /conflicts", {
-    role: "support",
+    role: "viewer",
     summary: "Group conflicts by customer, route and field, the largest group first",
     input: z
       .strictObject({ api: text, customer: text, route: text, ...timeRange })

@@ -30,7 +30,7 @@ export const customerCalls = [
   }),
 
   defineCall("GET /customers", {
-    role: "support",
+    role: "viewer",
     summary: "List customers",
     input: listInput({
       api: text,
@@ -54,7 +54,7 @@ export const customerCalls = [
   }),
 
   defineCall("GET /customers/:id", {
-    role: "support",
+    role: "viewer",
     summary: "Get a customer, with its balance and the limits in force",
     output: customerSchema,
     async handler({ runtime, params, now }) {

@@ -33,7 +33,7 @@ const chargeDocument = (charge: Charge & { refunded: number }) => ({
 
 export const doubleChargeCalls = [
   defineCall("GET /double-charges", {
-    role: "support",
+    role: "viewer",
     summary: "List charges that repeat an earlier charge for the same request",
     input: listInput({
       customer: text,

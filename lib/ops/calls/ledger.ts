@@ -48,7 +48,7 @@ export const ledgerCalls = [
   }),
 
   defineCall("GET /customers/:id/ledger", {
-    role: "support",
+    role: "viewer",
     summary: "List a customer's grants, charges and refunds",
     input: listInput({ kind: oneOf(LEDGER_KINDS), ...timeRange }),
     output: pageOf(ledgerEntrySchema),

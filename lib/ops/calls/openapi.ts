@@ -3,7 +3,7 @@ import { defineCall } from "../call.ts";
 
 export const openApiCalls = [
   defineCall("GET /openapi.json", {
-    role: "support",
+    role: "viewer",
     summary: "Describe this API in OpenAPI 3.1",
     output: z.record(z.string(), z.unknown()),
     handler: async ({ openApi, incoming }) => (await openApi("ops", incoming)) ?? {},

@@ -21,7 +21,7 @@ const figures = {
 
 export const overviewCalls = [
   defineCall("GET /traffic", {
-    role: "support",
+    role: "viewer",
     summary: "Calls by outcome, latency and the charges that replays avoided; by default for the last hour",
     input: z.strictObject({ api: text, ...timeRange }).partial(),
     output: z.object({
@@ -48,7 +48,7 @@ export const overviewCalls = [
   }),
 
   defineCall("GET /attention", {
-    role: "support",
+    role: "viewer",
     summary: "What needs an operator's attention",
     input: z.strictObject({ api: text.optional() }),
     output: z.object({

@@ -67,7 +67,7 @@ function editLimit({ runtime, params, input, now, commit }: EditContext, to: Pla
 
 export const planCalls = [
   defineCall("GET /plans", {
-    role: "support",
+    role: "viewer",
     summary: "List plans in the config's order, with the limits in force and the config's own",
     input: listInput({ api: text }),
     output: pageOf(planSchema.extend({ customers: z.int() })),
@@ -129,7 +129,7 @@ export const planCalls = [
   }),
 
   defineCall("GET /plans/:api/:plan/pools/:pool/preview", {
-    role: "support",
+    role: "viewer",
     summary: "Estimate how many of the last day's calls a limit would have refused, and whose",
     input: z.strictObject({ limit: integer().min(0).max(MAX_AMOUNT) }),
     output: z.object({

@@ -15,7 +15,7 @@ const hitSchema = z.object({
 
 export const searchCalls = [
   defineCall("GET /search", {
-    role: "support",
+    role: "viewer",
     summary: "Find whatever an ID, an idempotency key, a name or a pasted error refers to",
     input: listInput({}).extend({ q: z.string().max(10_000) }),
     output: pageOf(hitSchema).extend({

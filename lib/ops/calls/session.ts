@@ -102,7 +102,7 @@ export const sessionCalls = [
   }),
 
   defineCall("PUT /session/password", {
-    role: "support",
+    role: "viewer",
     summary: "Change your own password, and end your other sessions",
     action: "user.change_password",
     input: z.strictObject({ current_password: givenPassword, new_password: newPassword }),

@@ -41,7 +41,7 @@ const quotasOf = ({ plans }: Api) => [...new Set(Object.values(plans).flatMap(({
 
 export const statementCalls = [
   defineCall("GET /statements", {
-    role: "support",
+    role: "viewer",
     summary: "List a month's charges, refunds and quota peaks by customer",
     input: listInput({ ...period, customer: text, q: text.describe("An ID, or part of a name or of an external ID.") }),
     output: pageOf(statementSchema),
@@ -80,7 +80,7 @@ export const statementCalls = [
   }),
 
   defineCall("GET /statements/totals", {
-    role: "support",
+    role: "viewer",
     summary: "Sum a month's statements over all of an API's customers",
     input: z.strictObject(period).partial(),
     output: totalsSchema.extend({ customers: z.int().describe("Those with a priced call or a refund.") }),

@@ -40,7 +40,7 @@ const routeDocument = ({ name, method, path, summary, price = 0, pool, job, exam
 
 export const systemCalls = [
   defineCall("GET /apis", {
-    role: "support",
+    role: "viewer",
     summary: "List the config's APIs and their routes, in its order",
     input: listInput({}),
     output: pageOf(apiSchema),
@@ -60,7 +60,7 @@ export const systemCalls = [
   }),
 
   defineCall("GET /check", {
-    role: "support",
+    role: "viewer",
     summary: "Recompute balances, reservations and monthly totals from their rows",
     output: z.object({
       ok: z.boolean(),
@@ -79,7 +79,7 @@ export const systemCalls = [
   }),
 
   defineCall("GET /metrics", {
-    role: "support",
+    role: "viewer",
     summary: "Read this node's metrics, for Prometheus",
     contentType: "text/plain; version=0.0.4; charset=utf-8",
     output: z.string(),

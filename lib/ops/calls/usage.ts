@@ -32,7 +32,7 @@ const usageSchema = z.object({
 
 export const usageCalls = [
   defineCall("GET /usage", {
-    role: "support",
+    role: "viewer",
     summary: "Each pool's usage against its limit: now, or with `since` per minute and API key",
     input: listInput({
       api: text,
@@ -62,7 +62,7 @@ export const usageCalls = [
   }),
 
   defineCall("GET /usage/history", {
-    role: "support",
+    role: "viewer",
     summary: "Usage and refusals over time, in even steps",
     input: z.strictObject({ api: text, customer: text, api_key: text, pool: text, ...timeRange }).partial(),
     output: z.object({

@@ -33,7 +33,7 @@ export const webhookCalls = [
   }),
 
   defineCall("GET /customers/:id/webhooks", {
-    role: "support",
+    role: "viewer",
     summary: "List a customer's webhook endpoints",
     input: listInput({}),
     output: pageOf(inspectedEndpointSchema),
@@ -66,7 +66,7 @@ export const webhookCalls = [
   }),
 
   defineCall("GET /webhook-deliveries", {
-    role: "support",
+    role: "viewer",
     summary: "List webhook deliveries, with their attempts",
     input: listInput({ ...filters, status: oneOf(DELIVERY_STATUSES) }),
     output: pageOf(deliverySchema),
@@ -78,7 +78,7 @@ export const webhookCalls = [
   }),
 
   defineCall("GET /webhook-deliveries/counts", {
-    role: "support",
+    role: "viewer",
     summary: `Count webhook deliveries by status, up to ${MAX_COUNTED} of each`,
     input: z.strictObject(filters).partial(),
     output: z.record(z.enum(DELIVERY_STATUSES), z.int()),
@@ -86,7 +86,7 @@ export const webhookCalls = [
   }),
 
   defineCall("GET /webhook-deliveries/:id", {
-    role: "support",
+    role: "viewer",
     summary: "Get a webhook delivery, with its event",
     output: deliverySchema.extend({
       endpoint: inspectedEndpointSchema.nullable().describe("Null once it is deleted."),
