@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
-import type { Redis, RedisOptions } from "ioredis";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Redis } from "ioredis";
 import type { Logger } from "pino";
+import { CONNECT_MS, countShards, openRedis, remedyFor } from "./redis-client.ts";
 import { type Check, decodeReply, encodeChecks, keyOf, SCRIPT } from "./redis-script.ts";
 import type { Decision } from "./types.ts";
 
@@ -8,19 +10,6 @@ import type { Decision } from "./types.ts";
 const TIMEOUT_MS = 200;
 const PROBE_INTERVAL_MS = 250;
 const SCRIPT_SHA = createHash("sha1").update(SCRIPT).digest("hex");
-
-const CLIENT_OPTIONS = {
-  // By default ioredis keeps commands through an outage, and would count them long after their calls were answered.
-  enableOfflineQueue: false,
-  autoResendUnfulfilledCommands: false,
-  maxRetriesPerRequest: 0,
-  retryStrategy: (attempt) => Math.min((attempt - 1) * 50, 500),
-  // A host that vanished closes no socket, and after a failover the old primary stays up as a replica.
-  connectTimeout: 3_000,
-  socketTimeout: 3_000,
-  reconnectOnError: (error) => error.message.includes("READONLY"),
-  disconnectTimeout: TIMEOUT_MS,
-} satisfies RedisOptions;
 
 /** A probe counts a call of its own, so that a Redis that answers but cannot write stays down. */
 const probeCheck = (): Check => ({
@@ -46,6 +35,11 @@ export class RedisLink {
   /** Resolves when the state is no longer `starting`. */
   readonly #started: Promise<void>;
   #state: "starting" | "up" | "down" | "closed" = "starting";
+  /** Resolves once Redis has counted a call or cannot: with what to change, if waiting will not help. */
+  readonly #firstAnswer: Promise<string | null>;
+  #onAnswer: (fault: string | null) => void = () => {};
+  /** The kinds of reason that this outage has logged, so that each is logged once. */
+  readonly #logged = new Set<string>();
   #probeTimer: NodeJS.Timeout | undefined;
   /** Redis's clock less `performance.now()`, to state deadlines in Redis's time. */
   #clockOffsetMs = 0;
@@ -53,11 +47,27 @@ export class RedisLink {
   constructor(url: string, prefix: string, logger: Logger) {
     this.#prefix = prefix;
     this.#logger = logger;
-    this.#client = import("ioredis").then(({ Redis }) => this.#watch(new Redis(url, CLIENT_OPTIONS)));
+    this.#client = openRedis(url).then((client) => this.#watch(client));
+    this.#firstAnswer = new Promise((resolve) => {
+      this.#onAnswer = resolve;
+    });
     this.#started = this.#client
       .then((client) => withinTimeout(new Promise((ready, fail) => client.once("ready", ready).once("error", fail))))
       .then(() => this.#probe())
-      .catch((error) => this.#goDown(error));
+      .catch((error) => {
+        if (this.#state === "starting") this.#goDown(error, "slow");
+      });
+  }
+
+  /** Why this Redis can never count calls, and what to change. Null if it can, or is only out of reach. */
+  async findFault(): Promise<string | null> {
+    const timer = new AbortController();
+    const silence = sleep(CONNECT_MS, null, { signal: timer.signal });
+    const fault = await Promise.race([this.#firstAnswer, silence]).finally(() => timer.abort());
+    const shards = await countShards(await this.#client);
+    return shards > 1
+      ? `It is a cluster of ${shards} shards. Use one with a single shard, or without cluster mode.`
+      : fault;
   }
 
   get isDown(): boolean {
@@ -84,7 +94,10 @@ export class RedisLink {
 
   #watch(client: Redis): Redis {
     return client
-      .on("error", (error) => this.#goDown(error))
+      .on("error", (error) => {
+        this.#goDown(error);
+        this.#onAnswer(null);
+      })
       .on("close", () => this.#goDown(new Error("The connection closed")))
       .on("ready", () => this.#state === "down" && this.#probe());
   }
@@ -107,6 +120,8 @@ export class RedisLink {
   }
 
   async #probe(): Promise<void> {
+    // A client that is still connecting would fail with no reason worth logging. It is probed once it is ready.
+    if ((await this.#client).status !== "ready") return;
     try {
       await this.#evaluate([probeCheck()], Number.MAX_SAFE_INTEGER);
       this.#goUp();
@@ -119,16 +134,23 @@ export class RedisLink {
     if (this.#state === "closed") return;
     if (this.#state === "down") this.#logger.info("Redis is back, and counts calls again");
     this.#state = "up";
+    this.#logged.clear();
+    this.#onAnswer(null);
     clearTimeout(this.#probeTimer);
   }
 
-  #goDown(cause: unknown): void {
+  /** A handshake that is only `slow` so far must not hide the reason for which it then fails. */
+  #goDown(cause: unknown, kind: "slow" | "outage" = "outage"): void {
     if (this.#state === "closed") return;
-    if (this.#state !== "down") {
-      // Only the message: ioredis attaches the failed command, which may be the one with the password.
-      const reason = cause instanceof Error ? cause.message : String(cause);
-      this.#logger.warn({ reason }, "Redis is out of reach; calls are counted on this node or refused, by contract");
+    // Only the message: ioredis attaches the failed command, which may be the one with the password.
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    const remedy = remedyFor(reason);
+    if (remedy) this.#onAnswer(`${reason.replace(/\.?$/, ".")} ${remedy}`);
+    if (!this.#logged.has(remedy ?? kind)) {
+      const message = "Redis is out of reach; calls are counted on this node or refused, by contract";
+      this.#logger.warn({ reason, remedy }, message);
     }
+    this.#logged.add(remedy ?? kind).add(kind);
     this.#state = "down";
     clearTimeout(this.#probeTimer);
     this.#probeTimer = setTimeout(() => this.#probe(), PROBE_INTERVAL_MS).unref();

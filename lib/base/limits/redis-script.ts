@@ -95,9 +95,12 @@ end
 return reply
 `;
 
-/** The pool's name is last because it is the only part that may contain a colon. */
+/**
+ * In cluster mode a script's keys must all be in one slot, which the part in braces picks. The pool's name is last
+ * because it is the only part that may contain a colon.
+ */
 export function keyOf(prefix: string, rule: Rule): string {
-  return `${prefix}${rule.customerId}:${rule.apiKeyId ?? ""}:${rule.window}:${rule.windowMs}:${rule.pool}`;
+  return `${prefix}{limits}:${rule.customerId}:${rule.apiKeyId ?? ""}:${rule.window}:${rule.windowMs}:${rule.pool}`;
 }
 
 export function encodeChecks(checks: Check[]): string {

@@ -46,6 +46,10 @@ export class RedisCounters implements Counters {
     return this.#link.isDown ? "fallback" : "redis";
   }
 
+  findFault(): Promise<string | null> {
+    return this.#link.findFault();
+  }
+
   sweep(now: number): void {
     this.#local.sweep(now);
   }

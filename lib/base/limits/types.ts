@@ -39,6 +39,8 @@ export interface Counters {
   usage(rules: Rule[], now: number): Promise<Usage[]>;
   /** `fallback`: Redis is configured but out of reach. */
   status(): "local" | "redis" | "fallback";
+  /** At start: why these counters can never work, and what to change. Null if they do, or are only out of reach. */
+  findFault?(): Promise<string | null>;
   /** Forgets in-process windows that have ended. Each call does a bounded amount of work. */
   sweep(now: number): void;
   close(): Promise<void>;
