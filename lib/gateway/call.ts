@@ -1,28 +1,36 @@
 import type { RequestRow } from "../../db/tables/index.ts";
 import type { Difference, Outcome } from "../../db/vocabulary.ts";
 import type { Route } from "../base/config/route.ts";
-import type { Incoming } from "../base/http/message.ts";
-import type { Target } from "../base/http/paths.ts";
+import type { Incoming, RequestHead } from "../base/http/message.ts";
+import { isUnder, type Target } from "../base/http/paths.ts";
 import type { Decision } from "../base/limits/types.ts";
+import { newId } from "../base/util/ids.ts";
 import type { Caller } from "../domain/customers/caller.ts";
-import type { Ticket } from "../runtime/load.ts";
-import type { HostedApi } from "../runtime/runtime.ts";
+import { newTicket, type Ticket } from "../runtime/load.ts";
+import type { HostedApi, HostedConfig, Runtime } from "../runtime/runtime.ts";
 
-/** One request on its way through the pipeline. Each stage adds what it has learnt, and the log row is made of it. */
-export interface Call extends Target {
+/** What was asked, of which API and by whom. A job's attempt has one too, made from what was stored. */
+export interface ApiRequest extends Target {
   id: string;
-  at: number;
-  /** By `performance.now`. */
-  began: number;
-  incoming: Incoming;
+  incoming: RequestHead;
+  /** As it was when the request started. A reload does not change it. */
+  config: HostedConfig;
   /** The path and the query are relative to its mount. */
   api: HostedApi;
-  ticket: Ticket;
-  route: Route | null;
   params: Record<string, string>;
   caller: Caller | null;
   /** The Oncegate API key that the request carried, which must go no further. */
   secret: string | null;
+  ticket: Ticket;
+}
+
+/** A request whose caller is waiting. Each stage adds what it has learnt, and the log row is made of it. */
+export interface Call extends ApiRequest {
+  at: number;
+  /** By `performance.now`. */
+  began: number;
+  incoming: Incoming;
+  route: Route | null;
   decision: Decision | null;
   key: string | null;
   operationId: string | null;
@@ -36,16 +44,27 @@ export interface Call extends Target {
   aftermath: Promise<void> | null;
 }
 
-export function newCall(id: string, at: number, incoming: Incoming, api: HostedApi, { path, search }: Target): Call {
+/** The API with the longest mount that holds the path. */
+export function apiAt({ apis }: HostedConfig, path: string): HostedApi | undefined {
+  let found: HostedApi | undefined;
+  for (const api of apis)
+    if (isUnder(path, api.mount) && !(found && found.mount.length > api.mount.length)) found = api;
+  return found;
+}
+
+export function openCall({ config, clock }: Runtime, incoming: Incoming, { path, search }: Target): Call {
+  const api = apiAt(config, path) ?? config.nowhere;
+  const at = clock.now();
   return {
-    id,
+    id: newId("req", at),
     at,
     began: performance.now(),
     incoming,
+    config,
     api,
-    path,
+    path: path.slice(api.mount.length) || "/",
     search,
-    ticket: { owner: "", share: null, bytes: 0 },
+    ticket: newTicket(),
     route: null,
     params: {},
     caller: null,

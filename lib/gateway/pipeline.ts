@@ -1,26 +1,26 @@
 import { Problem } from "../base/contracts/problem.ts";
 import { type Answer, type Incoming, isBuffered } from "../base/http/message.ts";
-import { isUnder, type Target } from "../base/http/paths.ts";
+import type { Target } from "../base/http/paths.ts";
 import { EMPTY } from "../base/util/bytes.ts";
 import { newId } from "../base/util/ids.ts";
 import type { NewJob } from "../domain/jobs/lifecycle.ts";
 import { Attempt } from "../runtime/attempt.ts";
 import { SMALL_BODY_BYTES } from "../runtime/load.ts";
-import type { HostedApi, Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
-import { isPreflight, preflight } from "./admit/cors.ts";
 import { readBody, validateInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
-import { type Call, newCall } from "./call.ts";
-import { check, claim } from "./claim/claim.ts";
-import { orderFor } from "./claim/order.ts";
+import { type Call, openCall } from "./call.ts";
+import { claimArgsFor } from "./claim/args.ts";
+import { check, requestClaim } from "./claim/claim.ts";
 import { refusalOf } from "./claim/refuse.ts";
 import { replay } from "./claim/replay.ts";
+import { execute } from "./execute.ts";
 import { finish } from "./finish.ts";
+import { isPreflight, preflight } from "./preflight.ts";
 import { answerProblem, outcomeOf, toProblem } from "./problems.ts";
-import { execute } from "./run/execute.ts";
-import { Work } from "./work.ts";
+import { CallWork } from "./work.ts";
 
 /** A request, in the order of its stages. Nothing before the claim uses up a key or a credit. */
 async function serve(runtime: Runtime, call: Call): Promise<Answer> {
@@ -39,20 +39,20 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   const input = await validateInput(call, route, await readBody(runtime, call, route));
   call.key = readKey(call, route);
 
-  const work = new Work(runtime, call, route, input, new Attempt(newId("op", runtime.clock.now())));
-  const order = caller && orderFor(work, caller);
-  if (!order) {
+  const work = new CallWork(runtime, call, route, input, new Attempt(newId("op", runtime.clock.now())));
+  const args = caller && claimArgsFor(work, caller);
+  if (!args) {
     if (route.check) await check(work);
     return execute(work);
   }
 
-  const claimed = await claim(work, order);
+  const claimed = await requestClaim(work, args);
   switch (claimed.kind) {
     case "granted": {
       const { operationId, fence, attempt } = claimed;
       call.operationId = operationId;
-      if (order.job) return accepted(runtime, call, order.job);
-      work.attempt.hold({ customerId: order.customerId, operationId, fence }, attempt, order.leaseMs, order.now);
+      if (args.job) return accepted(runtime, call, args.job);
+      work.attempt.hold({ customerId: args.customerId, operationId, fence }, attempt, args.leaseMs, args.now);
       return execute(work);
     }
     case "stored":
@@ -71,26 +71,12 @@ function accepted({ loop }: Runtime, call: Call, { answer: { status, headers, bo
 const noSuchRoute = ({ incoming, api, path }: Call) =>
   new Problem("not_found", `There is no route for ${incoming.method} ${(api.mount + path).slice(0, 200)}.`);
 
-/** The API with the longest mount that holds the path. */
-export function apiAt({ config: { apis } }: Runtime, path: string): HostedApi | undefined {
-  let found: HostedApi | undefined;
-  for (const api of apis)
-    if (isUnder(path, api.mount) && !(found && found.mount.length > api.mount.length)) found = api;
-  return found;
-}
-
 /**
  * Answers any request that is not for the dashboard or the ops API. With `refusal`, the server has found it unfit
  * already, and it only needs its request ID and its log row.
  */
 export const handle = (runtime: Runtime, incoming: Incoming, target: Target, refusal?: Problem) =>
   answerCall(runtime, openCall(runtime, incoming, target), refusal);
-
-export function openCall(runtime: Runtime, incoming: Incoming, { path, search }: Target): Call {
-  const api = apiAt(runtime, path) ?? runtime.config.nowhere;
-  const now = runtime.clock.now();
-  return newCall(newId("req", now), now, incoming, api, { path: path.slice(api.mount.length) || "/", search });
-}
 
 /** A call that has its caller already, as the playground's do, is asked for no credential. */
 export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem): Promise<Answer> {

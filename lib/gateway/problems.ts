@@ -26,7 +26,7 @@ export function answerProblem(
   problem: Problem,
   known?: Partial<Occasion>,
 ): BufferedAnswer {
-  const referenceUrl = `${publicOrigin(call.incoming, runtime.config)}/reference/${call.api.name}`;
+  const referenceUrl = `${publicOrigin(call.incoming, call.config)}/reference/${call.api.name}`;
   const occasion = { requestId: call.id, referenceUrl, ...known };
   try {
     return renderProblem(call.api.contract, problem, occasion);

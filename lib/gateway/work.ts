@@ -4,13 +4,13 @@ import type { Attempt } from "../runtime/attempt.ts";
 import { CustomerRecords } from "../runtime/records.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Input } from "./admit/input.ts";
-import type { Call } from "./call.ts";
+import type { ApiRequest, Call } from "./call.ts";
 import { RequestContext } from "./run/context.ts";
 
-/** A valid call to a known route, and the attempt to carry it out. */
-export class Work implements Circumstances {
+/** A valid request to a known route, and the attempt to carry it out. */
+export class Work<Request extends ApiRequest = ApiRequest> {
   readonly runtime: Runtime;
-  readonly call: Call;
+  readonly request: Request;
   readonly route: Route;
   readonly input: Input;
   readonly attempt: Attempt;
@@ -20,32 +20,19 @@ export class Work implements Circumstances {
   /** Null until the user's code asks for it. */
   records: CustomerRecords | null = null;
 
-  constructor(runtime: Runtime, call: Call, route: Route, input: Input, attempt: Attempt) {
+  constructor(runtime: Runtime, request: Request, route: Route, input: Input, attempt: Attempt) {
     this.runtime = runtime;
-    this.call = call;
+    this.request = request;
     this.route = route;
     this.input = input;
     this.attempt = attempt;
     this.ctx = new RequestContext(this);
   }
 
-  get once(): boolean {
-    return this.route.once !== undefined;
-  }
-
-  get keyed(): boolean {
-    return this.call.key !== null || this.once;
-  }
-
-  get retrySafe(): boolean {
-    const { method } = this.call.incoming;
-    return this.route.retrySafe === true || method === "GET" || method === "HEAD";
-  }
-
   /** For log lines. */
   get ids(): Record<string, string> {
     return {
-      request_id: this.call.id,
+      request_id: this.request.id,
       operation_id: this.attempt.operationId,
       ...(this.job && { job_id: this.job.id }),
     };
@@ -54,5 +41,25 @@ export class Work implements Circumstances {
   openRecords(customerId: string): CustomerRecords {
     this.records ??= new CustomerRecords(this.runtime.store, customerId);
     return this.records;
+  }
+}
+
+/** Work whose caller is waiting for the answer. */
+export class CallWork extends Work<Call> implements Circumstances {
+  get call(): Call {
+    return this.request;
+  }
+
+  get once(): boolean {
+    return this.route.once !== undefined;
+  }
+
+  get keyed(): boolean {
+    return this.request.key !== null || this.once;
+  }
+
+  get retrySafe(): boolean {
+    const { method } = this.request.incoming;
+    return this.route.retrySafe === true || method === "GET" || method === "HEAD";
   }
 }

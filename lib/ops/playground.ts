@@ -1,10 +1,12 @@
 import { addAbortSignal, Readable } from "node:stream";
-import { type Answer, header, type Incoming, isBuffered } from "../base/http/message.ts";
+import { toReadable } from "../base/http/fetch.ts";
+import { type Answer, header, type Incoming } from "../base/http/message.ts";
 import { parseTarget } from "../base/http/paths.ts";
 import { SECOND } from "../base/util/time.ts";
 import { KIB } from "../base/util/units.ts";
 import type { Caller } from "../domain/customers/caller.ts";
-import { answerCall, openCall } from "../gateway/pipeline.ts";
+import { openCall } from "../gateway/call.ts";
+import { answerCall } from "../gateway/pipeline.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 const MAX_SHOWN_BYTES = 64 * KIB;
@@ -49,10 +51,9 @@ export async function sendAs(runtime: Runtime, caller: Caller, request: TrialReq
 }
 
 /** As much of a body as a page should show. A stream that goes on is hung up on. */
-async function readStart(answer: Answer): Promise<{ body: string; body_cut: boolean }> {
-  const source = isBuffered(answer)
-    ? [answer.body]
-    : addAbortSignal(AbortSignal.timeout(MAX_STREAM_MS), answer.body as Readable);
+async function readStart({ body }: Answer): Promise<{ body: string; body_cut: boolean }> {
+  const source =
+    body instanceof Uint8Array ? [body] : addAbortSignal(AbortSignal.timeout(MAX_STREAM_MS), toReadable(body));
   const chunks: Uint8Array[] = [];
   let size = 0;
   let broken = false;

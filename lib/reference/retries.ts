@@ -4,7 +4,7 @@ import type { ErrorCode } from "../base/contracts/errors.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { spell } from "../base/contracts/render.ts";
 import type { Contract } from "../base/contracts/types.ts";
-import { classify, type Happened } from "../domain/operations/endings.ts";
+import { classify, type ResultKind } from "../domain/operations/endings.ts";
 import type { Topic } from "./types.ts";
 import { code, either, headerName, listed, sentences, span } from "./words.ts";
 
@@ -80,7 +80,7 @@ function afterEnding(contract: Contract, state: EndState): string {
   return {
     completed: "The stored error. Nothing runs; to try again, use a new key.",
     failed: `${errorName(contract, "previous_request_failed")}. To try again, use a new key.`,
-    held: `${errorName(contract, "outcome_unknown")}, until support has found out what happened.`,
+    held: `${errorName(contract, "outcome_unknown")}, until support has found out what result.`,
     retryable: "Runs again, as the same operation.",
     released: "Runs as new: the key is free.",
   }[state];
@@ -88,8 +88,8 @@ function afterEnding(contract: Contract, state: EndState): string {
 
 /** Asks the engine itself what each ending leads to, so that the page cannot disagree with it. */
 function endingRows({ contract, upstream }: Api): string[][] {
-  const stateOf = (happened: Happened) =>
-    classify(contract, happened, { keyed: true, once: false, retrySafe: false }).state;
+  const stateOf = (result: ResultKind) =>
+    classify(contract, result, { keyed: true, once: false, retrySafe: false }).state;
   const afterStatus = (status: number, withRetryAfter = false) =>
     stateOf({ status, withRetryAfter, fromUpstream: upstream !== undefined });
   const named = contract.endings.answers.flatMap((rule) => rule.status).filter((status) => typeof status === "number");

@@ -22,6 +22,8 @@ export interface Ticket {
   bytes: number;
 }
 
+export const newTicket = (): Ticket => ({ owner: "", share: null, bytes: 0 });
+
 const overloaded = (what: string) => new Problem("unavailable", `Too many ${what} are in flight. Retry shortly.`);
 
 /** Counts the calls and body bytes in flight, and refuses what would not fit. */

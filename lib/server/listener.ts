@@ -3,7 +3,8 @@ import { getRequestListener } from "@hono/node-server";
 import { Problem } from "../base/contracts/problem.ts";
 import { fromNode, sendToNode } from "../base/http/node.ts";
 import { isPage, isUnder, OPS_PATH, parseTarget, type Target } from "../base/http/paths.ts";
-import { apiAt, handle } from "../gateway/pipeline.ts";
+import { apiAt } from "../gateway/call.ts";
+import { handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
 import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -53,7 +54,7 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
       request.url = path + target.search;
       return (isOps ? ops : isUnder(path, "/reference") ? reference : pages)(request, response);
     }
-    if (path === "/" && (audience === "operators" || !apiAt(runtime, path))) {
+    if (path === "/" && (audience === "operators" || !apiAt(runtime.config, path))) {
       return response.writeHead(307, { location: audience === "customers" ? "/reference" : "/dashboard" }).end();
     }
     return audience === "operators" ? elsewhere() : api(request, response, target);

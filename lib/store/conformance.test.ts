@@ -85,7 +85,7 @@ const SCENES = {
     claimed,
     ["settle", { ...lease, ...stamp(), state: "completed", uncertain: false, answer, effects, log: null }],
   ],
-  settleUnclaimed: [["settleUnclaimed", { customerId, effects, log: null, now }]],
+  commitEffects: [["commitEffects", { customerId, effects, log: null, now }]],
   abandon: [claimed, ["abandon", { ...lease, ...stamp(), requestId: "req_A", scope: claim().scope }]],
   renew: [claimed, ["renew", { ...lease, leaseUntil: later }]],
   lapse: [claimed, ["lapse", { ...lease, now: later }]],

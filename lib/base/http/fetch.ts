@@ -1,6 +1,6 @@
-import { Readable } from "node:stream";
+import { PassThrough, Readable } from "node:stream";
 import type { ReadableStream as NodeReadableStream } from "node:stream/web";
-import { type Answer, fromWebHeaders, type Incoming, isBodiless, toWebHeaders } from "./message.ts";
+import { type Answer, fromWebHeaders, type Incoming, isBodiless, type Source, toWebHeaders } from "./message.ts";
 
 export const fromWebStream = (stream: ReadableStream) => Readable.fromWeb(stream as NodeReadableStream);
 
@@ -17,11 +17,18 @@ export function fromFetch(request: Request): Incoming {
   };
 }
 
+/** Destroying it hangs up. */
+export function toReadable(source: Source): Readable {
+  const out = new PassThrough().on("error", () => {});
+  source.writeTo(out);
+  return out;
+}
+
 export function toResponse({ status, headers, body }: Answer, method: string): Response {
   const init = { status, headers: toWebHeaders(headers) };
   if (method === "HEAD" || isBodiless(status)) {
-    if (body instanceof Readable) body.resume();
+    if (!(body instanceof Uint8Array)) toReadable(body).resume();
     return new Response(null, init);
   }
-  return new Response((body instanceof Readable ? Readable.toWeb(body) : body) as BodyInit, init);
+  return new Response((body instanceof Uint8Array ? body : Readable.toWeb(toReadable(body))) as BodyInit, init);
 }

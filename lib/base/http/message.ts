@@ -1,36 +1,45 @@
-import type { Readable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import type { LoggedError } from "../../../db/vocabulary.ts";
 
 /** Names in lower case; values as Latin-1, a character to a byte, as Node gives and takes them. */
 export type HeaderMap = Record<string, string | string[]>;
 
-/** A request, whether it came from `node:http` or through `fetch`. */
-export interface Incoming {
+/** A request up to its body. */
+export interface RequestHead {
   method: string;
   /** Path and query, as sent. */
   target: string;
   headers: Partial<HeaderMap>;
-  body: Readable | null;
   /** The socket's peer, where there is a socket. */
   address: string | null;
   secure: boolean;
+}
+
+/** A request that is waiting for its answer, whether it came from `node:http` or through `fetch`. */
+export interface Incoming extends RequestHead {
+  body: Readable | null;
   hungUp(): boolean;
   /** Resolves once the transport no longer holds the answer's bytes, where it can tell. */
   delivered?(): Promise<unknown>;
 }
 
-export interface Answer {
+/** A body that is still being made. It writes straight to the response, and ends or destroys it. */
+export interface Source {
+  /** Called once. If `out` closes first, the caller has left. */
+  writeTo(out: Writable): void;
+}
+
+export interface Answer<Stream = Source> {
   status: number;
   headers: HeaderMap;
-  /** Whoever sends a stream destroys it if the client leaves. */
-  body: Uint8Array | Readable;
+  body: Uint8Array | Stream;
   /** For the request log, if this is an error of Oncegate's or from `ctx.fail`. */
   error?: LoggedError;
 }
 
-export type BufferedAnswer = Answer & { body: Uint8Array };
+export type BufferedAnswer = Answer<never>;
 
-export const isBuffered = (answer: Answer): answer is BufferedAnswer => answer.body instanceof Uint8Array;
+export const isBuffered = (answer: Answer<unknown>): answer is BufferedAnswer => answer.body instanceof Uint8Array;
 
 export function header(headers: Partial<HeaderMap>, name: string): string | undefined {
   const value = headers[name];

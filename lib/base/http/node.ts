@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { finished, pipeline } from "node:stream";
+import { finished } from "node:stream";
 import type { Answer, Incoming } from "./message.ts";
 
 const UNREAD_MS = 30_000;
@@ -28,6 +28,5 @@ export function sendToNode({ status, headers, body }: Answer, response: ServerRe
   response.writeHead(status, headers);
   if (body instanceof Uint8Array) return void response.end(body);
   response.flushHeaders();
-  // A failure on either side destroys the other, which is all that there is to do about it.
-  pipeline(body, response, () => {});
+  body.writeTo(response);
 }

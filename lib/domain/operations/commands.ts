@@ -1,3 +1,3 @@
 export { claim } from "./claim.ts";
-export { abandon, settle, settleUnclaimed } from "./settle.ts";
+export { abandon, commitEffects, settle } from "./settle.ts";
 export { lapse, reclaim, renew } from "./upkeep.ts";

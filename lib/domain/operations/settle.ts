@@ -6,9 +6,17 @@ import { changeActiveQuota, quotasUsed } from "../billing/quotas.ts";
 import { cancel, lockJob } from "../jobs/lifecycle.ts";
 import { commitRecords } from "../records/commit.ts";
 import type { ClaimArgs } from "./claim.ts";
-import { type Effects, type Ending, end, type Lease, lockIfCurrent, lockOperation, succeed } from "./transitions.ts";
+import {
+  type Effects,
+  end,
+  type Lease,
+  lockIfCurrent,
+  lockOperation,
+  type StoredEnding,
+  succeed,
+} from "./transitions.ts";
 
-export interface SettleArgs extends Lease, Ending, Stamp {
+export interface SettleArgs extends Lease, StoredEnding, Stamp {
   /** Only a success has them. */
   effects: Effects | null;
   log: RequestRow | null;
@@ -28,8 +36,8 @@ export async function settle(q: Queries, args: SettleArgs): Promise<Settlement> 
   return charged;
 }
 
-/** The same for a success that needed no claim, and so has no operation. */
-export async function settleUnclaimed(
+/** Commits the effects of a success that needed no claim, and so has no operation. */
+export async function commitEffects(
   q: Queries,
   args: { customerId: string; effects: Effects; log: RequestRow | null; now: number },
 ): Promise<Settlement> {

@@ -1,11 +1,11 @@
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Operation } from "../../../db/tables/index.ts";
-import type { QuotaChange, StoredHeaders } from "../../../db/tables/operations.ts";
-import type { EndState } from "../../../db/vocabulary.ts";
-import { charge, type Stamp } from "../billing/ledger.ts";
-import { changeActiveQuota, quotasUsed } from "../billing/quotas.ts";
+import type { StoredHeaders } from "../../../db/tables/operations.ts";
+import type { Stamp } from "../billing/ledger.ts";
 import { release } from "../billing/reservations.ts";
+import { chargeFor, type Used } from "../pricing/charge.ts";
 import { commitRecords, type StagedRecords } from "../records/commit.ts";
+import type { Ending } from "./endings.ts";
 import { keepsOnce, leaseHasLapsed } from "./states.ts";
 
 /** An operation, read under its customer's lock. */
@@ -29,10 +29,7 @@ export interface StoredAnswer {
 }
 
 /** What a success changes, beside its idempotency key. */
-export interface Effects {
-  /** Less than the price, if the work said so. */
-  charge: number | null;
-  quotas: QuotaChange[];
+export interface Effects extends Used {
   records: StagedRecords | null;
 }
 
@@ -55,25 +52,15 @@ export async function lockIfCurrent(q: Queries, lease: Lease): Promise<Locked | 
 export async function succeed(q: Queries, locked: Locked, effects: Effects, stamp: Stamp): Promise<number | null> {
   const { customer, operation } = locked;
   if (effects.records && !(await commitRecords(q, customer.id, effects.records))) return null;
-
-  const price = operation.reserved ?? 0;
-  const amount = Math.min(effects.charge ?? price, price);
-  const used = quotasUsed(operation.reservedQuotas ?? [], effects.quotas);
-  release(q, customer, operation, stamp.now);
-  if (price > 0) charge(q, customer, operation, amount, stamp);
-  for (const change of used) changeActiveQuota(q, customer, change, stamp.now);
-  return amount;
+  return chargeFor(q, customer, operation, effects, stamp);
 }
 
-export interface Ending {
-  state: EndState;
-  /** Whether the work may have run unseen. Null when this attempt was never sent, and so changes nothing about that. */
-  uncertain: boolean | null;
+export interface StoredEnding extends Ending {
   answer: StoredAnswer | null;
 }
 
 /** Ends an attempt. Only `held` keeps its reservation, and so its fence: a late answer can still settle it. */
-export function end(q: Queries, { customer, operation }: Locked, ending: Ending, now: number): void {
+export function end(q: Queries, { customer, operation }: Locked, ending: StoredEnding, now: number): void {
   if (ending.state !== "held") release(q, customer, operation, now);
   q.operations.update(operation, {
     state: ending.state,

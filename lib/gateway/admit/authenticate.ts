@@ -34,10 +34,10 @@ async function byApiKey({ directory }: Runtime, call: Call): Promise<Caller> {
   throw new Problem("unauthorized", refusal ?? missing());
 }
 
-async function byOwnCredentials({ directory, config, logger }: Runtime, call: Call, identify: Identify) {
+async function byOwnCredentials({ directory, logger }: Runtime, call: Call, identify: Identify) {
   let identity: Awaited<ReturnType<Identify>>;
   try {
-    identity = await identify(call.incoming, publicOrigin(call.incoming, config));
+    identity = await identify(call.incoming, publicOrigin(call.incoming, call.config));
   } catch (error) {
     logger.error({ request_id: call.id, err: error }, "authenticate failed");
     throw new Problem("unavailable", "Credentials cannot be checked right now. Retry shortly.");

@@ -7,7 +7,7 @@ import { type FieldError, Problem } from "../../base/contracts/problem.ts";
 import { collect } from "../../base/http/collect.ts";
 import { formatSize } from "../../base/util/units.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import type { Call } from "../call.ts";
+import type { ApiRequest, Call } from "../call.ts";
 
 export interface Input {
   /** As sent. An upstream always gets these. */
@@ -42,7 +42,7 @@ export async function readBody({ load }: Runtime, { incoming, ticket }: Call, ro
   );
 }
 
-export async function validateInput(call: Call, route: Route, bytes: Buffer): Promise<Input> {
+export async function validateInput(call: ApiRequest, route: Route, bytes: Buffer): Promise<Input> {
   // What a public route only passes on is neither compared nor read, so it need not be well formed.
   const headers = route.public && !route.readsBody ? {} : call.incoming.headers;
   const parsed = await parseBody(bytes, headers, readerOf(call, route));
@@ -67,7 +67,7 @@ export async function validateInput(call: Call, route: Route, bytes: Buffer): Pr
   return { bytes, parsed, body, query };
 }
 
-function readerOf({ incoming }: Call, { handler, readsBody, price, quota, job }: Route): Reader {
+function readerOf({ incoming }: ApiRequest, { handler, readsBody, price, quota, job }: Route): Reader {
   if (readsBody) return handler ? "handler" : "rules";
   return price || quota || job || "idempotency-key" in incoming.headers ? "fingerprint" : "none";
 }

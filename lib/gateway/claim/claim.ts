@@ -6,20 +6,20 @@ import { SECOND } from "../../base/util/time.ts";
 import type { Claim, ClaimArgs } from "../../domain/operations/claim.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { StoreError } from "../../store/protocol.ts";
-import type { Work } from "../work.ts";
+import type { CallWork } from "../work.ts";
 
 const MAX_PREFERRED_WAIT_MS = 30 * SECOND;
 
 /** Claims the work. A duplicate may wait for the first call, and a route's `check` runs only if the work is new. */
-export async function claim(work: Work, order: ClaimArgs): Promise<Claim> {
+export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Claim> {
   const { runtime, call, route } = work;
   let checked = route.check === undefined;
-  const afresh = () => ({ ...order, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
-  for (let args = order, pauseMs = 10; ; args = afresh()) {
+  const afresh = () => ({ ...first, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
+  for (let args = first, pauseMs = 10; ; args = afresh()) {
     const result = await runtime.store.write
       .claim(checked ? args : { ...args, dryRun: true })
       .catch((error: StoreError) => {
-        if (error.inDoubt) call.aftermath = abandon(work, order);
+        if (error.inDoubt) call.aftermath = undoClaim(work, first);
         throw error;
       });
     if (result.kind === "granted" && !checked) {
@@ -37,12 +37,12 @@ export async function claim(work: Work, order: ClaimArgs): Promise<Claim> {
   }
 }
 
-function patienceMs({ call: { incoming, api } }: Work): number {
+function patienceMs({ call: { incoming, api } }: CallWork): number {
   const preferred = /(?:^|[,;])\s*wait\s*=\s*"?(\d+)/i.exec(header(incoming.headers, "prefer") ?? "")?.[1];
   return preferred ? Math.min(Number(preferred) * SECOND, MAX_PREFERRED_WAIT_MS) : api.contract.ms.wait;
 }
 
-export async function check({ route, ctx, attempt }: Work): Promise<void> {
+export async function check({ route, ctx, attempt }: CallWork): Promise<void> {
   const timer = setTimeout(() => attempt.abort("timeout"), route.timeoutMs);
   try {
     await new Promise((resolve, reject) => {
@@ -55,8 +55,8 @@ export async function check({ route, ctx, attempt }: Work): Promise<void> {
 }
 
 /** Once the store is back, takes back what it may hold of a call whose caller has been sent an error. */
-export async function abandon(
-  work: Work,
+export async function undoClaim(
+  work: CallWork,
   { customerId, scope, onceHash }: Pick<ClaimArgs, "customerId" | "scope" | "onceHash">,
 ): Promise<void> {
   const { runtime, call, attempt } = work;

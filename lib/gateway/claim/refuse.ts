@@ -6,11 +6,12 @@ import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
 import { formatSize } from "../../base/util/units.ts";
 import type { FirstRequest, Refusal } from "../../domain/operations/claim.ts";
 import { validateInput } from "../admit/input.ts";
-import type { Work } from "../work.ts";
-import { comparable, MAX_KEPT_REQUEST_BYTES } from "./order.ts";
+import type { ApiRequest } from "../call.ts";
+import type { CallWork } from "../work.ts";
+import { comparable, MAX_KEPT_REQUEST_BYTES } from "./args.ts";
 
 /** The error for a claim that was refused. */
-export async function refusalOf(work: Work, refusal: Refusal): Promise<Problem> {
+export async function refusalOf(work: CallWork, refusal: Refusal): Promise<Problem> {
   const { call } = work;
   if (refusal.reason === "insufficient_credits") {
     const { price, available } = refusal;
@@ -36,16 +37,16 @@ export async function refusalOf(work: Work, refusal: Refusal): Promise<Problem> 
 }
 
 /** Reads the first request again as it was read then, and compares. */
-async function diffFrom({ call, route, input }: Work, first: NonNullable<FirstRequest>): Promise<Difference[]> {
-  const firstCall = { ...call, ...parseTarget(first.target), incoming: { ...call.incoming, ...first, body: null } };
-  const firstRoute = call.api.router.find(first.method, firstCall.path)?.route ?? route;
+async function diffFrom({ call, route, input }: CallWork, first: NonNullable<FirstRequest>): Promise<Difference[]> {
+  const firstRequest: ApiRequest = { ...call, ...parseTarget(first.target), incoming: { ...call.incoming, ...first } };
+  const firstRoute = call.api.router.find(first.method, firstRequest.path)?.route ?? route;
   const second = comparable(call, route, input);
   if (!first.bodyOmitted) {
-    const firstInput = await validateInput(firstCall, firstRoute, asBuffer(first.body ?? EMPTY));
-    return differences(comparable(firstCall, firstRoute, firstInput), second);
+    const firstInput = await validateInput(firstRequest, firstRoute, asBuffer(first.body ?? EMPTY));
+    return differences(comparable(firstRequest, firstRoute, firstInput), second);
   }
 
-  const { path, search } = firstCall;
+  const { path, search } = firstRequest;
   const found = differences({ ...second, method: first.method, path, search, body: null }, { ...second, body: null });
   const before = `(over ${formatSize(MAX_KEPT_REQUEST_BYTES)}, so not kept)`;
   return found.length > 0 ? found : [{ path: "body", before, after: `(${input.bytes.length} bytes)` }];

@@ -1,11 +1,11 @@
 import type { BufferedAnswer } from "../../base/http/message.ts";
 import { acceptedAnswer } from "../../domain/jobs/document.ts";
 import type { Stored } from "../../domain/operations/claim.ts";
-import type { Work } from "../work.ts";
+import type { CallWork } from "../work.ts";
 
 /** The stored status, headers and bytes. Only the contract's own replay rules change any of them. */
 export function replay(
-  { call, runtime }: Work,
+  { call, runtime }: CallWork,
   { answer: stored, job, operationId, firstRequestId }: Stored,
 ): BufferedAnswer {
   const rules = call.api.contract.replay;

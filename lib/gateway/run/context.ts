@@ -30,23 +30,23 @@ export class RequestContext implements Context {
   constructor(work: Work) {
     this.#work = work;
     this.body = work.input.body as Context["body"];
-    this.params = work.call.params;
+    this.params = work.request.params;
     this.query = work.input.query as Context["query"];
-    this.requestId = work.call.id;
+    this.requestId = work.request.id;
   }
 
   /** For builtins, which may know more of the caller than the user's code does. */
   static callerOf(ctx: Context): Caller | null {
-    return (ctx as RequestContext).#work.call.caller;
+    return (ctx as RequestContext).#work.request.caller;
   }
 
   get headers(): Context["headers"] {
-    this.#headers ??= Object.assign(Object.create(HEADER_METHODS), this.#work.call.incoming.headers);
+    this.#headers ??= Object.assign(Object.create(HEADER_METHODS), this.#work.request.incoming.headers);
     return this.#headers as Context["headers"];
   }
 
   get customer(): Context["customer"] {
-    const { caller } = this.#work.call;
+    const { caller } = this.#work.request;
     if (!caller) throw new TypeError("A public route has no ctx.customer and no ctx.records");
     return { id: caller.customerId, plan: caller.plan, externalId: caller.externalId, user: caller.user };
   }

@@ -1,58 +1,66 @@
+import type { Readable } from "node:stream";
 import { Problem } from "../../base/contracts/problem.ts";
-import { type HeaderMap, header } from "../../base/http/message.ts";
+import { type Answer, type HeaderMap, header } from "../../base/http/message.ts";
 import { isUnder } from "../../base/http/paths.ts";
 import { publicOrigin } from "../../base/http/peer.ts";
+import type { Attempt } from "../../runtime/attempt.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
 import type { Upstream } from "../../runtime/upstream/upstream.ts";
+import type { ApiRequest } from "../call.ts";
 import type { Work } from "../work.ts";
-import { acceptHeaders } from "./answer-headers.ts";
 import { isSessionCookie, requestHeaders } from "./request-headers.ts";
-import { cutShort, type Result } from "./run.ts";
+import { answered, type Result, type Unanswered, uncertain } from "./result.ts";
 
-/** Sends a call on with its path, query and bytes as they came. */
 export async function forward(work: Work): Promise<Result> {
-  const { runtime, call, input, attempt } = work;
-  const upstream = call.api.backend as Upstream;
-  const exchange = await upstream.send(
-    {
-      method: call.incoming.method,
-      target: call.path + call.search,
-      headers: requestHeaders(work, upstream.headers),
-      body: input.bytes.length > 0 ? input.bytes : null,
-    },
+  const { runtime, request, input, attempt } = work;
+  const answer = await exchange(runtime, request, attempt, input.bytes.length > 0 ? input.bytes : null);
+  if ("problem" in answer) return answer;
+  const result = answered(work, answer, true);
+  pointBack(request, result.answer.headers);
+  shieldDashboard(result.answer.headers, runtime.settings.separateAdmin === true);
+  return result;
+}
+
+/** Sends a request on with its path, query and bytes as they came. */
+export async function exchange(
+  { logger }: Runtime,
+  request: ApiRequest,
+  attempt: Attempt,
+  body: Buffer | null,
+): Promise<Answer<Readable> | Unanswered> {
+  const upstream = request.api.backend as Upstream;
+  const headers = requestHeaders(request, attempt, upstream.headers);
+  const answer = await upstream.send(
+    { method: request.incoming.method, target: request.path + request.search, headers, body },
     attempt,
   );
+  if (!("sent" in answer)) return answer;
 
-  if ("sent" in exchange) {
-    const cause = exchange.error.message || (exchange.error as NodeJS.ErrnoException).code;
-    runtime.logger.warn(
-      { ...work.ids, cause },
-      exchange.sent ? "The upstream gave no answer" : "The upstream is out of reach",
-    );
-    return exchange.sent
-      ? cutShort(attempt.aborted)
-      : { kind: "not_sent", problem: new Problem("upstream_unavailable") };
-  }
-
-  const { headers, charge, quota } = acceptHeaders(work, exchange.headers);
-  pointBack(work, upstream, headers);
-  shieldDashboard(headers, runtime.settings.separateAdmin === true);
-  const answer = { status: exchange.status, headers, body: exchange.body };
-  return { kind: "answered", answer, fromUpstream: true, charge, quota };
+  const cause = answer.error.message || (answer.error as NodeJS.ErrnoException).code;
+  logger.warn(
+    { request_id: request.id, operation_id: attempt.operationId, cause },
+    answer.sent ? "The upstream gave no answer" : "The upstream is out of reach",
+  );
+  return answer.sent ? uncertain(attempt.aborted) : { kind: "not_sent", problem: new Problem("upstream_unavailable") };
 }
 
 /** Makes a `Location` that names the upstream name the gateway. */
-function pointBack({ call, runtime }: Work, { origin, basePath }: Upstream, headers: HeaderMap): void {
+function pointBack(request: ApiRequest, headers: HeaderMap): void {
   const location = header(headers, "location");
   if (location === undefined) return;
+  const { origin, basePath } = request.api.backend as Upstream;
   const [, authority, path = "", rest = ""] = /^((?:https?:)?\/\/[^/?#]*)?([^?#]*)(.*)$/i.exec(location) ?? [];
   const { host } = new URL(origin);
   const namesUpstream = authority ? URL.parse(authority, origin)?.host === host : path.startsWith("/");
   // A backend that reads X-Forwarded-Prefix has added the mount itself.
   const mounted =
-    !authority && call.api.mount !== "" && isUnder(path, call.api.mount) && !isUnder(call.path, call.api.mount);
+    !authority &&
+    request.api.mount !== "" &&
+    isUnder(path, request.api.mount) &&
+    !isUnder(request.path, request.api.mount);
   if (!namesUpstream || !isUnder(path, basePath) || (mounted && basePath === "")) return;
-  const gateway = authority ? publicOrigin(call.incoming, runtime.config) : "";
-  headers.location = `${gateway}${call.api.mount + path.slice(basePath.length) || "/"}${rest}`;
+  const gateway = authority ? publicOrigin(request.incoming, request.config) : "";
+  headers.location = `${gateway}${request.api.mount + path.slice(basePath.length) || "/"}${rest}`;
 }
 
 /** An upstream's page shares the dashboard's origin. In a sandbox it gets one of its own, and so none of its rights. */

@@ -3,16 +3,14 @@ import type { HandlerResult } from "../../base/config/types.ts";
 import { fromWebStream } from "../../base/http/fetch.ts";
 import { fromWebHeaders, type HeaderMap, isBodiless, isJsonType, mediaType } from "../../base/http/message.ts";
 import { EMPTY } from "../../base/util/bytes.ts";
-import { wholeAmount } from "../claim/order.ts";
 import { toProblem } from "../problems.ts";
 import type { Work } from "../work.ts";
-import { acceptHeaders } from "./answer-headers.ts";
-import { type Answered, cutShort, type Result } from "./run.ts";
+import { type Answered, answered, type Result, uncertain } from "./result.ts";
 
 /** A handler that ignores its signal cannot be stopped, but nothing that it returns afterwards counts. */
 export function runHandler(work: Work): Promise<Result> {
   return new Promise((resolve) => {
-    work.attempt.onAbort((reason) => resolve(cutShort(reason)));
+    work.attempt.onAbort((reason) => resolve(uncertain(reason)));
     void invoke(work).then(resolve);
   });
 }
@@ -24,7 +22,7 @@ async function invoke(work: Work): Promise<Result> {
     // By its shape, since a framework may have swapped the global class for one of its own.
     return "arrayBuffer" in returned ? fromResponse(work, returned) : fromResult(work, returned);
   } catch (error) {
-    if (work.attempt.aborted) return cutShort(work.attempt.aborted);
+    if (work.attempt.aborted) return uncertain(work.attempt.aborted);
     return { kind: "failed", problem: toProblem(work.runtime, error, work.ids) };
   }
 }
@@ -35,14 +33,7 @@ function fromResponse(work: Work, response: Response): Answered {
   if (response.url) delete given["content-encoding"];
   delete given["content-length"];
   const body = response.body ? fromWebStream(response.body).on("error", () => {}) : EMPTY;
-  const { headers, charge, quota } = acceptHeaders(work, checked(given));
-  return {
-    kind: "answered",
-    answer: { status: checkedStatus(response.status), headers, body },
-    fromUpstream: false,
-    charge,
-    quota,
-  };
+  return answered(work, { status: checkedStatus(response.status), headers: checked(given), body }, false);
 }
 
 const RESULT_MEMBERS = ["status", "body", "headers", "charge", "quota"];
@@ -53,16 +44,11 @@ const misshapen = (fault: string) =>
 function fromResult(work: Work, result: HandlerResult): Answered {
   for (const name in result) if (!RESULT_MEMBERS.includes(name)) throw misshapen(`has "${name}"`);
   const status = checkedStatus(result.status ?? 200);
-  const accepted = result.headers && acceptHeaders(work, checked(result.headers));
-  const headers = accepted?.headers ?? {};
-  for (const [name, amount] of Object.entries(result.quota ?? {})) wholeAmount(Math.abs(amount), `quota "${name}"`);
-  return {
-    kind: "answered",
-    answer: { status, headers, body: isBodiless(status) ? EMPTY : encode(result.body, headers) },
-    fromUpstream: false,
-    charge: result.charge === undefined ? (accepted?.charge ?? null) : wholeAmount(result.charge, "charge"),
-    quota: result.quota ?? accepted?.quota ?? null,
-  };
+  const headers = result.headers ? checked(result.headers) : {};
+  const body = isBodiless(status) ? EMPTY : encode(result.body, headers);
+  const accepted = answered(work, { status, headers, body }, false);
+  accepted.tally.readResult(result);
+  return accepted;
 }
 
 /** JSON, except for bytes, and for a string under a content type of the handler's own. */

@@ -3,7 +3,8 @@ import { type HeaderMap, header } from "../../base/http/message.ts";
 import { SESSION_COOKIE } from "../../base/http/paths.ts";
 import { clientAddress, publicOrigin } from "../../base/http/peer.ts";
 import { holdsOwnSecret } from "../../base/util/mask.ts";
-import type { Work } from "../work.ts";
+import type { Attempt } from "../../runtime/attempt.ts";
+import type { ApiRequest } from "../call.ts";
 
 /**
  * What a backend would believe, and so only we may say, and what would take a call to another method or path than the
@@ -28,8 +29,8 @@ const NOT_THE_CALLERS = new RegExp(
 /** Percent-encodes what a header cannot carry as text. */
 const headerSafe = (text: string) => text.replace(/[^ -$&-~]+/g, encodeURIComponent);
 
-export function requestHeaders({ runtime: { config }, call, attempt }: Work, configured: HeaderMap): HeaderMap {
-  const { incoming, caller, secret } = call;
+export function requestHeaders(request: ApiRequest, attempt: Attempt, configured: HeaderMap): HeaderMap {
+  const { config, incoming, caller, secret } = request;
   const isHopByHop = hopByHop(incoming.headers);
   const headers: HeaderMap = {};
   for (const name in incoming.headers) {
@@ -51,11 +52,11 @@ export function requestHeaders({ runtime: { config }, call, attempt }: Work, con
 
   const [proto = "", host = ""] = publicOrigin(incoming, config).split("://");
   const address = clientAddress(incoming, config);
-  headers["x-request-id"] = call.id;
+  headers["x-request-id"] = request.id;
   headers["x-forwarded-proto"] = proto;
   headers["x-forwarded-host"] = host;
   if (address) headers["x-forwarded-for"] = address;
-  if (call.api.mount) headers["x-forwarded-prefix"] = call.api.mount;
+  if (request.api.mount) headers["x-forwarded-prefix"] = request.api.mount;
   if (caller) {
     headers["oncegate-customer"] = caller.customerId;
     headers["oncegate-plan"] = caller.plan;

@@ -1,23 +1,25 @@
-import { type BufferedAnswer, mediaType } from "../../base/http/message.ts";
-import { utf8 } from "../../base/util/bytes.ts";
+import type { Settlement } from "../../domain/operations/settle.ts";
 import type { Effects } from "../../domain/operations/transitions.ts";
-import type { Answered } from "../run/run.ts";
+import type { Answered } from "../run/result.ts";
 import type { Work } from "../work.ts";
 
-export const TAIL_BYTES = 256;
+/** What a success is to commit, once its body has passed. */
+export function effectsOf({ runtime, request, records }: Work, { tally }: Answered): Effects {
+  const { charge, quotas } = tally.used(request.caller);
+  return { charge, quotas, records: records?.staged(runtime.clock.now()) ?? null };
+}
 
-/** What a success is to commit. `tail` is the end of a body that was streamed. */
-export function effectsOf(work: Work, { answer, charge, quota }: Answered, tail?: Uint8Array): Effects {
-  const { runtime, call, records } = work;
-  const isEventStream = work.route.price !== undefined && mediaType(answer.headers) === "text/event-stream";
-  const last = isEventStream ? (tail ?? (answer as BufferedAnswer).body).subarray(-TAIL_BYTES) : undefined;
-  const comment = last && /(?:^|[\r\n]): ?oncegate-charge +(\d{1,15})\s*$/i.exec(utf8(last))?.[1];
-
-  const quotas: Effects["quotas"] = [];
-  for (const name in quota) {
-    const monthly = call.caller?.quotas.get(name)?.monthly;
-    if (monthly !== undefined) quotas.push({ name, amount: quota[name] ?? 0, monthly });
-    else runtime.logger.warn({ ...work.ids, quota: name }, "The answer reports a quota that the caller's plan lacks");
-  }
-  return { charge: comment ? Number(comment) : charge, quotas, records: records?.staged(runtime.clock.now()) ?? null };
+/**
+ * Commits `first`. If a record that the handler read has changed since, nothing of it is written, and `instead` is
+ * committed: an error for a whole answer, a failed attempt for a job, and for a stream the same without its records.
+ */
+export async function commitOrInstead<Commit, Settled extends Settlement | undefined>(
+  write: (commit: Commit) => Promise<Settled>,
+  first: Commit,
+  instead: () => Commit,
+): Promise<{ committed: Commit; settlement: Settled }> {
+  const settlement = await write(first);
+  if (settlement !== "records_changed") return { committed: first, settlement };
+  const committed = instead();
+  return { committed, settlement: await write(committed) };
 }

@@ -1,85 +1,54 @@
-import { PassThrough, type Readable } from "node:stream";
-import { setImmediate } from "node:timers/promises";
-import { isSuccess } from "../../base/http/message.ts";
-import { EMPTY } from "../../base/util/bytes.ts";
-import { type Answered, cutShort, MAX_STORED_BYTES } from "../run/run.ts";
-import type { Work } from "../work.ts";
-import { effectsOf, TAIL_BYTES } from "./effects.ts";
-import { answerFor, commit, endingOf, type Reply, settle } from "./settle.ts";
+import type { Readable } from "node:stream";
+import { type Answer, isSuccess } from "../../base/http/message.ts";
+import { type Answered, uncertain } from "../run/result.ts";
+import type { CallWork } from "../work.ts";
+import { answerFor, endingOf } from "./answer.ts";
+import { type Commit, commitPatiently } from "./commit.ts";
+import { commitOrInstead, effectsOf } from "./effects.ts";
+import { Relay } from "./relay.ts";
+import { settleUnattended } from "./settle.ts";
 
-/** Passes an answer on as it arrives, and ends it only after the commit. */
-export async function relay(work: Work, result: Answered, source: Readable, reply: Reply): Promise<void> {
-  const ending = endingOf(work, result);
-  if (ending.sendAs) {
-    source.destroy();
-    return settle(work, result, reply);
-  }
+export type Streamed = Answer<Readable> & { body: Readable };
+type StreamedResult = Answered & { answer: Streamed };
 
-  const answer = answerFor(work, result, ending);
-  const { headers } = answer;
+/** Gives an answer that is passed on as it arrives, and that ends only after the commit. */
+export function relay(work: CallWork, result: StreamedResult): Answer {
+  const { status, headers } = answerFor(work, result, endingOf(work, result));
   // With a length, the caller would know that it has the last byte before the commit.
   if (work.attempt.lease) delete headers["content-length"];
-  const out = new PassThrough().on("error", () => {});
-  const received = !reply.sent && !work.call.incoming.hungUp();
-  reply.send({ ...answer, headers: { ...headers }, body: out });
-  if (!received) out.destroy();
-
-  const { whole, body, tail } = await pump(work, source, out);
-  const success = isSuccess(answer.status);
-  // Nobody has seen any of it, so it is like any other answer that never came whole.
-  if (!whole && !received) return settle(work, cutShort(work.attempt.aborted), reply);
-
-  const effects = success ? effectsOf(work, result, tail) : null;
-  const settlement = await commit(work, reply, { ending, answer, body, effects });
-  if (settlement === "records_changed" && effects) {
-    // Too late to refuse: the call stands, without its writes, and the cut tells the caller that all is not well.
-    await commit(work, reply, { ending, answer, body: null, effects: { ...effects, records: null } });
-  }
-  if (whole && typeof settlement === "number") out.end();
-  else out.destroy(new Error("The answer was cut short"));
+  const body = new Relay(work, result.answer.body, result.tally);
+  work.call.aftermath = settleStream(work, result, body, !work.call.incoming.hungUp());
+  return { status, headers: { ...headers }, body };
 }
 
-/** Copies `source` to `out` for as long as the caller listens, and goes on reading after that, for the replay. */
-async function pump(work: Work, source: Readable, out: PassThrough) {
-  const { runtime, attempt, route, call } = work;
-  // One timer does both jobs: it bounds each silence, and once it is no longer refreshed, all that is left.
-  const timer = setTimeout(() => attempt.abort("timeout"), route.timeoutMs);
-  const onHangUp = () => timer.refresh();
-  out.once("close", onHangUp);
-  attempt.onAbort(() => {
-    source.destroy();
-    out.destroy(new Error("The answer was cut short"));
-  });
+/** Reads a stream whose caller has been given another answer, and keeps it for the retry. */
+export function relayUnattended(work: CallWork, result: StreamedResult): Promise<void> {
+  const body = new Relay(work, result.answer.body, result.tally);
+  body.read();
+  return settleStream(work, result, body, false);
+}
 
-  let kept: Buffer[] | null = work.keyed ? [] : null;
-  let size = 0;
-  let tail: Uint8Array = EMPTY;
+/** `begun`: the caller was there for the start of the answer. */
+async function settleStream(work: CallWork, result: StreamedResult, relay: Relay, begun: boolean): Promise<void> {
+  let stands = false;
   try {
-    for await (const chunk of source as AsyncIterable<Buffer>) {
-      size += chunk.length;
-      if (size > MAX_STORED_BYTES) kept = null;
-      if (kept?.push(chunk)) runtime.load.hold(call.ticket, chunk.length);
-      tail = Buffer.concat([tail, chunk.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
-      if (out.destroyed) {
-        // With no reader to wait for, a source that is always ready would keep the timer, and all else, from running.
-        await setImmediate();
-        continue;
-      }
-      if (!runtime.stopping) timer.refresh();
-      if (!out.write(chunk)) await drained(out);
-    }
-    return { whole: true, body: kept && Buffer.concat(kept), tail };
-  } catch (error) {
-    if (!attempt.aborted) runtime.logger.warn({ ...work.ids, cause: (error as Error).message }, "A stream was cut");
-    return { whole: false, body: null, tail };
+    const { whole, body } = await relay.relayed;
+    // Nobody has seen any of it, so it is like any other answer that never came whole.
+    if (!whole && !begun) return await settleUnattended(work, uncertain(work.attempt.aborted));
+
+    const ending = endingOf(work, result);
+    const answer = answerFor(work, result, ending);
+    const effects = isSuccess(answer.status) ? effectsOf(work, result) : null;
+    const first: Commit<Readable> = { ending, answer, body, effects };
+    // It is too late to refuse: the call stands without its writes, and its caller sees a cut answer.
+    const withoutRecords = () => ({ ...first, body: null, effects: effects && { ...effects, records: null } });
+    const { committed, settlement } = await commitOrInstead(
+      (given) => commitPatiently(work, given),
+      first,
+      withoutRecords,
+    );
+    stands = whole && committed === first && typeof settlement === "number";
   } finally {
-    out.off("close", onHangUp);
-    clearTimeout(timer);
+    relay.close(stands);
   }
 }
-
-const drained = (out: PassThrough) =>
-  new Promise<void>((resolve) => {
-    const done = () => resolve(void out.off("drain", done).off("close", done));
-    out.on("drain", done).on("close", done);
-  });

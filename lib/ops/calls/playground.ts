@@ -5,7 +5,7 @@ import { text } from "../../base/fields.ts";
 import { isUnder, parseTarget, RESERVED_PATHS } from "../../base/http/paths.ts";
 import { maskTarget } from "../../base/util/mask.ts";
 import { newCustomer, TRIAL } from "../../domain/customers/customers.ts";
-import { apiAt } from "../../gateway/pipeline.ts";
+import { apiAt } from "../../gateway/call.ts";
 import { defineCall } from "../call.ts";
 import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
@@ -86,7 +86,7 @@ export const playgroundCalls = [
       const api = findApi(runtime, input.api);
       const target = api.mount + encodePath(input.path);
       const { path } = parseTarget(target);
-      if (apiAt(runtime, path) !== api || RESERVED_PATHS.some((reserved) => isUnder(path, reserved))) {
+      if (apiAt(runtime.config, path) !== api || RESERVED_PATHS.some((reserved) => isUnder(path, reserved))) {
         throw invalid("path", `It leads out of the API ${api.name}`);
       }
 

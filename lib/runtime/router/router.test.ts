@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { resolveConfig } from "../../base/config/resolve.ts";
 import { parseTarget } from "../../base/http/paths.ts";
-import { Router, valueFor } from "./router.ts";
+import { valueFor } from "../../domain/pricing/quote.ts";
+import { Router } from "./router.ts";
 
 function routerOf(routes) {
   const router = new Router(

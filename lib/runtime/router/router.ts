@@ -1,6 +1,6 @@
 import { unescape as decode } from "node:querystring";
 import type { Route } from "../../base/config/route.ts";
-import type { Context } from "../../base/config/types.ts";
+import { atLeastAsDear, dearer } from "../../domain/pricing/dearest.ts";
 import { RouteTree } from "./route-tree.ts";
 
 export interface Match {
@@ -18,9 +18,6 @@ const specificity = (route: Route) =>
   `${segmentsOf(route.path)
     .map((segment) => (segment === "*" ? 0 : segment.startsWith(":") ? 1 : 2))
     .join("")}3`;
-
-const cost = ({ price = 0, public: open }: Route) => (open ? -1 : typeof price === "number" ? price : Infinity);
-const dearer = (a: Route, b: Route) => (cost(b) > cost(a) ? b : a);
 
 /**
  * Matches paths to routes. A backend may read `/V1//run.json` as `/v1/run`, so a path that would otherwise be passed
@@ -99,24 +96,4 @@ function paramsOf(route: Route, segments: string[]): Record<string, string> {
     else if (pattern.startsWith(":")) params[pattern.slice(1)] = segments[i] ?? "";
   });
   return params;
-}
-
-/** A route's price or quota, which may be given as a function. */
-export const valueFor = <Value>(option: Value | ((ctx: Context) => Value), ctx: Context): Value =>
-  option instanceof Function ? option(ctx) : option;
-
-/** We cannot know which reading the backend takes, so the call costs the greater of the two. */
-function atLeastAsDear(route: Route, other: Route): Route {
-  const { price, quota } = other;
-  // A free wildcard's pool may well be the roomier one, so it must not stand in for the listed route's default.
-  const pool = route.pool ?? (cost(other) > cost(route) ? other.pool : undefined);
-  const merged = { ...route, pool, readsBody: route.readsBody || other.readsBody };
-  if (price) merged.price = (ctx) => Math.max(valueFor(route.price ?? 0, ctx), valueFor(price, ctx));
-  if (quota) {
-    merged.quota = (ctx) => {
-      const amounts = [route.quota ?? {}, quota].flatMap((option) => Object.entries(valueFor(option, ctx)));
-      return Object.fromEntries(amounts.sort(([, a], [, b]) => a - b));
-    };
-  }
-  return merged;
 }

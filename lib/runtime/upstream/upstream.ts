@@ -15,7 +15,7 @@ export interface Outgoing {
 }
 
 /** With `sent` false, not one byte was written, so the backend cannot have acted. */
-export type Exchange = Answer | { sent: boolean; error: Error };
+export type Exchange = Answer<Readable> | { sent: boolean; error: Error };
 
 /** An answer this short is gathered here, which spares it the cost of a stream. */
 const SMALL_BYTES = 64 * KIB;

@@ -3,10 +3,11 @@ import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
 import { formatDuration } from "../../base/util/units.ts";
 import type { AttemptEnding, JobLease } from "../../domain/jobs/commands.ts";
 import { validateInput } from "../../gateway/admit/input.ts";
-import { newCall } from "../../gateway/call.ts";
+import type { ApiRequest } from "../../gateway/call.ts";
 import { run } from "../../gateway/run/run.ts";
 import { Work } from "../../gateway/work.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
+import { newTicket } from "../../runtime/load.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Store } from "../../store/store.ts";
 import { endingOf } from "./ending.ts";
@@ -21,7 +22,8 @@ export async function runAttempt(
   attempt: Attempt,
   lease: JobLease,
 ): Promise<AttemptEnding> {
-  const api = runtime.config.apis.find(({ name }) => name === job.api);
+  const { config } = runtime;
+  const api = config.apis.find(({ name }) => name === job.api);
   const target = parseTarget(request?.target ?? "/");
   const match = request && api?.router.find(request.method, target.path);
   if (!api || !request || !match?.route.job || match.route.name !== job.route) {
@@ -29,14 +31,23 @@ export async function runAttempt(
     return { error: { type: "not_found", message }, final: true };
   }
 
-  const { route } = match;
+  const { route, params } = match;
   const { timeoutMs } = match.route.job;
   const { method, headers, peer: { address = null, secure = false } = {} } = request;
-  const incoming = { method, target: request.target, headers, body: null, address, secure, hungUp: () => false };
-  const call = Object.assign(newCall(requestId, runtime.clock.now(), incoming, api, target), match);
-  call.caller = await runtime.directory.callerFor(api, customer, { apiKeyId: null, user: job.user });
-  const input = await validateInput(call, route, asBuffer(request.body ?? EMPTY));
-  const work = new Work(runtime, call, route, input, attempt);
+  const stored: ApiRequest = {
+    id: requestId,
+    incoming: { method, target: request.target, headers, address, secure },
+    path: target.path,
+    search: target.search,
+    config,
+    api,
+    params,
+    caller: await runtime.directory.callerFor(api, customer, { apiKeyId: null, user: job.user }),
+    secret: null,
+    ticket: newTicket(),
+  };
+  const input = await validateInput(stored, route, asBuffer(request.body ?? EMPTY));
+  const work = new Work(runtime, stored, route, input, attempt);
   work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
 
   const timer = setTimeout(() => attempt.abort("timeout"), timeoutMs);
@@ -44,7 +55,7 @@ export async function runAttempt(
   const result = await run(work).finally(() => {
     clearTimeout(timer);
     // Reading an answer counts its bytes as load.
-    runtime.load.hold(call.ticket, -call.ticket.bytes);
+    runtime.load.hold(stored.ticket, -stored.ticket.bytes);
   });
   if (result.kind === "answered" || !attempt.aborted) return endingOf(work, result);
   if (attempt.aborted !== "timeout") return "interrupted";

@@ -7,7 +7,8 @@ import { asBuffer, utf8 } from "../../base/util/bytes.ts";
 import { formatSize, KIB } from "../../base/util/units.ts";
 import type { AttemptEnding } from "../../domain/jobs/commands.ts";
 import type { Failure } from "../../domain/jobs/lifecycle.ts";
-import { MAX_STORED_BYTES, type Result } from "../../gateway/run/run.ts";
+import type { Result } from "../../gateway/run/result.ts";
+import { MAX_STORED_BYTES } from "../../gateway/run/run.ts";
 import { effectsOf } from "../../gateway/settle/effects.ts";
 import type { Work } from "../../gateway/work.ts";
 

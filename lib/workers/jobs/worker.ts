@@ -3,6 +3,7 @@ import type { Service } from "../../base/loop.ts";
 import { newId } from "../../base/util/ids.ts";
 import type { AttemptEnding } from "../../domain/jobs/commands.ts";
 import { toProblem } from "../../gateway/problems.ts";
+import { commitOrInstead } from "../../gateway/settle/effects.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
@@ -26,7 +27,7 @@ export function jobWorker(runtime: Runtime): Service {
     const ending = await runAttempt(runtime, started, attempt, lease).catch((error) =>
       failureOf(toProblem(runtime, error, { job_id: jobId })),
     );
-    if ((await settle(ending)) === "records_changed") await settle(failureOf(new Problem("concurrent_update")));
+    await commitOrInstead(settle, ending, () => failureOf(new Problem("concurrent_update")));
   }
 
   return workers(runtime, {

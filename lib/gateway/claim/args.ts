@@ -5,29 +5,28 @@ import type { Context } from "../../base/config/types.ts";
 import { newId } from "../../base/util/ids.ts";
 import { looksSecret } from "../../base/util/mask.ts";
 import { KIB } from "../../base/util/units.ts";
-import type { Demand } from "../../domain/billing/reservations.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import { acceptedAnswer } from "../../domain/jobs/document.ts";
 import type { NewJob } from "../../domain/jobs/lifecycle.ts";
 import type { ClaimArgs } from "../../domain/operations/claim.ts";
 import { classify } from "../../domain/operations/endings.ts";
-import { valueFor } from "../../runtime/router/router.ts";
+import { quote } from "../../domain/pricing/quote.ts";
 import type { Input } from "../admit/input.ts";
 import { onceHash, scopeHash } from "../admit/key.ts";
-import type { Call } from "../call.ts";
-import { logRow } from "../finish.ts";
-import type { Work } from "../work.ts";
+import type { ApiRequest, Call } from "../call.ts";
+import { logRow } from "../log-row.ts";
+import type { CallWork } from "../work.ts";
 
 /** A larger request is still compared, by its fingerprint, but a conflict cannot show what changed in its body. */
 export const MAX_KEPT_REQUEST_BYTES = 64 * KIB;
 
 /** What a call asks the store for, or null if it has no key, price, quota, `once` or job, and so needs no claim. */
-export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
+export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   const { call, route, input, ctx, keyed } = work;
   const { contract } = call.api;
-  call.price = wholeAmount(valueFor(route.price ?? 0, ctx), "price");
-  const quotas = route.quota ? quotaDemand(valueFor(route.quota, ctx), caller) : [];
-  if (!keyed && call.price === 0 && quotas.length === 0 && !route.job) return null;
+  const { price, prepaid, quotas } = quote(route, ctx, caller);
+  call.price = price;
+  if (!keyed && price === 0 && quotas.length === 0 && !route.job) return null;
 
   const now = work.runtime.clock.now();
   const kept = route.job !== undefined || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
@@ -41,8 +40,8 @@ export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
     scope: call.key === null ? null : { key: call.key, hash: scopeHash(call, route, caller, call.key) },
     onceHash: route.once ? onceHash(call, route, caller, onceValue(route.once(ctx))) : null,
     fingerprint: fingerprint(comparable(call, route, input)),
-    price: call.price,
-    prepaid: caller.prepaid,
+    price,
+    prepaid,
     quotas,
     leaseMs: contract.ms.lease,
     ttlMs: route.job ? contract.ms.jobTtl : contract.ms.ttl,
@@ -55,7 +54,7 @@ export function orderFor(work: Work, caller: Caller): ClaimArgs | null {
   };
 }
 
-export function comparable({ incoming, path, search }: Call, route: Route, { parsed, body }: Input): Comparable {
+export function comparable({ incoming, path, search }: ApiRequest, route: Route, { parsed, body }: Input): Comparable {
   // Validation has rounded any long number, so such a body goes to `fingerprint` as it was sent.
   const seen = parsed.kind === "json" && parsed.exact !== parsed.value ? parsed.exact : body;
   const byOwnRule = route.fingerprint && parsed.kind !== "multipart" && parsed.kind !== "none";
@@ -66,19 +65,6 @@ export function comparable({ incoming, path, search }: Call, route: Route, { par
     bodyKind: parsed.kind,
     body: byOwnRule ? route.fingerprint?.(seen as Context["body"]) : parsed.exact,
   };
-}
-
-export function wholeAmount(amount: unknown, name: string): number {
-  if (Number.isSafeInteger(amount) && (amount as number) >= 0) return amount as number;
-  throw new TypeError(`A route's ${name} must be a whole number, not negative, but was ${amount}`);
-}
-
-function quotaDemand(amounts: Record<string, number>, caller: Caller): Demand["quotas"] {
-  return Object.entries(amounts).flatMap(([name, amount]) => {
-    const quota = caller.quotas.get(name);
-    if (!quota) throw new TypeError(`The route names the quota "${name}", which the plan "${caller.plan}" lacks`);
-    return wholeAmount(amount, `quota "${name}"`) > 0 ? { name, amount, ...quota } : [];
-  });
 }
 
 /** A missing value would make all such calls one and the same, for good. */
@@ -100,7 +86,7 @@ function storedRequest({ incoming, path, search, secret }: Call, route: Route, b
   return request;
 }
 
-function newJob({ runtime, call, route }: Work, job: NonNullable<Route["job"]>, caller: Caller, now: number): NewJob {
+function newJob({ call, route }: CallWork, job: NonNullable<Route["job"]>, caller: Caller, now: number): NewJob {
   const { api } = call;
   const row: NewJob["row"] = {
     id: newId("job", now),
@@ -124,5 +110,5 @@ function newJob({ runtime, call, route }: Work, job: NonNullable<Route["job"]>, 
     result: null,
   };
   const answer = acceptedAnswer(api, row, now);
-  return { row, answer, log: logRow(runtime, call, answer) };
+  return { row, answer, log: logRow(call, answer) };
 }

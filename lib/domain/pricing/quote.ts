@@ -1,0 +1,31 @@
+import type { Route } from "../../base/config/route.ts";
+import type { Context } from "../../base/config/types.ts";
+import type { Demand } from "../billing/reservations.ts";
+import type { Caller } from "../customers/caller.ts";
+
+/** What a call must reserve before it runs. It calls the route's own functions, and throws if one gives nonsense. */
+export const quote = (route: Route, ctx: Context, caller: Caller): Demand => ({
+  price: wholeAmount(valueFor(route.price ?? 0, ctx), "price"),
+  prepaid: caller.prepaid,
+  quotas: route.quota ? quotaDemand(valueFor(route.quota, ctx), caller) : [],
+});
+
+/** Whether a route's answers say what was charged, even when a call's price comes to nothing. */
+export const isPriced = (route: Route) => route.price !== undefined;
+
+/** A route's price or quota, which may be given as a function. */
+export const valueFor = <Value>(option: Value | ((ctx: Context) => Value), ctx: Context): Value =>
+  option instanceof Function ? option(ctx) : option;
+
+export function wholeAmount(amount: unknown, name: string): number {
+  if (Number.isSafeInteger(amount) && (amount as number) >= 0) return amount as number;
+  throw new TypeError(`A route's ${name} must be a whole number, not negative, but was ${amount}`);
+}
+
+function quotaDemand(amounts: Record<string, number>, caller: Caller): Demand["quotas"] {
+  return Object.entries(amounts).flatMap(([name, amount]) => {
+    const quota = caller.quotas.get(name);
+    if (!quota) throw new TypeError(`The route names the quota "${name}", which the plan "${caller.plan}" lacks`);
+    return wholeAmount(amount, `quota "${name}"`) > 0 ? { name, amount, ...quota } : [];
+  });
+}

@@ -1,0 +1,67 @@
+import type { RequestRow } from "../../../db/tables/index.ts";
+import type { Answer } from "../../base/http/message.ts";
+import { newId } from "../../base/util/ids.ts";
+import type { Ending } from "../../domain/operations/endings.ts";
+import type { Settlement } from "../../domain/operations/settle.ts";
+import type { Effects, StoredAnswer } from "../../domain/operations/transitions.ts";
+import { persist } from "../../runtime/persist.ts";
+import type { CallWork } from "../work.ts";
+
+/** All that an attempt commits. */
+export interface Commit<Stream = never> {
+  ending: Ending;
+  answer: Answer<Stream>;
+  /** Null if it is not to be replayed: cut, or too large. */
+  body: Uint8Array | null;
+  /** Only a success has them. */
+  effects: Effects | null;
+}
+
+/** Whether a call needs the store at its end. Most that needed no claim do not. */
+export const needsCommit = ({ attempt, call }: CallWork, { effects }: Commit<unknown>) =>
+  attempt.lease !== null ||
+  (call.caller !== null && effects !== null && (effects.records !== null || effects.quotas.length > 0));
+
+/** One try, which rejects if the store fails. */
+export function commit(work: CallWork, given: Commit<unknown>, log: RequestRow | null): Promise<Settlement> {
+  const {
+    runtime,
+    call,
+    attempt: { lease },
+  } = work;
+  const { ending, effects } = given;
+  const now = runtime.clock.now();
+  if (!needsCommit(work, given)) return Promise.resolve(0);
+  if (!lease) {
+    return runtime.store.write.commitEffects({
+      customerId: call.caller?.customerId ?? "",
+      effects: effects as Effects,
+      log,
+      now,
+    });
+  }
+  return runtime.store.write.settle({
+    customerId: lease.customerId,
+    operationId: lease.operationId,
+    fence: lease.fence,
+    state: ending.state,
+    uncertain: ending.uncertain,
+    answer: work.keyed && ending.state === "completed" ? toStored(given) : null,
+    effects,
+    log,
+    ledgerId: call.price > 0 ? newId("led", now) : "",
+    now,
+  });
+}
+
+/** For when no caller waits for the commit: tries until the store takes it. Undefined if it never does. */
+export function commitPatiently(work: CallWork, given: Commit<unknown>): Promise<Settlement | undefined> {
+  // Without a lease there is no fence, so a second try after a lost acknowledgement would write twice.
+  if (!work.attempt.lease) return commit(work, given, null);
+  return persist(work.runtime, work.ids, () => commit(work, given, null));
+}
+
+function toStored({ answer: { status, headers }, body }: Commit<unknown>): StoredAnswer {
+  const { "set-cookie": cookies, ...kept } = headers;
+  return { status, headers: cookies ? kept : headers, body };
+}
