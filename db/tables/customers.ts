@@ -58,9 +58,20 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         createdAt: integer().notNull(),
         lastUsedAt: integer(),
         revokedAt: integer(),
+        name: text(),
+        expiresAt: integer(),
+        /** Null for an API key that may do everything. */
+        scopes: json<string[]>(),
+        /** The API keys that it was rolled from, the latest first. */
+        rolledFrom: json<string[]>(),
+        /** The API key that it was rolled to. */
+        rolledTo: text(),
       },
       (t) => [uniqueIndex("api_keys_by_hash").on(t.hash, t.api), index("api_keys_by_customer").on(t.customerId, t.id)],
     ),
+
+    /** The latest changes that make nodes forget cached callers: one customer's, or with none everyone's. */
+    callerChanges: table("caller_changes", { revision: integer().primaryKey(), customerId: text() }),
 
     /** Operators' edits to the config's plans. */
     planLimits: table(

@@ -5,6 +5,7 @@ import { customerTables } from "./customers.ts";
 import { logTables } from "./log.ts";
 import { operationTables } from "./operations.ts";
 import { operatorTables } from "./operators.ts";
+import { portalTables } from "./portal.ts";
 import { webhookTables } from "./webhooks.ts";
 
 /** Every table, declared once for both databases. */
@@ -16,6 +17,7 @@ export function defineTables(kit: Kit) {
     ...billingTables(kit),
     ...logTables(kit),
     ...operatorTables(kit),
+    ...portalTables(kit),
     ...attentionTables(kit),
   };
 }

@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import type { Customer } from "../../db/tables/index.ts";
 import type { Api } from "../base/config/api.ts";
 import { Problem } from "../base/contracts/problem.ts";
@@ -8,6 +7,7 @@ import { type Caller, type PlanEdit, planInForce, toCaller } from "../domain/cus
 import { newCustomer } from "../domain/customers/customers.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
+import { CallerCache } from "./caller-cache.ts";
 import type { CheckedIdentity } from "./identity.ts";
 
 /** No call is served on knowledge older than this, so a revoked API key stops within a second on every node. */
@@ -18,18 +18,12 @@ const OUTAGE_WAIT_MS = 250;
 /** Time for every node to reconnect after an outage, and to renew or settle what it was running. */
 const RECOVERY_MS = 3 * SECOND;
 
-/** What was true at one revision. A change replaces it whole, so that a lookup under way cannot bring old news in. */
+/** What was true at one revision. Each change makes a new one, which takes over the callers that are still right. */
 interface Snapshot {
   revision: string | null;
   edits: PlanEdit[];
-  callers: LRUCache<string, Caller>;
+  callers: CallerCache;
 }
-
-const emptySnapshot = (revision: string | null, edits: PlanEdit[]): Snapshot => ({
-  revision,
-  edits,
-  callers: new LRUCache({ maxSize: 100_000, sizeCalculation: () => 1 }),
-});
 
 /** Who the callers are and what their limits are, cached, and whether this node is fit to serve them. */
 export class Directory {
@@ -37,7 +31,7 @@ export class Directory {
   unfit: string | null = null;
   readonly #store: Store;
   readonly #clock: Clock;
-  #snapshot = emptySnapshot(null, []);
+  #snapshot: Snapshot = { revision: null, edits: [], callers: new CallerCache() };
   #checkedAt = Number.NEGATIVE_INFINITY;
   #polling: Promise<void> | undefined;
   #storeIsDown = false;
@@ -81,25 +75,25 @@ export class Directory {
   /** Undefined for a secret that is no API key of this API, and `revoked` for one that was. */
   async byApiKey(api: Api, secret: string): Promise<Caller | "revoked" | undefined> {
     if (this.unfit || !this.#isFresh()) await this.assertFit();
-    const { callers } = this.#snapshot;
+    const snapshot = this.#snapshot;
     const hash = sha256(secret);
-    const cached = callers.get(api.name + hash);
+    const cached = snapshot.callers.get(api.name + hash);
     if (cached) return cached;
 
     const found = await this.#store.read.findByApiKey({ api: api.name, hash });
     if (!found) return undefined;
     if (found.revokedAt !== null) return "revoked";
     const caller = await this.callerFor(api, found.customer, { apiKeyId: found.apiKeyId, user: null });
-    callers.set(api.name + hash, caller);
+    this.#remember(snapshot, api.name + hash, caller);
     return caller;
   }
 
   async byIdentity(api: Api, identity: CheckedIdentity): Promise<Caller> {
     await this.assertFit();
-    const { callers } = this.#snapshot;
+    const snapshot = this.#snapshot;
     const { customer: externalId, plan: namedPlan, user } = identity;
     const cacheKey = JSON.stringify([api.name, externalId, namedPlan]);
-    let caller = callers.get(cacheKey);
+    let caller = snapshot.callers.get(cacheKey);
     if (!caller) {
       const known = await this.#store.read.findByExternalId({ api: api.name, externalId });
       const current = known && (namedPlan === null || namedPlan === known.namedPlan);
@@ -107,7 +101,7 @@ export class Directory {
         apiKeyId: null,
         user: null,
       });
-      callers.set(cacheKey, caller);
+      this.#remember(snapshot, cacheKey, caller);
     }
     return user === null ? caller : { ...caller, user };
   }
@@ -117,6 +111,11 @@ export class Directory {
     // Midway through a deploy, another node may know a plan that this one does not.
     if (!plan) throw new Problem("unavailable", `This node does not know the plan "${customer.plan}" yet.`);
     return toCaller(api, customer, plan, via);
+  }
+
+  /** A lookup that began before the last change may have read what that change replaced, so it is not kept. */
+  #remember(askedAt: Snapshot, credential: string, caller: Caller): void {
+    if (askedAt === this.#snapshot) askedAt.callers.set(credential, caller);
   }
 
   async #ensure(api: Api, { customer: externalId, name, plan: namedPlan }: CheckedIdentity): Promise<Customer> {
@@ -144,7 +143,7 @@ export class Directory {
     const askedAt = performance.now();
     // The machine's own clock, not the replaceable one: it is the machine's that is being checked.
     const before = Date.now();
-    const { revision, edits, time } = await this.#store.read
+    const { revision, changed, edits, time } = await this.#store.read
       .pulse({ known: this.#snapshot.revision })
       .catch((error) => {
         this.#storeIsDown = true;
@@ -152,7 +151,11 @@ export class Directory {
       });
     if (this.#storeIsDown) this.#storeBackAt = performance.now();
     this.#storeIsDown = false;
-    if (edits) this.#snapshot = emptySnapshot(revision, edits);
+    if (edits) {
+      const callers = changed ? this.#snapshot.callers : new CallerCache();
+      for (const customerId of changed ?? []) callers.forget(customerId);
+      this.#snapshot = { revision, edits, callers };
+    }
     this.#checkedAt = askedAt;
 
     const behindMs = time === null ? 0 : time - Math.min(Math.max(time, before), Date.now());

@@ -1,3 +1,17 @@
+CREATE TABLE "caller_changes" (
+	"revision" bigint PRIMARY KEY NOT NULL,
+	"customer_id" text collate "C"
+);
+--> statement-breakpoint
+CREATE TABLE "portal_sessions" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"kind" text collate "C" NOT NULL,
+	"hash" text collate "C" NOT NULL,
+	"customer_id" text collate "C" NOT NULL,
+	"user" text collate "C",
+	"expires_at" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "attention" (
 	"id" text collate "C" PRIMARY KEY NOT NULL,
 	"type" text collate "C" NOT NULL,
@@ -34,5 +48,13 @@ CREATE TABLE "alerts" (
 	"run_at" bigint NOT NULL
 );
 --> statement-breakpoint
+ALTER TABLE "api_keys" ADD COLUMN "name" text collate "C";--> statement-breakpoint
+ALTER TABLE "api_keys" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
+ALTER TABLE "api_keys" ADD COLUMN "scopes" text collate "C";--> statement-breakpoint
+ALTER TABLE "api_keys" ADD COLUMN "rolled_from" text collate "C";--> statement-breakpoint
+ALTER TABLE "api_keys" ADD COLUMN "rolled_to" text collate "C";--> statement-breakpoint
+CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
+CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
+CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expires_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","api","subject");--> statement-breakpoint
 CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");

@@ -1,3 +1,20 @@
+CREATE TABLE `caller_changes` (
+	`revision` integer PRIMARY KEY NOT NULL,
+	`customer_id` text
+);
+--> statement-breakpoint
+CREATE TABLE `portal_sessions` (
+	`id` text PRIMARY KEY NOT NULL,
+	`kind` text NOT NULL,
+	`hash` text NOT NULL,
+	`customer_id` text NOT NULL,
+	`user` text,
+	`expires_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `portal_sessions_by_hash` ON `portal_sessions` (`hash`);--> statement-breakpoint
+CREATE INDEX `portal_sessions_by_customer` ON `portal_sessions` (`customer_id`);--> statement-breakpoint
+CREATE INDEX `portal_sessions_by_expiry` ON `portal_sessions` (`expires_at`);--> statement-breakpoint
 CREATE TABLE `attention` (
 	`id` text PRIMARY KEY NOT NULL,
 	`type` text NOT NULL,
@@ -35,4 +52,9 @@ CREATE TABLE `alerts` (
 	`run_at` integer NOT NULL
 );
 --> statement-breakpoint
-CREATE INDEX `alerts_by_turn` ON `alerts` (`run_at`);
+CREATE INDEX `alerts_by_turn` ON `alerts` (`run_at`);--> statement-breakpoint
+ALTER TABLE `api_keys` ADD `name` text;--> statement-breakpoint
+ALTER TABLE `api_keys` ADD `expires_at` integer;--> statement-breakpoint
+ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint
+ALTER TABLE `api_keys` ADD `rolled_from` text;--> statement-breakpoint
+ALTER TABLE `api_keys` ADD `rolled_to` text;

@@ -1,7 +1,8 @@
 import { customerByExternalId, insertApiKey } from "../../../db/queries/customers.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Row } from "../../../db/tables/index.ts";
-import { announceChange, createCustomer, type NewCustomer } from "./customers.ts";
+import { createCustomer, type NewCustomer } from "./customers.ts";
+import { announceChange } from "./revisions.ts";
 
 /** Answers once the store is open and can be written to. */
 export const ping = () => true;
@@ -16,7 +17,7 @@ export async function ensureCustomer(q: Queries, args: NewCustomer & { externalI
   if (!customer) throw new Error(`There is no customer ${args.externalId}`);
   if (args.namedPlan && args.namedPlan !== customer.namedPlan) {
     q.customers.update(customer, { plan: args.namedPlan, namedPlan: args.namedPlan });
-    await announceChange(q, args.id);
+    await announceChange(q, { customerId: customer.id });
   }
   return customer;
 }

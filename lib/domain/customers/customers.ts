@@ -1,5 +1,4 @@
 import { insertCustomer } from "../../../db/queries/customers.ts";
-import { writeSetting } from "../../../db/queries/settings.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Row } from "../../../db/tables/index.ts";
 import type { Api } from "../../base/config/api.ts";
@@ -61,14 +60,11 @@ export function newApiKey(customer: Pick<Customer, "id" | "api">, now: number, s
     createdAt: now,
     lastUsedAt: null,
     revokedAt: null,
+    name: null,
+    expiresAt: null,
+    scopes: null,
+    rolledFrom: null,
+    rolledTo: null,
   };
   return { row, secret };
 }
-
-export const REVISION = "revision";
-
-/**
- * Makes every node forget the callers that it has cached. Any command that revokes an API key, or changes a
- * customer's plan, limits or standing, or a plan's limits, calls this with an ID that is new.
- */
-export const announceChange = (q: Queries, revision: string) => writeSetting(q, REVISION, revision);

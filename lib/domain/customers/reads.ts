@@ -1,12 +1,18 @@
 import * as customers from "../../../db/queries/customers.ts";
-import { databaseTime, readSetting } from "../../../db/queries/settings.ts";
+import { databaseTime } from "../../../db/queries/settings.ts";
 import type { Queries } from "../../../db/session.ts";
-import { REVISION } from "./customers.ts";
+import { changedCustomers, currentRevision } from "./revisions.ts";
 
-/** What every node asks several times a second. The plans' edits come only with a revision that it has not seen. */
+/** What every node asks several times a second. The plans' edits and the customers who changed come only with a revision that it has not seen. */
 export async function pulse(q: Queries, { known }: { known: string | null }) {
-  const revision = (await readSetting(q, REVISION)) ?? "";
-  return { revision, edits: revision === known ? null : await customers.planEdits(q), time: await databaseTime(q) };
+  const revision = await currentRevision(q);
+  const changed = revision === known ? [] : await changedCustomers(q, known, revision);
+  return {
+    revision,
+    changed,
+    edits: revision === known ? null : await customers.planEdits(q),
+    time: await databaseTime(q),
+  };
 }
 
 export const findByApiKey = (q: Queries, { api, hash }: { api: string; hash: string }) =>

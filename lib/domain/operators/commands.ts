@@ -7,10 +7,11 @@ import {
   takeOpsKey,
 } from "../../../db/queries/audit.ts";
 import { deleteExpiredCredentials } from "../../../db/queries/credentials.ts";
+import { deleteExpiredPortalSessions } from "../../../db/queries/portal-sessions.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Row } from "../../../db/tables/index.ts";
 import { DAY } from "../../base/util/time.ts";
-import { announceChange } from "../customers/customers.ts";
+import { announceChange } from "../customers/revisions.ts";
 import type { Actor, Changed, Refused } from "./changes/change.ts";
 import { CHANGES } from "./changes/index.ts";
 
@@ -51,12 +52,18 @@ export async function applyChange(q: Queries, { change, args, key, actor, audit 
     const by = outcome.effect.actor ?? actor;
     if (!by) throw new Error(`Nobody is named for the change ${change}`);
     await insertAudit(q, { ...audit, actorId: by.id, actor: by.name, role: by.role, target, before, after });
-    if (affectsCallers) await announceChange(q, audit.id);
+    if (affectsCallers)
+      await announceChange(q, { customerId: affectsCallers === true ? null : affectsCallers.customerId });
   }
   return outcome;
 }
 
 /** One bounded step. True if there may be more to do. */
 export async function pruneOps(q: Queries, { now, limit }: { now: number; limit: number }): Promise<boolean> {
-  return Math.max(await deleteExpiredOpsKeys(q, now, limit), await deleteExpiredCredentials(q, now, limit)) === limit;
+  const deleted = [
+    await deleteExpiredOpsKeys(q, now, limit),
+    await deleteExpiredCredentials(q, now, limit),
+    await deleteExpiredPortalSessions(q, now, limit),
+  ];
+  return deleted.includes(limit);
 }

@@ -22,6 +22,6 @@ export async function revokeApiKey(q: Queries, { id, now }: { id: string; now: n
     target: id,
     before: { ...owner, revoked: false },
     after: { ...owner, revoked: true },
-    affectsCallers: true,
+    affectsCallers: { customerId: apiKey.customerId },
   });
 }

@@ -14,8 +14,8 @@ export interface Effect {
   target: string;
   before?: unknown;
   after?: unknown;
-  /** Every node must forget the callers that it has cached: a plan, a limit or an API key changed. */
-  affectsCallers?: boolean;
+  /** Every node must forget the callers that it has cached: all of them, or one customer's. */
+  affectsCallers?: true | { customerId: string };
   /** Who made the change, where only the change can tell: when someone signs in. */
   actor?: Actor;
 }

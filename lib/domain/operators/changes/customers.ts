@@ -1,4 +1,5 @@
 import { planEdits } from "../../../../db/queries/customers.ts";
+import { deletePortalSessionsOf } from "../../../../db/queries/portal-sessions.ts";
 import type { Queries } from "../../../../db/session.ts";
 import type { Overrides } from "../../../../db/tables/customers.ts";
 import { changeActiveQuota, quotaUsage } from "../../billing/quotas.ts";
@@ -50,11 +51,18 @@ export async function updateCustomer(
     const amount = active - quotaUsage(customer, { name, monthly }, now).active;
     changeActiveQuota(q, customer, { name, monthly, amount }, now);
   }
+  // Deleted, so that enabling the customer again does not bring them back.
+  if (patch.disabled) await deletePortalSessionsOf(q, id);
   const after = customerDocument(customer, apis, edits, now);
 
   const touched = (document: typeof after) =>
     Object.fromEntries(Object.keys(patch).map((field) => [field, document[field as keyof CustomerPatch]]));
-  return changed(after, { target: id, before: touched(before), after: touched(after), affectsCallers: true });
+  return changed(after, {
+    target: id,
+    before: touched(before),
+    after: touched(after),
+    affectsCallers: { customerId: id },
+  });
 }
 
 function overridden(current: Overrides, patch: CustomerPatch): Overrides {

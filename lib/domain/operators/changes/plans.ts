@@ -40,6 +40,6 @@ export async function editPlanLimit(q: Queries, { api, key, to, ifVersion, now }
     await insertPlanEdit(q, { ...key, limit, burst, updatedAt: now });
   }
   const after = await read(config);
-  const effect = { target, before: before.value, after: after.value, affectsCallers: true };
+  const effect = { target, before: before.value, after: after.value, affectsCallers: true as const };
   return changed(after.document, effect);
 }
