@@ -31,6 +31,8 @@ export interface Dialect {
   contains(text: SQLWrapper, part: string): SQL<boolean>;
   /** Whether `id` is among `ids`, which are one parameter however many they are. */
   oneOf(id: SQLWrapper, ids: string[] | Placeholder): SQL<boolean>;
+  /** A statement that gives a row if the table exists. */
+  findTable(name: string): string;
   /** The database's clock in Unix milliseconds, or null where that is this node's own. */
   clock: SQL<number | null>;
 }
@@ -53,6 +55,8 @@ export interface Connection {
   rollback(): Promise<boolean> | boolean;
   /** Within a transaction: keeps other nodes from migrating until it ends, however long that takes. */
   lockSchema(): Promise<void> | void;
+  /** Within a transaction: throws unless this role may read and change every table's rows. */
+  assertRights?(): Promise<void>;
   close(): Promise<void> | void;
 }
 

@@ -14,7 +14,9 @@ export async function migrate(connection: Connection): Promise<void> {
   try {
     await connection.begin();
     await connection.lockSchema();
-    await run("create table if not exists oncegate_migrations (version integer primary key)");
+    // Not `if not exists`, which needs the right to create tables even when there is nothing to create.
+    if ((await run(connection.dialect.findTable("oncegate_migrations"))).length === 0)
+      await run("create table oncegate_migrations (version integer primary key)");
     const version = (await run("select version from oncegate_migrations")).length;
     if (version > migrations.length) {
       throw new Error(
@@ -27,6 +29,7 @@ export async function migrate(connection: Connection): Promise<void> {
       for (const statement of migration.sql) await run(statement);
       await run(`insert into oncegate_migrations (version) values (${i + 1})`);
     }
+    await connection.assertRights?.();
     await connection.commit();
   } catch (error) {
     await connection.rollback();

@@ -1,8 +1,11 @@
-import { sql } from "drizzle-orm";
+import { createHash } from "node:crypto";
+import { getTableName, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/pg-proxy";
-import pg from "pg";
+import type pg from "pg";
 import type { Connection, Dialect, Lane, SqlColumn, Values, Write } from "../connection.ts";
 import { encodeArray, type ItemType } from "./postgres-arrays.ts";
+import { openPrimary } from "./postgres-open.ts";
+import { withRemedy } from "./postgres-remedies.ts";
 import { tables } from "./postgres-schema.ts";
 
 const names = (columns: SqlColumn[], prefix = "") => columns.map(({ name }) => prefix + name).join(", ");
@@ -29,6 +32,7 @@ const dialect: Dialect = {
     `where (${names(key, `${table}.`)}) = (${names(key, "v.")})`,
   contains: (text, part) => sql`strpos(${text}, ${part}) > 0`,
   oneOf: (id, ids) => sql`${id} = any(${sql.param(ids)})`,
+  findTable: (name) => `select 1 where to_regclass('${name}') is not null`,
   clock: sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`,
 };
 
@@ -37,11 +41,12 @@ const local = (settings: Record<string, string>) =>
     .map(([name, value]) => `set local ${name} = '${value}';`)
     .join("");
 
+// Each timeout is under its lane's patience, so that the server ends a statement before this node gives up on it.
 const BEGIN: Record<Lane, string> = {
   write: `begin isolation level read committed;${local({
-    // Both are off by default, and a paused node would then keep its customers locked for good.
+    // Without it, a paused node would keep its customers locked for good.
     idle_in_transaction_session_timeout: "3s",
-    lock_timeout: "4500ms",
+    statement_timeout: "4500ms",
     synchronous_commit: "on",
     // A plan made while a table was nearly empty would go on scanning it as it grows.
     enable_seqscan: "off",
@@ -49,25 +54,30 @@ const BEGIN: Record<Lane, string> = {
     enable_mergejoin: "off",
     jit: "off",
   })}`,
-  read: "begin isolation level repeatable read read only",
+  read: `begin isolation level repeatable read read only;${local({ statement_timeout: "4500ms" })}`,
   report: `begin isolation level repeatable read read only;${local({ statement_timeout: "55s", jit: "off" })}`,
 };
 
 /** How long a silent database is waited for. A lost connection shows at once. */
 const PATIENCE_MS: Record<Lane, number> = { write: 5000, read: 5000, report: 60_000 };
-const CONNECT_MS = 2000;
+const CLOSE_MS = 2000;
+/** A connection that took this long to fail counts as a silence. */
+const SLOW_REFUSAL_MS = 1000;
 /** After a silence, what has queued up behind it fails at once, rather than each batch waiting its own turn. */
 const AFTER_SILENCE_MS = 100;
 const MIGRATION_MS = 3_600_000;
 const MIGRATION_LOCK = 0x6f6e6365;
 
-// Counts, sums and times all fit a double, and arrive as numbers on SQLite too.
-const types = new pg.TypeOverrides();
-types.setTypeParser(pg.types.builtins.INT8, Number);
-types.setTypeParser(pg.types.builtins.NUMERIC, Number);
+const READ_ONLY = "25006";
+/** The session has a prepared statement that this connection did not make, or lacks one that it did. */
+const OTHER_SESSION = ["42P05", "26000"];
+
+const MISSING_RIGHT = `select name from unnest($1::text[]) name, unnest('{select,insert,update,delete}'::text[]) needed
+  where not has_table_privilege(name, needed) limit 1`;
 
 export function openPostgres(url: string, lane: Lane): Connection {
   let client: pg.Client | undefined;
+  let pooled = false;
   let patienceMs = PATIENCE_MS[lane];
   let silentAt = Number.NEGATIVE_INFINITY;
   /** The answer to the latest `begin`, which reads do not wait for. */
@@ -75,7 +85,8 @@ export function openPostgres(url: string, lane: Lane): Connection {
   const statements = new Map<string, { name: string; arrays: ItemType[] }>();
 
   function prepare(text: string) {
-    const statement = { name: `s${statements.size}`, arrays: arraysIn(text) };
+    // Named by its text, so that in whatever session the name is found, it means the same.
+    const statement = { name: createHash("sha1").update(text).digest("base64url"), arrays: arraysIn(text) };
     statements.set(text, statement);
     return statement;
   }
@@ -92,32 +103,31 @@ export function openPostgres(url: string, lane: Lane): Connection {
 
   async function open() {
     if (performance.now() - silentAt < AFTER_SILENCE_MS) throw new Error("PostgreSQL does not answer");
-    const opened = new pg.Client({
-      connectionString: url,
-      connectionTimeoutMillis: CONNECT_MS,
-      fallback_application_name: "oncegate",
-      keepAlive: true,
-      pipeline: true,
-      types,
-    });
-    opened.on("error", () => drop(opened));
     const began = performance.now();
-    await opened.connect().catch((error) => {
-      if (performance.now() - began > CONNECT_MS / 2) giveUp(opened);
+    const opened = await openPrimary(url).catch((error) => {
+      if (performance.now() - began > SLOW_REFUSAL_MS) silentAt = performance.now();
       throw error;
     });
-    client = opened;
+    client = opened.client.on("error", () => drop(opened.client));
+    pooled ||= opened.pooled;
   }
 
   async function query(text: string, values?: Values, name?: string) {
     if (!client) throw new Error("The connection to PostgreSQL was lost");
-    const silence = setTimeout(giveUp, patienceMs, client);
+    const asked = client;
+    const silence = setTimeout(giveUp, patienceMs, asked);
     // Statements that are sent together share a packet.
     const { stream } = client.connection;
     stream.cork();
     process.nextTick(() => stream.uncork());
     try {
-      return await client.query<Values>({ text, values, name, rowMode: "array" });
+      return await client.query<Values>({ text, values, name: pooled ? undefined : name, rowMode: "array" });
+    } catch (error) {
+      const { code = "" } = error as pg.DatabaseError;
+      // The server is no longer the primary, and a new connection may find the one that is.
+      if (code === READ_ONLY && lane === "write") drop(asked);
+      pooled ||= OTHER_SESSION.includes(code);
+      throw withRemedy(error);
     } finally {
       clearTimeout(silence);
     }
@@ -164,13 +174,17 @@ export function openPostgres(url: string, lane: Lane): Connection {
     },
     async lockSchema() {
       patienceMs = MIGRATION_MS;
-      await query(
-        `${local({ lock_timeout: "0", idle_in_transaction_session_timeout: "60s" })} select pg_advisory_xact_lock(${MIGRATION_LOCK})`,
+      await inTransaction(
+        `${local({ statement_timeout: "0", lock_timeout: "0", idle_in_transaction_session_timeout: "60s" })} select pg_advisory_xact_lock(${MIGRATION_LOCK})`,
       );
+    },
+    async assertRights() {
+      const { rows } = await query(MISSING_RIGHT, [Object.values(tables).map(getTableName)]);
+      if (rows[0]) throw withRemedy(new Error(`permission denied for table ${rows[0][0]}`));
     },
     async close() {
       const closing = client;
-      const silence = setTimeout(drop, CONNECT_MS, closing);
+      const silence = setTimeout(drop, CLOSE_MS, closing);
       await closing?.end();
       clearTimeout(silence);
     },

@@ -27,6 +27,7 @@ const dialect: Dialect = {
   contains: (text, part) => sql`instr(${text}, ${part}) > 0`,
   oneOf: (id, ids) =>
     sql`${id} in (select value from json_each(${sql.param(ids, { mapToDriverValue: JSON.stringify })}))`,
+  findTable: (name) => `select 1 from sqlite_schema where name = '${name}'`,
   clock: sql`null`,
 };
 

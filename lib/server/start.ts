@@ -54,6 +54,8 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
   runtime.loop.add(...services(runtime));
   try {
     await assertPlansExist(runtime);
+    const fault = await runtime.counters.findFault?.();
+    if (fault) throw new SetupError(`Redis cannot count calls: ${fault}`);
   } catch (error) {
     await stopRuntime(runtime);
     throw error;

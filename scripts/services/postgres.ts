@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { chown, mkdtemp, realpath } from "node:fs/promises";
+import { chown, mkdtemp, readFile, realpath, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
@@ -23,27 +23,42 @@ export const POSTGRES: Program = {
 export interface PostgresOptions {
   /** Server settings, such as `{ fsync: "off" }`. Durability is PostgreSQL's default unless they change it. */
   settings?: Record<string, string>;
+  /** The URL of a server to follow as a standby, in place of a new cluster. */
+  standbyOf?: string;
+  /** Turns TLS on with these files. */
+  certificate?: { cert: string; key: string };
 }
 
 /** Starts a new cluster. The service's URL names its empty database `postgres`. */
-export async function startPostgres({ settings }: PostgresOptions = {}): Promise<Service> {
+export async function startPostgres({ settings, standbyOf, certificate }: PostgresOptions = {}): Promise<Service> {
   const command = await realpath(await ensureProgram(POSTGRES));
-  // PostgreSQL refuses to run as root, and root's own temporary folder may be closed to other users.
-  const user = isRoot ? await nobody() : undefined;
-  const folder = await mkdtemp(join(user ? "/tmp" : tmpdir(), "oncegate-postgres-"));
-  if (user) await chown(folder, user.uid, user.gid);
+  const { folder, user } = await unprivilegedFolder("postgres");
+  const run = (tool: string, ...args: string[]) =>
+    execute(join(dirname(command), tool), [...args, "--no-sync", "-D", folder], { cwd: folder, ...user });
 
-  const initdb = ["--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync", folder];
-  await execute(join(dirname(command), "initdb"), initdb, { cwd: folder, ...user });
+  if (standbyOf) await run("pg_basebackup", "--dbname", standbyOf, "--write-recovery-conf", "--checkpoint=fast");
+  else await run("initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C");
+  for (const [name, file] of certificate
+    ? Object.entries({ "server.crt": certificate.cert, "server.key": certificate.key })
+    : []) {
+    await writeFile(join(folder, name), await readFile(file), { mode: 0o600 });
+    if (user) await chown(join(folder, name), user.uid, user.gid);
+  }
 
-  const all = { listen_addresses: "127.0.0.1", unix_socket_directories: "", max_connections: "300", ...settings };
+  const all = {
+    listen_addresses: "127.0.0.1",
+    unix_socket_directories: "",
+    max_connections: "300",
+    ssl: certificate ? "on" : "off",
+    ...settings,
+  };
   return startService({
     command,
     args: (port) => ["-D", folder, "-p", String(port), ...Object.entries(all).map((pair) => `--${pair.join("=")}`)],
     url: (port) => `postgres://postgres@127.0.0.1:${port}/postgres`,
     folder,
     options: user,
-    ready: /ready to accept connections/,
+    ready: /ready to accept (read.only )?connections/,
     stopSignal: "SIGINT",
   });
 }
@@ -64,6 +79,14 @@ export async function createDatabaseOn(serverUrl: string): Promise<string> {
     await client.end();
   }
   return new URL(`/${name}`, serverUrl).href;
+}
+
+/** PostgreSQL and PgBouncer refuse to run as root, and root's own temporary folder may be closed to other users. */
+export async function unprivilegedFolder(name: string) {
+  const user = isRoot ? await nobody() : undefined;
+  const folder = await mkdtemp(join(user ? "/tmp" : tmpdir(), `oncegate-${name}-`));
+  if (user) await chown(folder, user.uid, user.gid);
+  return { folder, user };
 }
 
 async function nobody(): Promise<{ uid: number; gid: number }> {
