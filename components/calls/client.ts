@@ -1,4 +1,5 @@
 import { queryString } from "@/components/ui/paths";
+import { withStartTime } from "@/components/ui/range";
 
 /** The shape of `TypesOf` a table of calls. */
 export type CallTypes<Calls> = Record<keyof Calls, { args: unknown; output: unknown; item: unknown }>;
@@ -28,7 +29,7 @@ interface Server {
 
 function toRequest(server: Server, name: string, args: object) {
   const [method = "", pattern = ""] = name.split(" ");
-  const input = new Map(Object.entries(args));
+  const input = new Map(Object.entries(withStartTime(args)));
   const path = pattern.replace(/:(\w+)/g, (_, param) => {
     const value = input.get(param);
     input.delete(param);
@@ -75,7 +76,8 @@ export function createClient<Calls extends CallTypes<Calls>>(server: Server) {
     const response = await send(server, name, { ...args, format: "csv" });
     const link = document.createElement("a");
     link.download = /filename="([^"]+)"/.exec(response.headers.get("content-disposition") ?? "")?.[1] ?? "export.csv";
-    link.href = URL.createObjectURL(await response.blob());
+    // Without a byte order mark, Excel reads the file in the system's own encoding.
+    link.href = URL.createObjectURL(new Blob(["\ufeff", await response.blob()], { type: "text/csv" }));
     link.click();
     URL.revokeObjectURL(link.href);
   }

@@ -5,9 +5,11 @@ import { type ReactNode, useState } from "react";
 import { CallError } from "./client";
 
 function createClient() {
-  // A session that has ended shows first as some other call's 401. Reading it again leads to the sign-in page.
+  // A session that has ended, or has lost its role, can show first as some other call's refusal.
   const onError = (error: Error) => {
-    if (error instanceof CallError && error.status === 401) client.invalidateQueries({ queryKey: ["GET /session"] });
+    if (error instanceof CallError && [401, 403].includes(error.status)) {
+      client.invalidateQueries({ queryKey: ["GET /session"] });
+    }
   };
   const client: QueryClient = new QueryClient({
     queryCache: new QueryCache({ onError }),

@@ -3,12 +3,13 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useRef } from "react";
 import { toast } from "sonner";
+import { showRefusal } from "@/components/ui/refusal";
 import { type CallError, type CallTypes, type Client, newIdempotencyKey } from "./client";
 
 export function writeHook<Calls extends CallTypes<Calls>>({ call }: Client<Calls>) {
   /**
    * A write, after which everything on the page is read again. `mutateAsync` rejects, for a Form or a Confirm to show
-   * why; `mutate` shows its failure as a toast. `success` is the toast for a success.
+   * why; `mutate` shows its failure as a toast that stays. `success` is the toast for a success.
    */
   function useWrite<Name extends Exclude<keyof Calls & string, `GET ${string}`>>(
     name: Name,
@@ -33,7 +34,7 @@ export function writeHook<Calls extends CallTypes<Calls>>({ call }: Client<Calls
       onSettled: () => void client.invalidateQueries(),
     });
     const mutate: typeof mutation.mutate = (...[args, options]) =>
-      mutation.mutate(args as Calls[Name]["args"], { onError: ({ message }) => toast.error(message), ...options });
+      void mutation.mutateAsync(args as Calls[Name]["args"], options).catch(showRefusal);
     return { ...mutation, mutate };
   }
 

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { ROLES, type Role } from "@/lib/ops/vocabulary";
 import { useOps } from "./hooks";
 
-export const useSession = () => useOps("GET /session", undefined, { staleMs: 60_000 });
+export const useSession = () => useOps("GET /session", undefined, { staleMs: 5000 });
 
 export const useActor = () => useSession().data?.actor ?? null;
 

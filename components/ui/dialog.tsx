@@ -2,10 +2,11 @@
 
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import { type FormEvent, type ReactNode, useRef, useState } from "react";
-import { Button, IconButton } from "./button";
+import { type ReactNode, useRef, useState } from "react";
+import { IconButton } from "./button";
 import { cx } from "./cx";
-import { Callout } from "./states";
+import { FormStatusContext, useRefusalOnRemoval } from "./refusal";
+import { Form, type FormProps } from "./submit";
 
 export interface DialogProps {
   title: ReactNode;
@@ -28,6 +29,7 @@ function Sheet({
   className,
 }: DialogProps & { className: string }) {
   const [triggered, setTriggered] = useState(false);
+  const formStatus = useRefusalOnRemoval(triggered);
   // Radix gives the focus back only to a trigger of its own.
   const opener = useRef<Element>(null);
   const close = () => {
@@ -66,7 +68,9 @@ function Sheet({
               </Radix.Description>
             )}
           </div>
-          {typeof children === "function" ? children(close) : children}
+          <FormStatusContext value={formStatus}>
+            {typeof children === "function" ? children(close) : children}
+          </FormStatusContext>
           <IconButton label="Close" icon={X} onClick={close} className="absolute top-4 right-3" />
         </Radix.Content>
       </Radix.Portal>
@@ -85,55 +89,14 @@ export const SidePanel = (props: DialogProps) => (
   <Sheet className="inset-y-0 right-0 w-full max-w-2xl border-l bg-canvas" {...props} />
 );
 
-export interface FormProps {
-  /** The submit button's words: say what it does. */
-  action: string;
-  danger?: boolean;
-  disabled?: boolean;
-  /** Gets the named controls' values. A rejection is shown in the form. */
-  onSubmit(values: Record<string, string>): unknown;
-  onCancel?(): void;
-  children?: ReactNode;
-}
-
-/** Fields, the error of the last try, and the buttons. */
-export function Form({ action, danger, disabled, onSubmit, onCancel, children }: FormProps) {
-  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
-  async function submit(event: FormEvent<HTMLFormElement>) {
-    event.preventDefault();
-    event.stopPropagation();
-    const values = [...new FormData(event.currentTarget)].map(([name, value]) => [name, String(value)]);
-    setState({ busy: true });
-    try {
-      await onSubmit(Object.fromEntries(values));
-      setState({});
-    } catch (error) {
-      setState({ error: error instanceof Error ? error.message : String(error) });
-    }
-  }
-  return (
-    // Sent before the page's script has loaded, a GET would put a password in the URL.
-    <form method="post" onSubmit={submit} className="grid grid-cols-1 gap-4">
-      {children}
-      {error && <Callout tone="bad">{error}</Callout>}
-      <div className="flex justify-end gap-2">
-        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-        <Button type="submit" variant={danger ? "danger" : "primary"} busy={busy} disabled={disabled}>
-          {action}
-        </Button>
-      </div>
-    </form>
-  );
-}
-
 /** A confirmation, with fields or without. It closes once `onSubmit` has succeeded. */
 export function Confirm(props: Omit<DialogProps, "children"> & Omit<FormProps, "onCancel">) {
-  const { action, danger, disabled, onSubmit, children, ...dialog } = props;
+  const { action, danger, disabled, edit, onSubmit, children, ...dialog } = props;
   return (
     <Dialog {...dialog}>
       {(close) => (
         <Form
-          {...{ action, danger, disabled }}
+          {...{ action, danger, disabled, edit }}
           onCancel={close}
           onSubmit={async (values) => {
             await onSubmit(values);

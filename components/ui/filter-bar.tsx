@@ -5,39 +5,16 @@ import { Popover } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "./button";
 import { cx } from "./cx";
-import { Form } from "./dialog";
-import { Field, Input, type Option, toOption } from "./form";
-import { formatMinute, humanize } from "./format";
+import { describeFilter, type FilterField, labelOf, toField } from "./filter-fields";
+import { Field, Input } from "./form";
 import { Choices } from "./menu";
-import { type Site, useSite } from "./site";
+import { RangeControl } from "./range-control";
+import { useSite } from "./site";
+import { Form } from "./submit";
 import type { Filters } from "./use-filters";
-import { shortId } from "./values";
-
-export interface FilterField<Name extends string = string> {
-  /** `api`, `customer` and `since` (a time range, with `until`) have controls of their own. */
-  name: Name;
-  label?: string;
-  /** Without these, it takes text. */
-  options?: readonly Option[];
-  placeholder?: string;
-}
-
-/** Options for a list of names such as OUTCOMES. */
-export const optionsOf = (names: readonly string[]) => names.map((value) => ({ value, label: humanize(value) }));
-
-const LABELS: Record<string, string> = { api: "API", api_key: "API key", key: "Idempotency key", since: "Time" };
 
 /** These have the same place on every page: the last of them comes first. */
 const LEADING = ["customer", "api", "since"];
-
-const RANGES = [
-  { value: "15m", label: "Last 15 minutes" },
-  { value: "1h", label: "Last hour" },
-  { value: "6h", label: "Last 6 hours" },
-  { value: "24h", label: "Last 24 hours" },
-  { value: "7d", label: "Last 7 days" },
-  { value: "30d", label: "Last 30 days" },
-];
 
 interface FilterBarProps<Name extends string> {
   filters: Filters<Name>;
@@ -50,7 +27,7 @@ export function FilterBar<Name extends string>({ filters, fields, children }: Fi
   const apis = useSite().apis.map(({ name }) => name);
   const all: Filters = filters;
   const shown = fields
-    .map((field): FilterField => (typeof field === "string" ? { name: field } : field))
+    .map(toField)
     .filter(({ name }) => name !== "api" || apis.length > 1 || all.values.api)
     .map((field) => (field.name === "api" ? { options: apis, ...field } : field))
     .sort((a, b) => LEADING.indexOf(b.name) - LEADING.indexOf(a.name));
@@ -69,25 +46,12 @@ export function FilterBar<Name extends string>({ filters, fields, children }: Fi
   );
 }
 
-function describeRange({ since, until }: Filters["values"]): string | undefined {
-  const time = (text: string) => (Number.isNaN(Date.parse(text)) ? text : formatMinute(text));
-  if (until) return since ? `${time(since)} to ${time(until)}` : `Until ${time(until)}`;
-  return since && (RANGES.find(({ value }) => value === since)?.label ?? `Since ${time(since)}`);
-}
-
-function describe({ name, options }: FilterField, values: Filters["values"], { customers }: Site): ReactNode {
-  if (name === "since") return describeRange(values);
-  const value = values[name];
-  if (!value) return undefined;
-  if (name === "customer" && customers) return <customers.Name id={value} />;
-  return options?.map(toOption).find((option) => option.value === value)?.label ?? shortId(value);
-}
-
 function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   const [open, setOpen] = useState(false);
-  const { name, options, placeholder, label = LABELS[name] ?? humanize(name) } = field;
+  const { name, options, placeholder } = field;
+  const label = labelOf(field);
   const site = useSite();
-  const chosen = describe(field, filters.values, site);
+  const chosen = describeFilter(field, filters.values, site);
   const removable = filters.given(name) || (name === "since" && filters.given("until"));
   const set: Filters["set"] = (changes) => {
     filters.set(changes);
@@ -96,8 +60,7 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   const pick = (value: string | null) => set({ [name]: value, ...(name === "since" && { until: null }) });
 
   function control() {
-    if (name === "since")
-      return <RangeControl query={filters.query} value={filters.values.since} pick={pick} set={set} />;
+    if (name === "since") return <RangeControl values={filters.values} set={set} />;
     if (name === "customer" && site.customers) return <site.customers.Picker api={filters.values.api} onPick={pick} />;
     if (options) return <Choices label={label} options={options} value={filters.values[name]} onPick={pick} />;
     return (
@@ -150,39 +113,5 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
         </Popover.Content>
       </Popover.Portal>
     </Popover.Root>
-  );
-}
-
-/** As a datetime-local input wants it. */
-function localInput(time: string | undefined): string | undefined {
-  const date = new Date(time ?? "");
-  if (Number.isNaN(date.getTime())) return undefined;
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
-}
-
-function RangeControl({
-  query,
-  value,
-  pick,
-  set,
-}: Pick<Filters, "query" | "set"> & { value?: string; pick(value: string): void }) {
-  function apply({ since, until }: Record<string, string>) {
-    if (since && until && since >= until) throw new Error("The end must be after the start.");
-    set({ since: since && new Date(since).toISOString(), until: until && new Date(until).toISOString() });
-  }
-  return (
-    <>
-      <Choices label="Time" options={RANGES} value={value} onPick={pick} />
-      <div className="border-t p-3">
-        <Form action="Apply" onSubmit={apply}>
-          <Field label="From">
-            <Input type="datetime-local" name="since" defaultValue={localInput(query.since)} />
-          </Field>
-          <Field label="To" hint="In your local time.">
-            <Input type="datetime-local" name="until" defaultValue={localInput(query.until)} />
-          </Field>
-        </Form>
-      </div>
-    </>
   );
 }

@@ -1,6 +1,7 @@
 /** What the dashboard and the portal are made of. `TimeChart` is imported from ./chart, so that only its pages load Recharts. */
 export { toast } from "sonner";
 export * from "./badge";
+export * from "./bulk-action";
 export * from "./button";
 export * from "./code";
 export * from "./copy";
@@ -10,6 +11,7 @@ export * from "./dialog";
 export * from "./facts";
 export * from "./figures";
 export * from "./filter-bar";
+export { type FilterField, optionsOf } from "./filter-fields";
 export * from "./form";
 export * from "./format";
 export * from "./list";
@@ -21,6 +23,7 @@ export * from "./secret-form";
 export * from "./segmented";
 export * from "./site";
 export * from "./states";
+export * from "./submit";
 export * from "./table";
 export type { Column } from "./table-row";
 export * from "./tones";

@@ -3,7 +3,7 @@
 import { useState } from "react";
 import { Button } from "./button";
 import { Secret } from "./code";
-import { Form, type FormProps } from "./dialog";
+import { Form, type FormProps } from "./submit";
 
 interface SecretFormProps extends Pick<FormProps, "action" | "children"> {
   /** What the secret is, such as "API key". */

@@ -6,6 +6,7 @@ import type { Incoming } from "../base/http/message.ts";
 import { parseTarget } from "../base/http/paths.ts";
 import { formatSize, KIB, MIB } from "../base/util/units.ts";
 import type { DeclaredCall } from "./declare.ts";
+import { plainIssue } from "./issues.ts";
 
 /** What anyone may send is kept small, since nothing else bounds how many do so at once. */
 const maxBodyBytes = ({ role }: DeclaredCall) => (role === "anyone" ? 16 * KIB : MIB);
@@ -26,9 +27,7 @@ export async function readInput(call: DeclaredCall, incoming: Incoming, params: 
   assertStorable(params, []);
   assertStorable(given, []);
 
-  const result = call.input.safeParse(given, {
-    error: (issue) => (issue.input === undefined ? "Required" : undefined),
-  });
+  const result = call.input.safeParse(given, { error: plainIssue });
   if (!result.success) throw Problem.invalid(result.error.issues.flatMap((issue) => fieldErrors(call, issue)));
   return { given, input: result.data, format };
 }
