@@ -1,0 +1,43 @@
+import { MIB } from "../util/units.ts";
+import { GrowingBuffer } from "./growing-buffer.ts";
+import { JsonOutline } from "./json-outline.ts";
+
+export const MAX_EVENT_BYTES = 4 * MIB;
+
+/** The data of one event, gathered as it arrives. Past `MAX_EVENT_BYTES`, only its outline is kept. */
+export class EventData {
+  /** Nearly every event comes in one piece, which is decoded at once and never copied. */
+  #text: string | null = null;
+  readonly #pieces = new GrowingBuffer();
+  #outline: JsonOutline | null = null;
+
+  get isEmpty(): boolean {
+    return this.#text === null && this.#pieces.length === 0 && this.#outline === null;
+  }
+
+  get isOutline(): boolean {
+    return this.#outline !== null;
+  }
+
+  /** `endsLine`: the piece doesn't stop in the middle of a character. */
+  append(chunk: Buffer, start: number, end: number, endsLine: boolean): void {
+    if (endsLine && this.isEmpty && end - start <= MAX_EVENT_BYTES) {
+      this.#text = chunk.toString("utf8", start, end);
+      return;
+    }
+    if (this.#text !== null) this.#pieces.append(Buffer.from(this.#text));
+    this.#text = null;
+    if (!this.#outline && this.#pieces.length + end - start > MAX_EVENT_BYTES) {
+      this.#outline = new JsonOutline();
+      this.#outline.append(this.#pieces.take());
+    }
+    (this.#outline ?? this.#pieces).append(chunk, start, end);
+  }
+
+  /** Also makes way for the next event. */
+  take(): string {
+    const text = this.#text ?? this.#outline?.text() ?? this.#pieces.take().toString();
+    this.#text = this.#outline = null;
+    return text;
+  }
+}

@@ -1,0 +1,55 @@
+import { KIB, MIB } from "../util/units.ts";
+import { GrowingBuffer } from "./growing-buffer.ts";
+
+const MAX_MEMBER_BYTES = 16 * KIB;
+const MAX_OUTLINE_BYTES = MIB;
+
+const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('"\\[]');
+const NULL = Buffer.from("null");
+
+/**
+ * Copies JSON that is too large to keep, with `null` in place of each long string and each long array. What is left is
+ * the objects and their small members, which is where a count of tokens or pages is.
+ */
+export class JsonOutline {
+  readonly #outline = new GrowingBuffer();
+  #inString = false;
+  #escaped = false;
+  #openArrays = 0;
+  /** Where in the outline the outermost open string or array starts. */
+  #memberStart = 0;
+  #skipping = false;
+
+  append(chunk: Buffer, start = 0, end = chunk.length): void {
+    const outline = this.#outline;
+    for (let i = start; i < end && outline.length <= MAX_OUTLINE_BYTES; i++) {
+      const byte = chunk[i] as number;
+      if (!this.#inMember) this.#memberStart = outline.length;
+      this.#follow(byte);
+      if (this.#skipping) this.#skipping = this.#inMember;
+      else if (outline.length - this.#memberStart < MAX_MEMBER_BYTES) outline.push(byte);
+      else {
+        outline.length = this.#memberStart;
+        outline.append(NULL);
+        this.#skipping = this.#inMember;
+      }
+    }
+  }
+
+  /** If even the outline was too large, this is only its beginning, and so is no JSON. */
+  text(): string {
+    return this.#outline.take().toString();
+  }
+
+  get #inMember(): boolean {
+    return this.#inString || this.#openArrays > 0;
+  }
+
+  #follow(byte: number): void {
+    if (this.#escaped) this.#escaped = false;
+    else if (byte === QUOTE) this.#inString = !this.#inString;
+    else if (this.#inString) this.#escaped = byte === BACKSLASH;
+    else if (byte === OPEN_ARRAY) this.#openArrays++;
+    else if (byte === CLOSE_ARRAY) this.#openArrays--;
+  }
+}

@@ -1,0 +1,19 @@
+import { expect, test } from "vitest";
+import { costOf, roundUp, shiftDecimal, splitDecimal, sumDecimals } from "./decimal.ts";
+
+test("costs are exact, and written without an exponent or trailing zeros", () => {
+  expect(costOf(3, 0.1, 1)).toBe("0.3");
+  expect(costOf(1, 1.5e-7, 1_000_000)).toBe("0.00000000000015");
+  expect(costOf(12, 0.25, 1)).toBe("3");
+  expect(sumDecimals(["0.1", 0.2, "0.70"])).toBe("1");
+  expect(shiftDecimal("0.027", 2)).toBe("0.00027");
+});
+
+test("sixty seconds at 1 a minute come to a whole unit, one second at a time", () => {
+  expect(splitDecimal(sumDecimals(Array(60).fill(costOf(1, 1, 60)))).whole).toBe(1);
+  expect(splitDecimal(sumDecimals(Array(3).fill(costOf(20, 1, 60)))).whole).toBe(1);
+});
+
+test("only a fraction is rounded up", () => {
+  expect(["0", "0.0001", "7", "7.5"].map(roundUp)).toEqual([0, 1, 7, 8]);
+});
