@@ -33,7 +33,8 @@ describe.each(Object.keys(CONTRACTS))("under the contract %s", (name) => {
     expect(invalid).toMatchObject({ kind: "validation_error", status: 400, attempts: 1 });
     expect(invalid.message).toMatch(/^size: /);
     const unpaid = await failureOf(client.post("/orders", { size: 1 }));
-    expect(unpaid).toMatchObject({ kind: "insufficient_credits", status: 402, attempts: 1 });
+    const status = name === "openai" ? 429 : 402;
+    expect(unpaid).toMatchObject({ kind: "insufficient_credits", status, attempts: 1 });
   });
 });
 

@@ -8,6 +8,8 @@ import type { ApiConfig } from "./types.ts";
 
 const { amount, either, name, isString } = field;
 
+const counts = z.array(name).min(1).optional();
+
 const pool = z
   .strictObject({
     limit: amount,
@@ -17,21 +19,30 @@ const pool = z
       .refine((ms) => ms <= HOUR, "A window is at most an hour; for a longer allowance, use a quota")
       .refine((ms) => ms % SECOND === 0, "Must be whole seconds")
       .prefault("1m"),
+    counts,
   })
-  .transform(({ limit, burst, window }) => ({ limit, burst: burst ?? null, windowMs: window }));
+  .refine(({ burst, counts }) => !(burst && counts), "A pool that counts quantities cannot have a burst")
+  .transform(({ burst, window, ...rest }) => ({ ...rest, burst: burst ?? null, windowMs: window }));
 
 const quota = z
   .preprocess(
     (value) => (typeof value === "number" ? { limit: value } : value),
-    z.strictObject({ limit: amount, per: z.literal("month").optional() }),
+    z.strictObject({ limit: amount, per: z.literal("month").optional(), counts }),
   )
-  .transform(({ limit, per }) => ({ limit, monthly: per === "month" }));
+  .transform(({ per, ...rest }) => ({ ...rest, monthly: per === "month" }));
 
 const plan = z.strictObject({
   billing: z.enum(["prepaid", "postpaid"]).default("prepaid"),
   listed: z.boolean().default(false),
   grant: amount.default(0),
-  pools: z.record(name, pool).default({}),
+  pools: z
+    .record(name, pool)
+    .refine(
+      ({ standard, write }) => !standard?.counts && !write?.counts,
+      'The pools "standard" and "write" count calls. Give one that counts quantities another name, such as "tokens"',
+    )
+    .default({}),
+  concurrency: z.int().min(1).optional(),
   quotas: z.record(name, quota).default({}),
 });
 
@@ -113,10 +124,13 @@ function* mistakesIn(route: Route, { upstream, plans }: Pick<z.output<typeof opt
   if (!isRouteName(route.name)) yield 'Name a route like "POST /v1/orders", "GET /v1/orders/:id" or "ALL /files/*"';
   if (!route.handler && !upstream) yield "It has no handler, and the API has no upstream to send it to";
   for (const [planName, { pools, quotas }] of Object.entries(plans)) {
-    if (route.pool && Object.keys(pools).length > 0 && !Object.hasOwn(pools, route.pool)) {
+    if (route.pool && pools[route.pool]?.counts) {
+      yield `It names the pool "${route.pool}", which counts quantities, as every metered call does without naming it`;
+    } else if (route.pool && Object.values(pools).some(({ counts }) => !counts) && !Object.hasOwn(pools, route.pool)) {
       yield `It names the pool "${route.pool}", which the plan "${planName}" lacks`;
     }
     for (const quotaName of Object.keys(route.quota ?? {})) {
+      if (quotas[quotaName]?.counts) yield `It names the quota "${quotaName}", which counts what meters report`;
       if (!Object.hasOwn(quotas, quotaName))
         yield `It names the quota "${quotaName}", which the plan "${planName}" lacks`;
     }

@@ -60,6 +60,7 @@ const changes = section({
     echoKey: z.boolean(),
     retryAfter: z.union([z.literal("any"), z.array(status)]),
     errorType: z.string(),
+    withheld: z.array(headerName),
   }),
   errors: z.partialRecord(
     z.enum([...ERROR_CODES, "rate_limit_unavailable"]),

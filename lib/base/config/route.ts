@@ -2,6 +2,7 @@ import { METHODS } from "node:http";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
 import { amount, bodySize, callable, duration, either, isFunction, name, timeout } from "./fields.ts";
+import { meterSchema } from "./meter.ts";
 import type { RouteConfig } from "./types.ts";
 
 type Callback<Name extends keyof RouteConfig> = Extract<RouteConfig[Name], (...args: never[]) => unknown>;
@@ -20,13 +21,14 @@ const job = z
   })
   .transform((job) => ({ type: job.type, estimateMs: job.estimate, timeoutMs: job.timeout, backoffMs: job.backoff }));
 
-const NOT_PUBLIC = ["pool", "price", "quota", "key", "once", "job"] as const;
+const NOT_PUBLIC = ["pool", "price", "meter", "quota", "key", "once", "job"] as const;
 
 export const routeSchema = z
   .strictObject({
     handler: callable<Callback<"handler">>(),
     pool: name,
     price: either(isFunction, callable<Callback<"price">>(), amount),
+    meter: meterSchema,
     quota: either(
       isFunction,
       callable<Callback<"quota">>(),
@@ -34,6 +36,7 @@ export const routeSchema = z
     ),
     key: z.enum(["required", "optional"]),
     retrySafe: z.boolean(),
+    onHangUp: z.enum(["finish", "stop"]),
     timeout,
     maxBody: bodySize,
     body: validator,
@@ -54,8 +57,9 @@ export const routeSchema = z
     for (const option of NOT_PUBLIC) {
       if (route.public && route[option]) refuse(option, `A public route has no customer, so it cannot have ${option}`);
     }
+    if (route.meter && route.price !== undefined) refuse("meter", "A route cannot have both price and meter");
     if (route.job && route.once) refuse("once", "A route cannot have both once and job");
-    if (route.job?.backoffMs?.length && !route.retrySafe) {
+    if (route.job?.backoffMs?.length && !(route.retrySafe ?? route.meter?.readerName)) {
       refuse("job", "Failed attempts run again, so a job needs retrySafe: true, or backoff: [] for a single attempt");
     }
   });
@@ -87,14 +91,17 @@ export function resolveRoute(
   defaults: Pick<Route, "timeoutMs" | "maxBodyBytes">,
 ): Route {
   const [method = "", path = ""] = name.split(" ");
-  const { handler, body, check, once, fingerprint, price, quota } = options;
+  const { handler, body, check, once, fingerprint, price, quota, meter } = options;
+  const rules = [handler, check, once, fingerprint, price, quota, meter?.rates, meter?.estimate, meter?.label];
   return {
+    // Asking a model again does no harm, and nobody wants the rest of an answer that they stopped.
+    ...(meter?.readerName && { retrySafe: true, onHangUp: "stop" }),
     ...options,
     name,
     method,
     path,
     timeoutMs: timeout ?? defaults.timeoutMs,
     maxBodyBytes: maxBody ?? defaults.maxBodyBytes,
-    readsBody: body !== undefined || [handler, check, once, fingerprint, price, quota].some(isFunction),
+    readsBody: body !== undefined || Boolean(meter?.readerName) || rules.some(isFunction),
   };
 }

@@ -3,6 +3,7 @@ import type { ContractName } from "../contracts/index.ts";
 import type { ContractChanges } from "../contracts/types.ts";
 import type { Page } from "../util/cursor.ts";
 import type { Duration, Size } from "../util/units.ts";
+import type { MeterConfig } from "./meter.ts";
 
 type Awaitable<Value> = Value | Promise<Value>;
 type AnyBody = Record<string, unknown>;
@@ -60,8 +61,10 @@ export interface HandlerResult {
   /** Sent as JSON. */
   body?: unknown;
   headers?: Record<string, string | number | string[]>;
-  /** To charge less than the price. */
+  /** To charge less than the price. A fraction of a unit is carried to the customer's next charge. */
   charge?: number;
+  /** On a metered route, what was used. */
+  usage?: Record<string, number | undefined>;
   /** To use less of a quota than was reserved, or with a negative amount to give some back. */
   quota?: Record<string, number>;
 }
@@ -83,12 +86,16 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   pool?: string;
   /** Whole units, reserved in full and charged on a success. A function must be pure. */
   price?: number | ((ctx: Context<Body, Query>) => number);
+  /** In place of `price`: charges for what a call used. */
+  meter?: MeterConfig<Body, Query>;
   /** How much of each quota to reserve. A function must be pure. */
   quota?: Record<string, number> | ((ctx: Context<Body, Query>) => Record<string, number>);
   /** Whether a call needs an idempotency key. The contract gives the default. */
   key?: "required" | "optional";
   /** A rerun does no harm, so an uncertain ending or a 5xx is run again on a retry. */
   retrySafe?: boolean;
+  /** What becomes of a stream without a key when its caller leaves. Default `finish`, or `stop` for an LLM's meter. */
+  onHangUp?: "finish" | "stop";
   timeout?: Duration;
   maxBody?: Size;
   body?: StandardSchemaV1<unknown, Body>;
@@ -121,9 +128,11 @@ export interface PlanConfig {
   listed?: boolean;
   /** A new customer's starting balance. */
   grant?: number;
-  /** Calls per window (default `1m`), and with `burst` per second. */
-  pools?: Record<string, { limit: number; burst?: number; window?: Duration }>;
-  quotas?: Record<string, number | { limit: number; per?: "month" }>;
+  /** Calls per window (default `1m`), and with `burst` per second. With `counts`, metered quantities. */
+  pools?: Record<string, { limit: number; burst?: number; window?: Duration; counts?: string[] }>;
+  quotas?: Record<string, number | { limit: number; per?: "month"; counts?: string[] }>;
+  /** The most operations that a customer may have running, jobs aside. */
+  concurrency?: number;
 }
 
 /** Who an existing credential belongs to. */

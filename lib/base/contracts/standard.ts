@@ -38,6 +38,7 @@ export const standard: Contract = {
     echoKey: false,
     retryAfter: "any",
     errorType: "application/problem+json",
+    withheld: [],
   },
   errors: {},
 

@@ -92,6 +92,8 @@ export interface Contract {
     retryAfter: "any" | number[];
     /** The content type of an envelope. */
     errorType: string;
+    /** A backend's headers whose names start with one of these are not passed on. */
+    withheld: string[];
   };
   /** Where this contract differs from the catalog. `{name}` in a code stands for that entry of the error's detail. */
   errors: Partial<Record<ErrorCode | ErrorVariant, { status?: number; code?: string }>>;

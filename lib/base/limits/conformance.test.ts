@@ -26,6 +26,31 @@ describe.each(KINDS)("counters $kind", ({ open }) => {
     });
   });
 
+  describe("a pool that counts quantities", () => {
+    test("refuses an amount that doesn't fit, until enough has been freed", async () => {
+      const rule = newRule({ limit: 100, counts: ["output"] });
+      for (const second of [0, 10, 20]) await admit(counters, rule, T0 + second * 1000, 30);
+      const refused = await admit(counters, rule, T0 + 30_000, 41);
+      expect(refused).toMatchObject({ refusedBy: "window", used: 90, retryAt: T0 + 10_000 + MINUTE });
+      expect(await admit(counters, rule, T0 + 30_000, 10)).toMatchObject({ refusedBy: null, used: 100 });
+    });
+
+    test("gives back to the second that was taken from, and counts an excess from now, past the limit", async () => {
+      const rule = newRule({ limit: 100, counts: ["output"] });
+      const usedAt = async (ms: number) => (await admit(counters, rule, T0 + ms, 101)).used;
+      await admit(counters, rule, T0, 60);
+      await admit(counters, rule, T0 + 10_000, 40);
+      counters.correct(rule, T0 + 20_000, -55, T0);
+      expect(await usedAt(20_000)).toBe(45);
+      counters.correct(rule, T0 + 30_000, 200, T0 + 10_000);
+      expect([await usedAt(30_000), await usedAt(60_000), await usedAt(70_000)]).toEqual([245, 240, 200]);
+
+      // What has left the window by itself is not given back a second time.
+      counters.correct(rule, T0 + 70_000, -40, T0 + 10_000);
+      expect([await usedAt(70_000), await usedAt(90_000)]).toEqual([200, 0]);
+    });
+  });
+
   describe("a sliding window", () => {
     test("frees each slot a window after its call, across the clock's minute", async () => {
       const rule = newRule({ limit: 2 });

@@ -1,4 +1,4 @@
-import type { Counters, Decision, Rule, Usage } from "./types.ts";
+import type { Counters, Decision, Rule, Usage, WhenDown } from "./types.ts";
 import { Window } from "./window.ts";
 
 const OWNERS_PER_SWEEP = 5_000;
@@ -26,8 +26,12 @@ export class LocalCounters implements Counters {
     return this.#byOwner.size;
   }
 
-  admit(rule: Rule, now: number): Decision {
-    return (this.#find(rule) ?? this.#add(rule)).admit(rule, now);
+  admit(rule: Rule, now: number, _whenDown?: WhenDown, amount = 1): Decision {
+    return (this.#find(rule) ?? this.#add(rule)).admit(rule, now, amount);
+  }
+
+  correct(rule: Rule, now: number, by: number, takenAt: number): void {
+    (this.#find(rule) ?? this.#add(rule)).correct(rule, now, by, takenAt);
   }
 
   async usage(rules: Rule[], now: number): Promise<Usage[]> {

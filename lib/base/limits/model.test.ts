@@ -94,3 +94,27 @@ test("both kinds of counter give the same decisions, however the clock jumps", a
   });
   await fc.assert(property, RUNS);
 });
+
+test("both kinds of counter agree on amounts and their corrections", async () => {
+  const both = [openCounters().counters, openCounters({ redisUrl: redisUrl() }).counters];
+  const step = fc.record({
+    gapMs: fc.integer({ min: -6000, max: 6000 }).map((ms) => (ms < -5500 ? ms : Math.abs(ms) >> 2)),
+    amount: fc.integer({ min: 1, max: 50 }),
+    used: fc.option(fc.nat(70)),
+  });
+  const property = fc.asyncProperty(shapes, fc.array(step, { minLength: 20 }), async (shape, steps) => {
+    const rule = newRule({ ...shape, limit: 100, counts: ["output"] });
+    const running: { amount: number; at: number }[] = [];
+    let now = T0;
+    for (const { gapMs, amount, used } of steps) {
+      now += gapMs;
+      const ended = used === null ? undefined : running.shift();
+      for (const counters of both) if (ended) counters.correct(rule, now, (used ?? 0) - ended.amount, ended.at);
+      const [local, shared] = await Promise.all(both.map((counters) => admit(counters, rule, now, amount)));
+      expect(shared).toEqual(local);
+      expect(local?.used).toBeGreaterThanOrEqual(0);
+      if (!local?.refusedBy) running.push({ amount, at: now });
+    }
+  });
+  await fc.assert(property, { ...RUNS, numRuns: 60 });
+});

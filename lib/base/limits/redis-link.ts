@@ -15,7 +15,7 @@ const SCRIPT_SHA = createHash("sha1").update(SCRIPT).digest("hex");
 const probeCheck = (): Check => ({
   rule: { customerId: "probe", apiKeyId: null, pool: "", limit: 1e9, burst: null, windowMs: 1000, window: "fixed" },
   now: Date.now(),
-  counts: true,
+  amount: 1,
 });
 
 function withinTimeout<T>(work: Promise<T>): Promise<T> {

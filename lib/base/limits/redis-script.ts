@@ -1,11 +1,13 @@
 import type { Decision, Rule } from "./types.ts";
 import { CLOCK_SKEW_MS } from "./window.ts";
 
-/** One question for the script: admit a call, or only read its window. */
+/** One question for the script: admit an amount, correct one that was admitted, or with 0 only read the window. */
 export interface Check {
   rule: Rule;
   now: number;
-  counts: boolean;
+  amount: number;
+  /** Only for a correction. */
+  takenAt?: number;
 }
 
 const REFUSALS = [null, "window", "burst"] as const;
@@ -46,37 +48,51 @@ local function firstAbove(column, value)
   return low
 end
 
+local function state() return struct.pack('<dddddd', head, tail, freed, total, latest, inSecond) end
+
 -- Stores the new last bucket and the state, with the buckets before 'live' dropped. HSET comes first because a Redis
 -- that is out of memory refuses only a script's first write, and lets HDEL through.
 local function closeBucketAt(time, live)
   local oldHead, oldTail, index = head, tail, tail
   while index > live and secondOf(bucket(index - 1)[FREE_TIME]) >= secondOf(time) do index = index - 1 end
   head, tail, buckets[index] = live, index + 1, { time, total }
-  local state = struct.pack('<dddddd', head, tail, freed, total, latest, inSecond)
-  redis.call('HSET', key, 'state', state, index, struct.pack('<dd', time, total))
+  redis.call('HSET', key, 'state', state(), index, struct.pack('<dd', time, total))
   redis.call('PEXPIRE', key, windowMs + 2 * SKEW)
   for gone = oldHead, head - 1 do redis.call('HDEL', key, gone) end
   for gone = tail, oldTail - 1 do redis.call('HDEL', key, gone) end
 end
 
-local function decide(now, limit, burst, counts)
+local function giveBack(amount, takenUntil)
+  local first = firstAbove(FREE_TIME, takenUntil - 1)
+  local least = first > head and bucket(first - 1)[TOTAL] or freed
+  for index = first, tail - 1 do
+    local entry = bucket(index)
+    entry[TOTAL] = math.max(least, entry[TOTAL] - amount)
+    total = entry[TOTAL]
+    redis.call('HSET', key, 'state', state(), index, struct.pack('<dd', entry[FREE_TIME], total))
+  end
+end
+
+local function decide(now, limit, burst, amount, takenAt)
   if now < latest - SKEW then
     latest = now
     closeBucketAt(freeTime(now), head)
   end
   local at = math.max(now, latest)
+  if amount < 0 and freeTime(takenAt) > at then giveBack(-amount, freeTime(takenAt)) end
   local live = firstAbove(FREE_TIME, at)
   if live > head then freed = bucket(live - 1)[TOTAL] end
   if secondOf(at) ~= secondOf(latest) then inSecond = 0 end
-  local windowSpent = total - freed >= limit
+  local windowSpent = total - freed + math.max(amount, 1) > limit
   local burstSpent = burst and inSecond >= burst
 
-  if counts and not windowSpent and not burstSpent then
-    total, latest, inSecond = total + 1, at, inSecond + 1
+  if amount > 0 and (takenAt or not (windowSpent or burstSpent)) then
+    total, latest, inSecond = total + amount, at, inSecond + 1
     closeBucketAt(freeTime(at), live)
   end
 
-  local reset = firstAbove(TOTAL, math.max(freed, total - limit))
+  local needed = windowSpent and math.max(amount, 1) or 1
+  local reset = firstAbove(TOTAL, math.max(freed, total + needed - 1 - limit))
   local resetAt = reset < tail and bucket(reset)[FREE_TIME] or freeTime(at)
   local retryAt = math.max(windowSpent and resetAt or now, burstSpent and (secondOf(at) + 1) * 1000 or now)
   return total - freed, resetAt, windowSpent and 1 or burstSpent and 2 or 0, retryAt
@@ -104,15 +120,16 @@ export function keyOf(prefix: string, rule: Rule): string {
 }
 
 export function encodeChecks(checks: Check[]): string {
-  // No burst is `false`, since Lua reads JSON's null as a truthy value.
+  // What is absent is `false`, since Lua reads JSON's null as a truthy value.
   return JSON.stringify(
-    checks.map(({ rule, now, counts }) => [
+    checks.map(({ rule, now, amount, takenAt }) => [
       rule.windowMs,
       rule.window === "fixed",
       now,
       rule.limit,
       rule.burst ?? false,
-      counts,
+      amount,
+      takenAt ?? false,
     ]),
   );
 }

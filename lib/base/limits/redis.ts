@@ -7,8 +7,9 @@ import type { Counters, Decision, Rule, Usage, WhenDown } from "./types.ts";
 const CHECKS_PER_RUN = 100;
 
 interface Waiting extends Check {
-  whenDown: WhenDown;
-  resolve(decision: Decision | null): void;
+  whenDown?: WhenDown;
+  /** Nobody waits for a correction. */
+  resolve?(decision: Decision | null): void;
 }
 
 /** Counters that all nodes share. The decisions of one turn of the event loop travel as one script call. */
@@ -22,19 +23,20 @@ export class RedisCounters implements Counters {
     this.#link = link;
   }
 
-  admit(rule: Rule, now: number, whenDown: WhenDown): Promise<Decision | null> {
-    return new Promise((resolve) => {
-      const waiting = this.#waiting.push({ rule, now, counts: true, whenDown, resolve });
-      if (waiting === CHECKS_PER_RUN) void this.#flush();
-      else if (waiting === 1) setImmediate(() => this.#flush());
-    });
+  admit(rule: Rule, now: number, whenDown: WhenDown, amount = 1): Promise<Decision | null> {
+    return new Promise((resolve) => this.#enqueue({ rule, now, amount, whenDown, resolve }));
+  }
+
+  correct(rule: Rule, now: number, by: number, takenAt: number): void {
+    this.#local.correct(rule, now, by, takenAt);
+    this.#enqueue({ rule, now, amount: by, takenAt });
   }
 
   async usage(rules: Rule[], now: number): Promise<Usage[]> {
     const usage: Usage[] = [];
     // One run at a time, so that a long read never queues ahead of traffic.
     for (let start = 0; start < rules.length; start += CHECKS_PER_RUN) {
-      const checks = rules.slice(start, start + CHECKS_PER_RUN).map((rule) => ({ rule, now, counts: false }));
+      const checks = rules.slice(start, start + CHECKS_PER_RUN).map((rule) => ({ rule, now, amount: 0 }));
       const answers = await this.#link.run(checks);
       if (!answers) return this.#local.usage(rules, now);
       usage.push(...answers.map(({ rule, used, resetAt }) => ({ rule, used, resetAt })));
@@ -58,16 +60,23 @@ export class RedisCounters implements Counters {
     await Promise.all([this.#link.close(), this.#local.close()]);
   }
 
+  #enqueue(check: Waiting): void {
+    const waiting = this.#waiting.push(check);
+    if (waiting === CHECKS_PER_RUN) void this.#flush();
+    else if (waiting === 1) setImmediate(() => this.#flush());
+  }
+
   async #flush(): Promise<void> {
     const calls = this.#waiting;
     if (calls.length === 0) return;
     this.#waiting = [];
 
     const decisions = await this.#link.run(calls);
-    calls.forEach(({ rule, now, whenDown, resolve }, index) => {
+    calls.forEach(({ rule, now, amount, whenDown, resolve }, index) => {
+      if (!resolve) return;
       const shared = decisions?.[index];
-      if (shared?.refusedBy === null) this.#local.admit(rule, now);
-      resolve(shared ?? (whenDown === "local" ? this.#local.admit(rule, now) : null));
+      if (shared?.refusedBy === null) this.#local.admit(rule, now, whenDown, amount);
+      resolve(shared ?? (whenDown === "local" ? this.#local.admit(rule, now, whenDown, amount) : null));
     });
   }
 }

@@ -10,6 +10,8 @@ export interface Rule {
   /** Whole seconds, an hour at most. */
   windowMs: number;
   window: "fixed" | "sliding";
+  /** The metered quantities that this pool counts, in place of calls. */
+  counts?: string[];
 }
 
 /** How much of a window is spent. */
@@ -34,7 +36,9 @@ export type WhenDown = "local" | "refuse";
 
 export interface Counters {
   /** Checks and counts in one atomic step. Null means that the counters are down and `whenDown` is `refuse`. */
-  admit(rule: Rule, now: number, whenDown: WhenDown): Decision | Promise<Decision | null>;
+  admit(rule: Rule, now: number, whenDown: WhenDown, amount?: number): Decision | Promise<Decision | null>;
+  /** Changes the amount that `admit` counted at `takenAt`, whatever the limit. Later decisions of this node see it. */
+  correct(rule: Rule, now: number, by: number, takenAt: number): void;
   /** Reads windows without counting, in the order given. */
   usage(rules: Rule[], now: number): Promise<Usage[]>;
   /** `fallback`: Redis is configured but out of reach. */

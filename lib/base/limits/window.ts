@@ -28,23 +28,21 @@ export class Window {
   #latest = 0;
   #inSecond = 0;
 
-  admit(rule: Rule, now: number): Decision {
+  /** `amount` is 1 for a call, or what a call is expected to use of a pool that counts quantities. */
+  admit(rule: Rule, now: number, amount = 1): Decision {
     const at = this.#timeAt(rule, now);
     const live = this.#firstAbove(this.#freeTimes, at);
     const freed = this.#totalBefore(live);
     const inSecond = secondOf(at) === secondOf(this.#latest) ? this.#inSecond : 0;
-    const windowSpent = this.#total - freed >= rule.limit;
+    const windowSpent = this.#total - freed + amount > rule.limit;
     const burstSpent = rule.burst !== null && inSecond >= rule.burst;
 
     if (!windowSpent && !burstSpent) {
-      this.#dropBefore(live);
-      this.#total += 1;
-      this.#latest = at;
+      this.#add(rule, at, live, amount);
       this.#inSecond = inSecond + 1;
-      this.#closeBucketAt(freeTime(rule, at));
     }
 
-    const resetAt = this.#resetAt(rule, at, freed);
+    const resetAt = this.#resetAt(rule, at, freed, windowSpent ? amount : 1);
     return {
       rule,
       used: this.#total - freed,
@@ -55,10 +53,23 @@ export class Window {
     };
   }
 
+  /** More than was taken counts from now, past the limit if need be. Less is given back, unless it has been freed. */
+  correct(rule: Rule, now: number, by: number, takenAt: number): void {
+    const at = this.#timeAt(rule, now);
+    const takenUntil = freeTime(rule, takenAt);
+    if (by > 0) this.#add(rule, at, this.#firstAbove(this.#freeTimes, at), by);
+    else if (takenUntil > at) {
+      const first = this.#firstAbove(this.#freeTimes, takenUntil - 1);
+      const least = this.#totalBefore(first);
+      for (let i = first; i < this.#totals.length; i++) this.#totals[i] = Math.max(least, (this.#totals[i] ?? 0) + by);
+      this.#total = Math.max(least, this.#total + by);
+    }
+  }
+
   usage(rule: Rule, now: number): Usage {
     const at = this.#timeAt(rule, now);
     const freed = this.#totalBefore(this.#firstAbove(this.#freeTimes, at));
-    return { rule, used: this.#total - freed, resetAt: this.#resetAt(rule, at, freed) };
+    return { rule, used: this.#total - freed, resetAt: this.#resetAt(rule, at, freed, 1) };
   }
 
   hasEnded(now: number): boolean {
@@ -77,9 +88,16 @@ export class Window {
     return Math.max(now, this.#latest);
   }
 
-  /** When one more call fits than does now. Under a lowered limit, that is past the first bucket. */
-  #resetAt(rule: Rule, at: number, freed: number): number {
-    const bucket = this.#firstAbove(this.#totals, Math.max(freed, this.#total - rule.limit));
+  #add(rule: Rule, at: number, firstLive: number, amount: number): void {
+    this.#dropBefore(firstLive);
+    this.#total += amount;
+    this.#latest = at;
+    this.#closeBucketAt(freeTime(rule, at));
+  }
+
+  /** When something is next freed and `amount` fits. Under a lowered limit, that is past the first bucket. */
+  #resetAt(rule: Rule, at: number, freed: number, amount: number): number {
+    const bucket = this.#firstAbove(this.#totals, Math.max(freed, this.#total + amount - 1 - rule.limit));
     return this.#freeTimes[bucket] ?? freeTime(rule, at);
   }
 

@@ -37,8 +37,8 @@ export const KINDS = [
 ];
 
 /** One call, which must be decided by the counters under test and not by a fallback. */
-export async function admit(counters: Counters, rule: Rule, now: number): Promise<Decision> {
-  const decision = await counters.admit(rule, now, "refuse");
+export async function admit(counters: Counters, rule: Rule, now: number, amount = 1): Promise<Decision> {
+  const decision = await counters.admit(rule, now, "refuse", amount);
   if (!decision) throw new Error("The counters are down");
   return decision;
 }
