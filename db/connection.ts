@@ -60,12 +60,12 @@ export interface Connection {
   close(): Promise<void> | void;
 }
 
-/** `write` changes the tables; `read` serves traffic; `report` serves operators, and may take a while. */
-export type Lane = "write" | "read" | "report";
+/** What a connection is for: to change the tables, to read a few rows quickly, or to read for as long as it takes. */
+export type Access = "write" | "read" | "report";
 
 /** Loads only the driver in use. */
-export async function connect(location: Location, lane: Lane): Promise<Connection> {
+export async function connect(location: Location, access: Access): Promise<Connection> {
   return location.dialect === "sqlite"
-    ? (await import("./drivers/sqlite.ts")).openSqlite(location.file, lane)
-    : (await import("./drivers/postgres.ts")).openPostgres(location.url, lane);
+    ? (await import("./drivers/sqlite.ts")).openSqlite(location.file, access)
+    : (await import("./drivers/postgres.ts")).openPostgres(location.url, access);
 }

@@ -2,6 +2,7 @@ import { getTableName } from "drizzle-orm";
 import { Cache, type MutationOption } from "drizzle-orm/cache/core";
 import { storable } from "./columns.ts";
 import type { Connection, Database, Dialect, Values } from "./connection.ts";
+import { ConnectionLost } from "./errors.ts";
 import { RowSet, type RowSetOptions } from "./row-set.ts";
 import type { Operation, Row, Tables } from "./tables/index.ts";
 
@@ -59,16 +60,6 @@ export interface Queries extends ReturnType<typeof createRowSets> {
 export interface Session {
   /** Commits all that `work` did, or nothing. One at a time. */
   transaction<Result>(work: (q: Queries) => Promise<Result>): Promise<Result>;
-}
-
-export class ConnectionLost extends Error {
-  /** It broke during the commit, so the transaction may or may not have committed. */
-  readonly inDoubt: boolean;
-
-  constructor(cause: unknown, inDoubt: boolean) {
-    super("The connection to the database was lost", { cause });
-    this.inDoubt = inDoubt;
-  }
 }
 
 /** Drizzle tells its cache which tables each of its statements writes. This one caches nothing, and only listens. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { getTableName, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/pg-proxy";
 import type pg from "pg";
-import type { Connection, Dialect, Lane, SqlColumn, Values, Write } from "../connection.ts";
+import type { Access, Connection, Dialect, SqlColumn, Values, Write } from "../connection.ts";
 import { encodeArray, type ItemType } from "./postgres-arrays.ts";
 import { openPrimary } from "./postgres-open.ts";
 import { withRemedy } from "./postgres-remedies.ts";
@@ -41,8 +41,8 @@ const local = (settings: Record<string, string>) =>
     .map(([name, value]) => `set local ${name} = '${value}';`)
     .join("");
 
-// Each timeout is under its lane's patience, so that the server ends a statement before this node gives up on it.
-const BEGIN: Record<Lane, string> = {
+// Each timeout is under its connection's patience, so that the server ends a statement before this node gives up on it.
+const BEGIN: Record<Access, string> = {
   write: `begin isolation level read committed;${local({
     // Without it, a paused node would keep its customers locked for good.
     idle_in_transaction_session_timeout: "3s",
@@ -59,7 +59,7 @@ const BEGIN: Record<Lane, string> = {
 };
 
 /** How long a silent database is waited for. A lost connection shows at once. */
-const PATIENCE_MS: Record<Lane, number> = { write: 5000, read: 5000, report: 60_000 };
+const PATIENCE_MS: Record<Access, number> = { write: 5000, read: 5000, report: 60_000 };
 const CLOSE_MS = 2000;
 /** A connection that took this long to fail counts as a silence. */
 const SLOW_REFUSAL_MS = 1000;
@@ -75,10 +75,10 @@ const OTHER_SESSION = ["42P05", "26000"];
 const MISSING_RIGHT = `select name from unnest($1::text[]) name, unnest('{select,insert,update,delete}'::text[]) needed
   where not has_table_privilege(name, needed) limit 1`;
 
-export function openPostgres(url: string, lane: Lane): Connection {
+export function openPostgres(url: string, access: Access): Connection {
   let client: pg.Client | undefined;
   let pooled = false;
-  let patienceMs = PATIENCE_MS[lane];
+  let patienceMs = PATIENCE_MS[access];
   let silentAt = Number.NEGATIVE_INFINITY;
   /** The answer to the latest `begin`, which reads do not wait for. */
   let begun: Promise<unknown> | undefined;
@@ -125,7 +125,7 @@ export function openPostgres(url: string, lane: Lane): Connection {
     } catch (error) {
       const { code = "" } = error as pg.DatabaseError;
       // The server is no longer the primary, and a new connection may find the one that is.
-      if (code === READ_ONLY && lane === "write") drop(asked);
+      if (code === READ_ONLY && access === "write") drop(asked);
       pooled ||= OTHER_SESSION.includes(code);
       throw withRemedy(error);
     } finally {
@@ -154,9 +154,9 @@ export function openPostgres(url: string, lane: Lane): Connection {
     executeEach: async (text, rows) => (await inTransaction(...encode([text, rows]))).rows,
     write,
     async begin() {
-      patienceMs = PATIENCE_MS[lane];
+      patienceMs = PATIENCE_MS[access];
       if (!client) await open();
-      begun = query(BEGIN[lane]);
+      begun = query(BEGIN[access]);
       // The next statement reports it.
       begun.catch(() => {});
       return undefined;

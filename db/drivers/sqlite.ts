@@ -3,7 +3,7 @@ import Sqlite from "better-sqlite3";
 import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
-import type { Connection, Database, Dialect, Lane, SqlColumn, Values, Write } from "../connection.ts";
+import type { Access, Connection, Database, Dialect, SqlColumn, Values, Write } from "../connection.ts";
 import { tables } from "./sqlite-schema.ts";
 import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
 
@@ -49,10 +49,10 @@ function flushLog(log: string): void {
   }
 }
 
-export function openSqlite(file: string, lane: Lane): Connection {
+export function openSqlite(file: string, access: Access): Connection {
   // The timeout is how long a writer waits for another process's transaction, such as the CLI's.
-  const db = new Sqlite(file, { readonly: lane !== "write", timeout: 10_000 });
-  if (lane === "write") {
+  const db = new Sqlite(file, { readonly: access !== "write", timeout: 10_000 });
+  if (access === "write") {
     for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
     flushLog(`${file}-wal`);
   }
@@ -95,7 +95,7 @@ export function openSqlite(file: string, lane: Lane): Connection {
     execute: (text, params) => executeEach(text, [params]),
     // better-sqlite3's own transaction helper refuses async callbacks.
     async begin() {
-      if (lane !== "write") return void statements.memo("begin").run();
+      if (access !== "write") return void statements.memo("begin").run();
       while (writing.has(file)) await writing.get(file);
       statements.memo("begin immediate").run();
       writing.set(

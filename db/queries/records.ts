@@ -18,11 +18,15 @@ const hasKey = (records: Tables["records"]) =>
     eq(records.id, sql.placeholder("id")),
   );
 
-const byKey = prepared(({ db, tables: { records } }) =>
-  db.select({ version: records.version, value: records.value }).from(records).where(hasKey(records)),
-);
+const byKey = prepared(({ db, tables: { records } }) => {
+  const fits = sql`octet_length(${records.value}) <= ${sql.placeholder("maxBytes")}`;
+  const value = sql<string | null>`case when ${fits} then ${records.value} end`;
+  return db.select({ version: records.version, value }).from(records).where(hasKey(records));
+});
 
-export const getRecord = async (q: Queries, key: RecordKey) => (await byKey(q).execute(key))[0];
+/** A value over `maxBytes` comes as null. */
+export const getRecord = async (q: Queries, args: RecordKey & { maxBytes: number }) =>
+  (await byKey(q).execute(args))[0];
 
 const deletion = prepared(({ db, tables: { records } }) => db.delete(records).where(hasKey(records)));
 

@@ -2,14 +2,16 @@ import type { ListOptions, Records } from "../base/config/types.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { decodeCursor, toPage } from "../base/util/cursor.ts";
 import { newId } from "../base/util/ids.ts";
+import { KIB } from "../base/util/units.ts";
 import type { StagedRecords } from "../domain/records/commit.ts";
 import type { Store } from "../store/store.ts";
 
 const MAX_NAME_BYTES = 512;
 const MAX_LIMIT = 1000;
+const MAX_SMALL_VALUE_BYTES = 64 * KIB;
 
 type Key = { collection: string; id: string };
-type Found = { version: string; value: string } | undefined;
+type Found = { version: string; value: string | null } | undefined;
 
 /** `ctx.records` for one attempt: it reads from the store, and keeps its writes for the settling. */
 export class CustomerRecords implements Records {
@@ -27,7 +29,7 @@ export class CustomerRecords implements Records {
     const key = keyOf(collection, id);
     const name = nameOf(key);
     if (!this.#writes.has(name) && !this.#reads.has(name)) {
-      const found = await this.#store.read.getRecord({ customerId: this.#customerId, ...key });
+      const found = await this.#read(key);
       // Of two reads that overlap, the first to return is the one that both see.
       if (!this.#reads.has(name)) this.#reads.set(name, { found, ...key });
     }
@@ -37,7 +39,7 @@ export class CustomerRecords implements Records {
 
   async list<Value>(collection: string, { limit = 50, offset = 0, cursor, where }: ListOptions = {}) {
     const page = { limit: wholeNumber("limit", limit, 1, MAX_LIMIT), scope: `${this.#customerId}/${collection}` };
-    const rows = await this.#store.read.listRecords({
+    const rows = await this.#store.scan.listRecords({
       ...this.#filter(collection, where),
       before: decodeCursor(page.scope, cursor),
       offset: wholeNumber("offset", offset, 0, Number.MAX_SAFE_INTEGER),
@@ -52,7 +54,7 @@ export class CustomerRecords implements Records {
   }
 
   count(collection: string, where?: ListOptions["where"]): Promise<number> {
-    return this.#store.read.countRecords(this.#filter(collection, where));
+    return this.#store.scan.countRecords(this.#filter(collection, where));
   }
 
   put(collection: string, id: string, value: unknown): void {
@@ -85,6 +87,13 @@ export class CustomerRecords implements Records {
       staged.writes.push({ collection, id, version: newId("v", now), value });
     }
     return staged;
+  }
+
+  /** A large value is read again in the lane for scans, so that nobody's authentication waits behind it. */
+  async #read(key: Key): Promise<Found> {
+    const customerId = this.#customerId;
+    const found = await this.#store.read.getRecord({ customerId, maxBytes: MAX_SMALL_VALUE_BYTES, ...key });
+    return found?.value === null ? this.#store.scan.getLargeRecord({ customerId, maxBytes: 2 ** 30, ...key }) : found;
   }
 
   #filter(collection: string, where: ListOptions["where"] = {}) {

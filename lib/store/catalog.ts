@@ -9,9 +9,11 @@ import * as logReports from "../domain/log/reports.ts";
 import * as operationCommands from "../domain/operations/commands.ts";
 import * as operationReads from "../domain/operations/reads.ts";
 import * as opsCommands from "../domain/operators/commands.ts";
+import * as lookups from "../domain/operators/lookups.ts";
 import * as opsReads from "../domain/operators/reads.ts";
 import * as opsReports from "../domain/operators/reports.ts";
 import * as recordReads from "../domain/records/reads.ts";
+import * as recordScans from "../domain/records/scans.ts";
 import * as webhookCommands from "../domain/webhooks/commands.ts";
 import * as webhookReads from "../domain/webhooks/reads.ts";
 
@@ -29,6 +31,7 @@ export const CATALOG = {
     ...opsCommands,
     ...attentionCommands,
   },
+  /** A few small rows, by key or index: what calls wait for, authentication included. */
   read: {
     ...authReads,
     ...operationReads,
@@ -38,5 +41,10 @@ export const CATALOG = {
     ...opsReads,
     ...attentionReads,
   },
+  /** Customers' reads that may be long or large. */
+  scan: { ...recordScans },
+  /** Operators' reads of one thing, by its ID. */
+  lookup: { ...lookups },
+  /** Lists, charts and checks. */
   report: { ...opsReports, ...logReports },
 };

@@ -1,6 +1,7 @@
 import { Worker } from "node:worker_threads";
 import type { Connection } from "../../db/connection.ts";
 import { ASSISTED_CHECKPOINTS } from "../../db/drivers/sqlite-settings.ts";
+import { KEEP_LOCKS } from "./thread.ts";
 
 /**
  * Gives SQLite's writer a thread that does most of each checkpoint, and returns the way to stop it. The writer can do
@@ -9,7 +10,7 @@ import { ASSISTED_CHECKPOINTS } from "../../db/drivers/sqlite-settings.ts";
 export async function assistCheckpoints(writer: Connection, file: string): Promise<() => Promise<unknown>> {
   const run = async (statement: string) => writer.execute(statement, []);
   await run(ASSISTED_CHECKPOINTS.prepare);
-  const worker = new Worker(new URL("checkpoints.js", import.meta.url), { workerData: file })
+  const worker = new Worker(new URL("checkpoints.js", import.meta.url), { workerData: file, ...KEEP_LOCKS })
     // No transaction is open at a message, since each ends in the turn of the event loop that began it.
     .on("message", () => run(ASSISTED_CHECKPOINTS.finish).catch(() => {}))
     .on("error", () => {});

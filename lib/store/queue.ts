@@ -1,32 +1,60 @@
-import { countSharing, type Executor, type Hints, type Invocation, StoreError } from "./protocol.ts";
+import { MIB } from "../base/util/units.ts";
+import { type Executor, type Group, type Hints, type Invocation, StoreError } from "./protocol.ts";
+import { Rotation } from "./rotation.ts";
+
+/** A batch is closed once it holds this much, and a group sends no more while twice as much is unanswered. */
+export const BATCH_BYTES = MIB;
 
 interface Waiting {
   invocation: Invocation;
+  owner: string;
+  bytes: number;
   resolve(value: unknown): void;
   reject(error: StoreError): void;
 }
 
-/** Gathers concurrent commands into batches, in order, and hands each batch to an idle executor. */
+interface GroupQueue {
+  group: Group;
+  waiting: Rotation<Waiting>;
+  bytesInFlight: number;
+}
+
+export interface QueueOptions {
+  executors: Executor[];
+  batchSize: number;
+  /** For slow commands: an owner that is being served may not take the last idle executor. */
+  keepOneFree?: boolean;
+}
+
+const groupQueue = (group: Group): GroupQueue => ({ group, waiting: new Rotation(), bytesInFlight: 0 });
+
+/**
+ * Gathers concurrent commands into batches, and hands each batch to an idle executor. Groups take turns, and within a
+ * group so do owners: a customer, or for a command that names none, that command's callers together.
+ */
 export class Queue {
+  readonly #options: QueueOptions;
   readonly #idle: Executor[];
-  readonly #executors: number;
-  readonly #batchSize: number;
-  readonly #waiting: Waiting[] = [];
+  readonly #groups = { shared: groupQueue("shared"), large: groupQueue("large"), alone: groupQueue("alone") };
+  readonly #turns = Object.values(this.#groups);
+  /** The first owner of each batch in flight. */
+  readonly #served: string[] = [];
+  #waiting = 0;
   #scheduled = false;
   #onDrained: (() => void) | undefined;
 
-  constructor(executors: Executor[], batchSize: number) {
-    this.#idle = [...executors];
-    this.#executors = executors.length;
-    this.#batchSize = batchSize;
+  constructor(options: QueueOptions) {
+    this.#options = options;
+    this.#idle = [...options.executors];
   }
 
-  push(name: string, args: Hints): Promise<unknown> {
+  push(name: string, args: Hints, group: Group, bytes: number): Promise<unknown> {
     if (this.#onDrained) return Promise.reject(new StoreError("The store is closed"));
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ invocation: [name, args], resolve, reject });
+      const owner = args.customerId ?? name;
+      this.#groups[group].waiting.push(owner, { invocation: [name, args], owner, bytes, resolve, reject });
       // A full batch leaves at once, so that the store works on it while this thread reads the next requests.
-      if (this.#waiting.length >= this.#batchSize) this.#dispatch();
+      if (++this.#waiting >= this.#options.batchSize) this.#dispatch();
       else this.#schedule();
     });
   }
@@ -45,29 +73,49 @@ export class Queue {
     setImmediate(() => {
       this.#scheduled = false;
       this.#dispatch();
-      if (this.#idle.length === this.#executors) this.#onDrained?.();
+      if (this.#served.length === 0) this.#onDrained?.();
     });
   }
 
   #dispatch(): void {
-    while (this.#waiting.length > 0) {
-      const execute = this.#idle.pop();
-      if (!execute) return;
-      void this.#run(execute, this.#takeBatch());
+    for (let passed = 0; this.#waiting > 0 && this.#idle.length > 0 && passed < this.#turns.length; ) {
+      const queue = this.#turns.shift() as GroupQueue;
+      this.#turns.push(queue);
+      passed = this.#send(queue) ? 0 : passed + 1;
     }
   }
 
-  #takeBatch(): Waiting[] {
-    const size = countSharing(this.#waiting, ({ invocation }) => invocation, this.#batchSize);
-    return this.#waiting.splice(0, size);
+  /** False if the group has nothing that may leave now. */
+  #send(queue: GroupQueue): boolean {
+    if (queue.bytesInFlight >= 2 * BATCH_BYTES) return false;
+    const except = this.#options.keepOneFree && this.#idle.length === 1 ? this.#served : undefined;
+    const size = queue.group === "alone" ? 1 : this.#options.batchSize;
+    const batch: Waiting[] = [];
+    let bytes = 0;
+    while (batch.length < size && bytes < BATCH_BYTES) {
+      const next = queue.waiting.take(except);
+      if (!next) break;
+      batch.push(next);
+      bytes += next.bytes;
+    }
+    if (batch.length > 0) void this.#run(queue, batch, bytes);
+    return batch.length > 0;
   }
 
-  async #run(execute: Executor, batch: Waiting[]): Promise<void> {
-    const replies = await execute(batch.map(({ invocation }) => invocation));
+  async #run(queue: GroupQueue, batch: Waiting[], bytes: number): Promise<void> {
+    const execute = this.#idle.pop() as Executor;
+    const { owner } = batch[0] as Waiting;
+    this.#waiting -= batch.length;
+    this.#served.push(owner);
+    queue.bytesInFlight += bytes;
+    const invocations = batch.map(({ invocation }) => invocation);
+    const replies = await execute(invocations, queue.group);
+    queue.bytesInFlight -= bytes;
+    this.#served.splice(this.#served.indexOf(owner), 1);
     this.#idle.push(execute);
     this.#schedule();
     replies.forEach((reply, i) => {
-      if ("error" in reply) batch[i]?.reject(new StoreError(reply.error, reply.inDoubt));
+      if ("error" in reply) batch[i]?.reject(new StoreError(reply.error, reply.inDoubt, reply.lasting));
       else batch[i]?.resolve(reply.value);
     });
   }

@@ -1,6 +1,8 @@
-import type { Connection, Lane } from "../../db/connection.ts";
-import { ConnectionLost, createSession, type Queries } from "../../db/session.ts";
+import type { Connection } from "../../db/connection.ts";
+import { ConnectionLost, failsForGood } from "../../db/errors.ts";
+import { createSession, type Queries } from "../../db/session.ts";
 import { CATALOG } from "./catalog.ts";
+import type { Lane } from "./lanes.ts";
 import { type Executor, type Hints, type Invocation, type Reply, rootCause } from "./protocol.ts";
 
 type Commands = Record<string, (q: Queries, args: Hints) => unknown>;
@@ -26,13 +28,13 @@ export function createRunner(connection: Connection, lane: Lane): Executor {
       return await session.transaction((q) => runAll(q, batch));
     } catch (error) {
       const lost = error instanceof ConnectionLost;
-      if (batch.length === 1 || lost || performance.now() - started > SLOW_FAILURE_MS) {
-        return batch.map(() => ({ error: rootCause(error), inDoubt: lost && error.inDoubt }));
+      const lasting = failsForGood(error);
+      if (batch.length === 1 || lost || (!lasting && performance.now() - started > SLOW_FAILURE_MS)) {
+        return batch.map(() => ({ error: rootCause(error), inDoubt: lost && error.inDoubt, lasting }));
       }
-      // One command spoiled the batch. Alone, it fails and the others succeed.
-      const replies: Reply[] = [];
-      for (const invocation of batch) replies.push(...(await run([invocation])));
-      return replies;
+      // One command may have spoiled the batch. Halving it finds which, and lets the others succeed.
+      const half = Math.ceil(batch.length / 2);
+      return [...(await run(batch.slice(0, half))), ...(await run(batch.slice(half)))];
     }
   }
 

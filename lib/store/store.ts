@@ -1,10 +1,12 @@
-import { connect, type Lane, type Location } from "../../db/connection.ts";
+import { type Connection, connect, type Location } from "../../db/connection.ts";
 import { migrate } from "../../db/migrate.ts";
 import type { Queries } from "../../db/session.ts";
 import { CATALOG } from "./catalog.ts";
+import { LANES, type Lane } from "./lanes.ts";
 import { type Executor, type Hints, StoreError } from "./protocol.ts";
-import { Queue } from "./queue.ts";
+import { Queue, type QueueOptions } from "./queue.ts";
 import { createRunner } from "./runner.ts";
+import { groupOfWrite, SIZES } from "./sizes.ts";
 import { createThread, type ThreadData } from "./thread.ts";
 
 type Remote<Commands> = {
@@ -16,65 +18,80 @@ type Remote<Commands> = {
 /** The catalog, callable from the request thread. A call rejects only with a StoreError. */
 export type Store = { [Name in Lane]: Remote<(typeof CATALOG)[Name]> } & { close(): Promise<void> };
 
-interface Workforce {
-  executors: Executor[];
-  batchSize: number;
+/** What runs one lane's batches. */
+interface Pool extends QueueOptions {
   close(): Promise<unknown>;
 }
 
-const POSTGRES_CONNECTIONS: Record<Lane, number> = { write: 1, read: 4, report: 2 };
-
 /**
- * Opens and migrates the store. With `workerScript`, SQLite gets a thread for each lane, so that neither a slow disk
+ * Opens and migrates the store. With `workerScript`, SQLite gets threads for each lane, so that neither a slow disk
  * nor a slow report stalls traffic.
  */
 export async function openStore(location: Location, workerScript?: URL): Promise<Store> {
-  const hire = (lane: Lane) =>
-    workerScript && location.dialect === "sqlite" ? onThread(location, lane, workerScript) : inline(location, lane);
-
-  // The writer goes first, because it creates the file and the tables.
-  const write = await hire("write");
-  const workforces = { write, read: await hire("read"), report: await hire("report") };
+  const pools: Pool[] = [];
   const queues: Queue[] = [];
 
-  function remote<Name extends Lane>(lane: Name) {
-    const queue = new Queue(workforces[lane].executors, workforces[lane].batchSize);
+  async function open<Name extends Lane>(lane: Name) {
+    const pool =
+      workerScript && location.dialect === "sqlite"
+        ? await onThreads(location, lane, workerScript)
+        : await onThisThread(location, lane);
+    const queue = new Queue({ ...pool, keepOneFree: LANES[lane].slow });
+    pools.push(pool);
     queues.push(queue);
-    const calls = Object.keys(CATALOG[lane]).map((name) => [name, (args: Hints = {}) => queue.push(name, args)]);
+    const calls = Object.keys(CATALOG[lane]).map((name) => [name, sender(queue, lane, name)]);
     return Object.fromEntries(calls) as Remote<(typeof CATALOG)[Name]>;
   }
 
   return {
-    write: remote("write"),
-    read: remote("read"),
-    report: remote("report"),
+    // The writer opens first, because it creates the file and the tables.
+    write: await open("write"),
+    read: await open("read"),
+    scan: await open("scan"),
+    lookup: await open("lookup"),
+    report: await open("report"),
     async close() {
       await Promise.all(queues.map((queue) => queue.close()));
-      // The writer goes last, since SQLite's last connection folds the log into the file.
-      await Promise.all([workforces.read.close(), workforces.report.close()]);
-      await write.close();
+      // It closes last, since SQLite's last connection folds the log into the file.
+      await Promise.all(pools.slice(1).map((pool) => pool.close()));
+      await pools[0]?.close();
     },
   };
 }
 
-async function inline(location: Location, lane: Lane): Promise<Workforce> {
-  const count = location.dialect === "postgres" ? POSTGRES_CONNECTIONS[lane] : 1;
-  const connections = await Promise.all(Array.from({ length: count }, () => connect(location, lane)));
+function sender(queue: Queue, lane: Lane, name: string) {
+  if (lane !== "write") return (args: Hints = {}) => queue.push(name, args, LANES[lane].slow ? "alone" : "shared", 0);
+  const sizeOf = SIZES[name as keyof typeof SIZES] as ((args: Hints) => number) | undefined;
+  return (args: Hints = {}) => {
+    const bytes = sizeOf ? sizeOf(args) : 0;
+    return queue.push(name, args, groupOfWrite(args, bytes), bytes);
+  };
+}
+
+async function onThisThread(location: Location, lane: Lane): Promise<Pool> {
+  const { access, connections: most } = LANES[lane];
+  const length = location.dialect === "postgres" ? most : 1;
+  const connections = await Promise.all(Array.from({ length }, () => connect(location, access)));
   const close = () => Promise.all(connections.map((connection) => connection.close()));
   if (lane === "write") {
-    await Promise.all(connections.map(migrate)).catch(async (error) => {
+    await migrate(connections[0] as Connection).catch(async (error) => {
       await close();
       throw error;
     });
   }
-  const batchSize = { write: 256, read: 16, report: 1 }[lane];
-  return { executors: connections.map((connection) => createRunner(connection, lane)), batchSize, close };
+  const executors = connections.map((connection) => createRunner(connection, lane));
+  return { executors, batchSize: lane === "write" ? 256 : 16, close };
 }
 
-async function onThread(location: ThreadData["location"], lane: Lane, script: URL): Promise<Workforce> {
-  const { execute, close } = createThread(script, { location, lane });
+async function onThreads(location: ThreadData["location"], lane: Lane, script: URL): Promise<Pool> {
+  const threads = Array.from({ length: LANES[lane].threads }, () => createThread(script, { location, lane }));
+  const close = () => Promise.all(threads.map((thread) => thread.close()));
+  const executors = threads.map(({ execute }) => execute);
+  if (LANES[lane].slow) return { executors, batchSize: 1, close };
+
+  const execute = executors[0] as Executor;
   // With a second batch in flight, the thread has its next one at hand.
-  if (lane !== "write") return { executors: [execute, execute], batchSize: lane === "read" ? 32 : 1, close };
+  if (lane !== "write") return { executors: [execute, execute], batchSize: 32, close };
 
   const [reply] = await execute([["ping", {}]]);
   if (reply && "error" in reply) throw new StoreError(reply.error);

@@ -1,41 +1,55 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { Lane, Location } from "../../db/connection.ts";
-import { wireFor } from "./packing.ts";
-import { type Executor, type Reply, rootCause } from "./protocol.ts";
+import type { Location } from "../../db/connection.ts";
+import type { Lane } from "./lanes.ts";
+import { type Executor, type Group, type Invocation, type Reply, rootCause } from "./protocol.ts";
+import { receivedReplies, sendableBatch } from "./wire.ts";
 
 export interface ThreadData {
   location: Location & { dialect: "sqlite" };
   lane: Lane;
 }
 
+/**
+ * For every thread that opens the store's file; a nested one does not inherit it. When a thread ends, Node would close
+ * the descriptors that it opened, and closing any descriptor of a file drops all of the process's locks on that file.
+ */
+export const KEEP_LOCKS = { trackUnmanagedFds: false };
+
 /** Runs batches on a worker thread, which starts with the first batch, and again if it dies. */
 export function createThread(script: URL, workerData: ThreadData): { execute: Executor; close(): Promise<void> } {
   const pending: { size: number; resolve(replies: Reply[]): void }[] = [];
-  const { pack, unpack } = wireFor(workerData.lane);
   let worker: Worker | undefined;
 
   function start(): Worker {
     let error = "The store's thread stopped";
-    // Closing a descriptor of the store's file would drop the process's locks on it. Nested threads inherit this.
-    return new Worker(script, { workerData, trackUnmanagedFds: false })
-      .on("message", (replies) => pending.shift()?.resolve(unpack(replies) as Reply[]))
+    return new Worker(script, { workerData, ...KEEP_LOCKS })
+      .on("message", (replies) => pending.shift()?.resolve(receivedReplies(replies)))
       .on("error", (cause) => {
         error = rootCause(cause);
       })
       .on("exit", () => {
         worker = undefined;
-        for (const { size, resolve } of pending.splice(0)) resolve(Array(size).fill({ error, inDoubt: true }));
+        const failure: Reply = { error, inDoubt: true, lasting: false };
+        for (const { size, resolve } of pending.splice(0)) resolve(Array(size).fill(failure));
       });
   }
 
+  function execute(batch: Invocation[], group: Group = "alone"): Promise<Reply[]> {
+    try {
+      worker ??= start();
+      worker.postMessage(sendableBatch(batch, group));
+      return new Promise((resolve) => pending.push({ size: batch.length, resolve }));
+    } catch (error) {
+      // Either no thread could start, or one command holds a value that cannot be sent, and then it alone fails.
+      const lasting = worker !== undefined;
+      if (batch.length === 1) return Promise.resolve([{ error: rootCause(error), inDoubt: false, lasting }]);
+      return Promise.all(batch.map((invocation) => execute([invocation], group))).then((replies) => replies.flat());
+    }
+  }
+
   return {
-    execute: (batch) =>
-      new Promise<Reply[]>((resolve) => {
-        worker ??= start();
-        worker.postMessage(pack(batch));
-        pending.push({ size: batch.length, resolve });
-      }).catch((unsent) => batch.map(() => ({ error: rootCause(unsent), inDoubt: false }))),
+    execute,
     async close() {
       if (!worker) return;
       worker.postMessage(null);

@@ -19,8 +19,11 @@ import {
 export interface SettleArgs extends Lease, StoredEnding, Stamp {
   /** Only a success has them. */
   effects: Effects | null;
-  log: RequestRow | null;
+  log: SettleLog | null;
 }
+
+/** A call's log row, less what its operation says already. */
+export type SettleLog = Omit<RequestRow, "api" | "customerId" | "route" | "operationId">;
 
 /** What was charged; or why nothing was written. */
 export type Settlement = number | "stale" | "records_changed";
@@ -32,7 +35,8 @@ export async function settle(q: Queries, args: SettleArgs): Promise<Settlement> 
   const charged = args.effects ? await succeed(q, locked, args.effects, args) : 0;
   if (charged === null) return "records_changed";
   end(q, locked, args, args.now);
-  if (args.log) q.requests.insert(args.log);
+  const { id: operationId, api, customerId, route } = locked.operation;
+  if (args.log) q.requests.insert(Object.assign(args.log, { api, customerId, route, operationId }));
   return charged;
 }
 

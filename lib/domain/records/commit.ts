@@ -11,7 +11,7 @@ export interface StagedRecords {
 /** Under the customer's lock. False, with nothing written, if a record has changed since it was read. */
 export async function commitRecords(q: Queries, customerId: string, staged: StagedRecords): Promise<boolean> {
   for (const { collection, id, version } of staged.reads) {
-    const current = await getRecord(q, { customerId, collection, id });
+    const current = await getRecord(q, { customerId, collection, id, maxBytes: 0 });
     if ((current?.version ?? null) !== version) return false;
   }
   for (const { collection, id, version, value } of staged.writes) {

@@ -1,1 +1,1 @@
-export { countRecords, getRecord, listRecords } from "../../../db/queries/records.ts";
+export { getRecord } from "../../../db/queries/records.ts";

@@ -1,0 +1,1 @@
+export { countRecords, getRecord as getLargeRecord, listRecords } from "../../../db/queries/records.ts";

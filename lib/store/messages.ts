@@ -1,0 +1,105 @@
+// Between threads, a structured clone spells out the names of each object's fields, and the reader looks every one of
+// them up again. So the commands that each call makes travel as flat lists of values, and all others as they are.
+//
+// To add a field, put it in both lists of its form: the object will not compile until you do. A field that is null or
+// undefined on most calls adds one byte to their message, and whatever it holds on the others is cloned.
+import { asBuffer } from "../base/util/bytes.ts";
+import { KIB } from "../base/util/units.ts";
+import type { ClaimArgs } from "../domain/operations/claim.ts";
+import type { SettleArgs, SettleLog } from "../domain/operations/settle.ts";
+import type { Effects, StoredAnswer } from "../domain/operations/transitions.ts";
+
+/** With every field named, the optional ones too. */
+type Whole<Value> = Value & Record<keyof Value, unknown>;
+
+export interface Form<Value, Flat> {
+  flatten(value: Value): Flat;
+  restore(flat: Flat): Value;
+}
+
+const form =
+  <Value extends object>() =>
+  <const Flat>(flatten: (value: Value) => Flat, restore: (flat: Flat) => Whole<Value>): Form<Value, Flat> => ({
+    flatten,
+    restore,
+  });
+
+const MAX_BYTES_AS_TEXT = 2 * KIB;
+
+/** A few bytes are quicker to send as text. Cloning a view of more would copy all of the buffer under it. */
+function flattenBytes(bytes: Uint8Array): string | Uint8Array {
+  if (bytes.length <= MAX_BYTES_AS_TEXT) return asBuffer(bytes).toString("latin1");
+  return bytes.length < bytes.buffer.byteLength ? new Uint8Array(bytes) : bytes;
+}
+
+const restoreBytes = (flat: string | Uint8Array | null) =>
+  typeof flat === "string" ? Buffer.from(flat, "latin1") : flat;
+
+// biome-ignore format: the lists are easier to compare when their lines match.
+const request = form<NonNullable<ClaimArgs["request"]>>()(
+  (r) => [r.method, r.target, r.headers, r.peer, r.bodyOmitted],
+  ([method, target, headers, peer, bodyOmitted]) => ({ method, target, headers, peer, bodyOmitted }),
+);
+
+// biome-ignore format: as above.
+export const claim = form<ClaimArgs>()(
+  (a) => [
+    a.customerId, a.api, a.route, a.requestId, a.newOperationId, a.now, a.onceHash, a.fingerprint,
+    a.price, a.prepaid, a.quotas,
+    a.leaseMs, a.ttlMs, a.onLapse, a.job, a.dryRun, a.spareLeases,
+    a.scope?.key ?? "", a.scope?.hash, a.request && request.flatten(a.request), a.requestBody && flattenBytes(a.requestBody),
+  ],
+  ([
+    customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
+    price, prepaid, quotas,
+    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases,
+    key, hash, flatRequest, body,
+  ]) => ({
+    customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
+    price, prepaid, quotas,
+    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases,
+    scope: hash ? { key, hash } : null, request: flatRequest && request.restore(flatRequest), requestBody: restoreBytes(body),
+  }),
+);
+
+const answer = form<StoredAnswer>()(
+  (a) => [a.status, a.headers, a.body && flattenBytes(a.body)],
+  ([status, headers, body]) => ({ status, headers, body: restoreBytes(body) }),
+);
+
+const effects = form<Effects>()(
+  (e) => [e.charge, e.quotas, e.records],
+  ([charge, quotas, records]) => ({ charge, quotas, records }),
+);
+
+// biome-ignore format: as above.
+const log = form<SettleLog>()(
+  (r) => [
+    r.id, r.at, r.apiKeyId, r.address, r.method, r.target, r.status, r.outcome, r.durationMs, r.key,
+    r.price, r.pool, r.poolLimit, r.poolUsed, r.error, r.diff,
+  ],
+  ([
+    id, at, apiKeyId, address, method, target, status, outcome, durationMs, key,
+    price, pool, poolLimit, poolUsed, error, diff,
+  ]) => ({
+    id, at, apiKeyId, address, method, target, status, outcome, durationMs, key,
+    price, pool, poolLimit, poolUsed, error, diff,
+  }),
+);
+
+// biome-ignore format: as above.
+export const settle = form<SettleArgs>()(
+  (a) => [
+    a.customerId, a.operationId, a.fence, a.state, a.uncertain, a.ledgerId, a.now,
+    a.answer && answer.flatten(a.answer), a.effects && effects.flatten(a.effects), a.log && log.flatten(a.log),
+  ],
+  ([
+    customerId, operationId, fence, state, uncertain, ledgerId, now,
+    flatAnswer, flatEffects, flatLog,
+  ]) => ({
+    customerId, operationId, fence, state, uncertain, ledgerId, now,
+    answer: flatAnswer && answer.restore(flatAnswer),
+    effects: flatEffects && effects.restore(flatEffects),
+    log: flatLog && log.restore(flatLog),
+  }),
+);
