@@ -1,4 +1,4 @@
-import { and, desc, eq, or, sql } from "drizzle-orm";
+import { and, desc, or, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
 
@@ -37,11 +37,3 @@ export function listCustomers({ db, dialect, tables: { customers } }: Queries, a
     .orderBy(desc(customers.id))
     .limit(args.limit);
 }
-
-export const listApiKeys = ({ db, tables: { apiKeys } }: Queries, args: { customerId: string } & PageArgs) =>
-  db
-    .select()
-    .from(apiKeys)
-    .where(and(eq(apiKeys.customerId, args.customerId), withinPage(apiKeys.id, args)))
-    .orderBy(desc(apiKeys.id))
-    .limit(args.limit);

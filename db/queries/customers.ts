@@ -4,7 +4,7 @@ import type { Customer, Row } from "../tables/index.ts";
 
 const byApiKey = prepared(({ db, tables: { apiKeys, customers } }) =>
   db
-    .select({ apiKeyId: apiKeys.id, revokedAt: apiKeys.revokedAt, customer: customers })
+    .select({ apiKey: apiKeys, customer: customers })
     .from(apiKeys)
     .innerJoin(customers, eq(customers.id, apiKeys.customerId))
     .where(and(eq(apiKeys.hash, sql.placeholder("hash")), eq(apiKeys.api, sql.placeholder("api")))),
@@ -60,11 +60,3 @@ export const planEdits = ({ db, tables }: Queries) => db.select().from(tables.pl
 
 export const apiKeyById = async ({ db, tables: { apiKeys } }: Queries, id: string) =>
   (await db.select().from(apiKeys).where(eq(apiKeys.id, id)))[0];
-
-/** One that is revoked already keeps its time. */
-export async function revokeApiKey({ db, tables: { apiKeys } }: Queries, id: string, now: number) {
-  await db
-    .update(apiKeys)
-    .set({ revokedAt: now })
-    .where(and(eq(apiKeys.id, id), isNull(apiKeys.revokedAt)));
-}

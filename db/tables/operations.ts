@@ -106,6 +106,8 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         api: text().notNull(),
         customerId: text().notNull(),
         user: text(),
+        /** The API key that started it. */
+        apiKeyId: text(),
         route: text().notNull(),
         type: text().notNull(),
         status: text<JobStatus>().notNull(),

@@ -31,6 +31,8 @@ export interface Call extends ApiRequest {
   began: number;
   incoming: Incoming;
   route: Route | null;
+  /** Whose credential was refused as revoked, expired or disabled, so that they can look the refusal up. */
+  refused: Pick<Caller, "customerId" | "apiKeyId"> | null;
   decision: Decision | null;
   key: string | null;
   operationId: string | null;
@@ -66,6 +68,7 @@ export function openCall({ config, clock }: Runtime, incoming: Incoming, { path,
     search,
     ticket: newTicket(),
     route: null,
+    refused: null,
     params: {},
     caller: null,
     secret: null,

@@ -11,6 +11,7 @@ import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
 import { readBody, validateInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
+import { assertInScope } from "./admit/scope.ts";
 import { type Call, openCall } from "./call.ts";
 import { claimArgsFor } from "./claim/args.ts";
 import { check, requestClaim } from "./claim/claim.ts";
@@ -34,6 +35,8 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   await (caller ? admit(runtime, call, caller) : spotApiKey(runtime, call));
   if (!match) throw noSuchRoute(call);
   runtime.load.assign(call.ticket, caller?.customerId ?? "");
+
+  if (caller?.apiKey?.scopes) await assertInScope(caller, caller.apiKey.scopes, match);
 
   const { route } = match;
   const input = await validateInput(call, route, await readBody(runtime, call, route));

@@ -3,7 +3,8 @@ import type { Api } from "../base/config/api.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { sha256 } from "../base/util/hash.ts";
 import { type Clock, SECOND } from "../base/util/time.ts";
-import { type Caller, type PlanEdit, planInForce, toCaller } from "../domain/customers/caller.ts";
+import { statusOfApiKey } from "../domain/customers/api-keys.ts";
+import { type Caller, type PlanEdit, planInForce, toCaller, type Via } from "../domain/customers/caller.ts";
 import { newCustomer } from "../domain/customers/customers.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
@@ -72,20 +73,21 @@ export class Directory {
     return this.#snapshot.edits;
   }
 
-  /** Undefined for a secret that is no API key of this API, and `revoked` for one that was. */
+  /** Undefined for a secret that is no API key of this API. One that is revoked or expired still has its caller. */
   async byApiKey(api: Api, secret: string): Promise<Caller | "revoked" | undefined> {
     if (this.unfit || !this.#isFresh()) await this.assertFit();
     const snapshot = this.#snapshot;
     const hash = sha256(secret);
     const cached = snapshot.callers.get(api.name + hash);
-    if (cached) return cached;
+    if (cached) return this.#unlessEnded(cached);
 
     const found = await this.#store.read.findByApiKey({ api: api.name, hash });
     if (!found) return undefined;
-    if (found.revokedAt !== null) return "revoked";
-    const caller = await this.callerFor(api, found.customer, { apiKeyId: found.apiKeyId, user: null });
+    const { id: apiKeyId, scopes, expiresAt, revokedAt, rolledFrom } = found.apiKey;
+    const apiKey = { scopes, expiresAt, revokedAt, rolledFrom };
+    const caller = await this.callerFor(api, found.customer, { apiKeyId, apiKey, user: null });
     this.#remember(snapshot, api.name + hash, caller);
-    return caller;
+    return this.#unlessEnded(caller);
   }
 
   async byIdentity(api: Api, identity: CheckedIdentity): Promise<Caller> {
@@ -106,11 +108,15 @@ export class Directory {
     return user === null ? caller : { ...caller, user };
   }
 
-  async callerFor(api: Api, customer: Customer, via: Pick<Caller, "apiKeyId" | "user">): Promise<Caller> {
+  async callerFor(api: Api, customer: Customer, via: Via): Promise<Caller> {
     const plan = planInForce(api, customer.plan, await this.planEdits(), customer.overrides);
     // Midway through a deploy, another node may know a plan that this one does not.
     if (!plan) throw new Problem("unavailable", `This node does not know the plan "${customer.plan}" yet.`);
     return toCaller(api, customer, plan, via);
+  }
+
+  #unlessEnded(caller: Caller): Caller | "revoked" {
+    return caller.apiKey && statusOfApiKey(caller.apiKey, this.#clock.now()) !== "active" ? "revoked" : caller;
   }
 
   /** A lookup that began before the last change may have read what that change replaced, so it is not kept. */

@@ -53,6 +53,7 @@ ALTER TABLE "api_keys" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "scopes" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_from" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_to" text collate "C";--> statement-breakpoint
+ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
 CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expires_at");--> statement-breakpoint

@@ -57,4 +57,5 @@ ALTER TABLE `api_keys` ADD `name` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `expires_at` integer;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_from` text;--> statement-breakpoint
-ALTER TABLE `api_keys` ADD `rolled_to` text;
+ALTER TABLE `api_keys` ADD `rolled_to` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `api_key_id` text;

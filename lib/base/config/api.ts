@@ -3,6 +3,7 @@ import { isUnder, RESERVED_PATHS } from "../http/paths.ts";
 import { HOUR, SECOND } from "../util/time.ts";
 import { contractSchema } from "./contract.ts";
 import * as field from "./fields.ts";
+import { portalSchema } from "./portal.ts";
 import { isRouteName, type Route, resolveRoute, routeSchema, tidyRouteName } from "./route.ts";
 import type { ApiConfig } from "./types.ts";
 
@@ -83,7 +84,10 @@ const options = z.strictObject({
   timeout: field.timeout.prefault("60s"),
   maxBody: field.bodySize.prefault("10MB"),
   authenticate: either(field.isFunction, field.callable<Authenticate>(), field.httpUrl).optional(),
-  builtins: z.strictObject({ jobs: builtin, account: builtin, webhooks: builtin }).default({}),
+  builtins: z
+    .strictObject({ jobs: builtin, account: builtin, webhooks: builtin, requests: builtin, usage: builtin })
+    .default({}),
+  portal: portalSchema,
   unit: either(
     isString,
     z.literal("credits"),

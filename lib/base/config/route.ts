@@ -21,12 +21,13 @@ const job = z
   })
   .transform((job) => ({ type: job.type, estimateMs: job.estimate, timeoutMs: job.timeout, backoffMs: job.backoff }));
 
-const NOT_PUBLIC = ["pool", "price", "meter", "quota", "key", "once", "job"] as const;
+const NOT_PUBLIC = ["pool", "scope", "price", "meter", "quota", "key", "once", "job"] as const;
 
 export const routeSchema = z
   .strictObject({
     handler: callable<Callback<"handler">>(),
     pool: name,
+    scope: z.string().regex(/^[a-z0-9][\w.:/-]{0,63}$/i, "Use up to 64 letters, digits and the marks _ . : / -"),
     price: either(isFunction, callable<Callback<"price">>(), amount),
     meter: meterSchema,
     quota: either(
@@ -64,7 +65,10 @@ export const routeSchema = z
     }
   });
 
-export type RouteOptions = z.output<typeof routeSchema>;
+export type RouteOptions = z.output<typeof routeSchema> & {
+  /** For the `jobs` builtin, which has no scope: the API key that started the job that the path names. */
+  startedBy?(customerId: string, params: Record<string, string>): Promise<string | null | undefined>;
+};
 
 export interface Route extends Omit<RouteOptions, "timeout" | "maxBody"> {
   /** `POST /v1/orders/:id`, as the log and statements show it. */

@@ -84,6 +84,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   handler?(ctx: Context<Body, Query>): Awaitable<HandlerResult | Response>;
   /** Default `standard` for GET, HEAD and OPTIONS, else `write`. */
   pool?: string;
+  /** What an API key with scopes must have to call it. Without one, only API keys without scopes may. */
+  scope?: string;
   /** Whole units, reserved in full and charged on a success. A function must be pure. */
   price?: number | ((ctx: Context<Body, Query>) => number);
   /** In place of `price`: charges for what a call used. */
@@ -145,6 +147,15 @@ export interface Identity {
   user?: string | number | null;
 }
 
+export interface PortalConfig {
+  /** By default the API's name. */
+  title?: string;
+  /** An image's URL, its path on this host, or a `data:image/` URL. */
+  logo?: string;
+  /** Where a customer buys credit. `{customer_id}` and `{external_id}` in it are filled in. */
+  topUpUrl?: string;
+}
+
 export interface ApiConfig {
   name: string;
   /** Default `/api/<name>`. */
@@ -160,7 +171,9 @@ export interface ApiConfig {
   /** Uses existing credentials in place of Oncegate's API keys: a function, or a URL that answers the same JSON. */
   authenticate?: string | ((request: Request) => Awaitable<Identity | null | undefined>);
   /** Paths of ready-made customer routes. */
-  builtins?: { jobs?: string | false; account?: string | false; webhooks?: string | false };
+  builtins?: Partial<Record<"jobs" | "account" | "webhooks" | "requests" | "usage", string | false>>;
+  /** Serves the customers' portal at `/portal/<name>`. */
+  portal?: boolean | PortalConfig;
   /** How prices are shown. */
   unit?: "credits" | { currency: string; decimals: number };
   /** Origins whose pages may call the API, or `*`. */

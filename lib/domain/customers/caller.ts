@@ -1,6 +1,7 @@
 import type { Customer, Row } from "../../../db/tables/index.ts";
 import type { Api, Plan } from "../../base/config/api.ts";
 import type { Rule } from "../../base/limits/types.ts";
+import type { ApiKey } from "./api-keys.ts";
 
 export type PlanEdit = Row<"planLimits">;
 
@@ -9,6 +10,8 @@ export interface Caller {
   customerId: string;
   externalId: string | null;
   apiKeyId: string | null;
+  /** Null for a caller who came in some other way. */
+  apiKey: Pick<ApiKey, "scopes" | "expiresAt" | "revokedAt" | "rolledFrom"> | null;
   user: string | null;
   disabled: boolean;
   plan: string;
@@ -16,6 +19,9 @@ export interface Caller {
   pools: Map<string, Rule>;
   quotas: Map<string, Plan["quotas"][string]>;
 }
+
+/** How a caller came in. */
+export type Via = Pick<Caller, "apiKeyId" | "user"> & Partial<Pick<Caller, "apiKey">>;
 
 export const mapValues = <From, To>(record: Record<string, From>, change: (value: From, name: string) => To) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value, name)]));
@@ -47,13 +53,14 @@ export function planInForce(
   };
 }
 
-export function toCaller(api: Api, customer: Customer, plan: Plan, via: Pick<Caller, "apiKeyId" | "user">): Caller {
+export function toCaller(api: Api, customer: Customer, plan: Plan, via: Via): Caller {
   const { window, per } = api.contract.limits;
   const subject = { customerId: customer.id, apiKeyId: per === "apiKey" ? via.apiKeyId : null };
   return {
     customerId: customer.id,
     externalId: customer.externalId,
     apiKeyId: via.apiKeyId,
+    apiKey: via.apiKey ?? null,
     user: via.user,
     disabled: customer.disabled,
     plan: customer.plan,

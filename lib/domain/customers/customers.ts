@@ -1,10 +1,11 @@
 import { insertCustomer } from "../../../db/queries/customers.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Customer, Row } from "../../../db/tables/index.ts";
+import type { Customer } from "../../../db/tables/index.ts";
 import type { Api } from "../../base/config/api.ts";
 import { sha256 } from "../../base/util/hash.ts";
 import { newId, newSecret } from "../../base/util/ids.ts";
 import { grant, type Stamp } from "../billing/ledger.ts";
+import type { ApiKey, ApiKeyTerms } from "./api-keys.ts";
 
 export interface NewCustomer
   extends Stamp,
@@ -50,8 +51,13 @@ export async function createCustomer(q: Queries, args: NewCustomer): Promise<Cus
 }
 
 /** The secret is for showing once. Only the row, which has its hash, is stored. */
-export function newApiKey(customer: Pick<Customer, "id" | "api">, now: number, secret = newSecret("og")) {
-  const row: Row<"apiKeys"> = {
+export function newApiKey(
+  customer: Pick<Customer, "id" | "api">,
+  now: number,
+  secret = newSecret("og"),
+  { name = null, expiresAt = null, scopes = null }: Partial<ApiKeyTerms> = {},
+) {
+  const row: ApiKey = {
     id: newId("key", now),
     api: customer.api,
     customerId: customer.id,
@@ -60,9 +66,9 @@ export function newApiKey(customer: Pick<Customer, "id" | "api">, now: number, s
     createdAt: now,
     lastUsedAt: null,
     revokedAt: null,
-    name: null,
-    expiresAt: null,
-    scopes: null,
+    name,
+    expiresAt,
+    scopes,
     rolledFrom: null,
     rolledTo: null,
   };

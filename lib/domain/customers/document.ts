@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Customer, Row } from "../../../db/tables/index.ts";
+import type { Customer } from "../../../db/tables/index.ts";
 import type { Api } from "../../base/config/api.ts";
 import { amount, timestamp } from "../../base/fields.ts";
-import { iso, isoOrNull, SECOND } from "../../base/util/time.ts";
+import { iso, SECOND } from "../../base/util/time.ts";
 import { quotaUsage } from "../billing/quotas.ts";
 import { mapValues, type PlanEdit, planInForce } from "./caller.ts";
 
@@ -63,12 +63,3 @@ export function customerDocument(customer: Customer, apis: ApiPlans[], edits: Pl
     created_at: iso(customer.createdAt),
   };
 }
-
-export const apiKeyDocument = (apiKey: Row<"apiKeys">) => ({
-  id: apiKey.id,
-  customer_id: apiKey.customerId,
-  hint: apiKey.hint,
-  created_at: iso(apiKey.createdAt),
-  last_used_at: isoOrNull(apiKey.lastUsedAt),
-  revoked_at: isoOrNull(apiKey.revokedAt),
-});

@@ -24,4 +24,6 @@ export const findByExternalId = (q: Queries, { api, externalId }: { api: string;
 export const getCustomer = (q: Queries, { customerId }: { customerId: string }) =>
   customers.peekCustomer(q, customerId);
 
+export const getApiKey = (q: Queries, { id }: { id: string }) => customers.apiKeyById(q, id);
+
 export const plansInUse = (q: Queries) => customers.plansInUse(q);

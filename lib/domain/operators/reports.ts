@@ -1,7 +1,8 @@
+export { listApiKeys } from "../../../db/queries/api-keys.ts";
 export { listAudit } from "../../../db/queries/audit.ts";
 export { backlog } from "../../../db/queries/backlog.ts";
 export { listTokens } from "../../../db/queries/credentials.ts";
-export { listApiKeys, listCustomers } from "../../../db/queries/customer-lists.ts";
+export { listCustomers } from "../../../db/queries/customer-lists.ts";
 export { countDeliveries, deliveryInFull, listDeliveries } from "../../../db/queries/delivery-lists.ts";
 export { countJobs, listJobs } from "../../../db/queries/job-lists.ts";
 export { listLedger } from "../../../db/queries/ledger.ts";

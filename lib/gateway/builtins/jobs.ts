@@ -12,6 +12,9 @@ export function jobRoutes({ store, clock }: NodeParts, path: string): Record<str
     if (!job || hasExpired(job, clock.now())) throw noSuchJob();
     return job;
   }
+  async function startedBy(customerId: string, { id: jobId = "" }: Context["params"]) {
+    return (await store.read.getJob({ customerId, jobId }))?.apiKeyId;
+  }
   const present = (job: Job) => ({
     headers: { "content-type": "application/json" },
     body: Buffer.from(jobJson(job, clock.now())),
@@ -20,11 +23,13 @@ export function jobRoutes({ store, clock }: NodeParts, path: string): Record<str
   return {
     [`GET ${path}/:id`]: {
       summary: "Poll a job",
+      startedBy,
       response: jobDocumentSchema,
       handler: async (ctx) => present(found(await store.read.getJob(idsOf(ctx)))),
     },
     [`POST ${path}/:id/cancel`]: {
       summary: "Cancel a job that has not started",
+      startedBy,
       response: jobDocumentSchema,
       retrySafe: true,
       async handler(ctx) {

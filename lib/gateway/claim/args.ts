@@ -93,6 +93,7 @@ function newJob({ call, route }: CallWork, job: NonNullable<Route["job"]>, calle
     api: api.name,
     customerId: caller.customerId,
     user: caller.user,
+    apiKeyId: caller.apiKeyId,
     route: route.name,
     type: job.type,
     status: "queued",

@@ -1,20 +1,19 @@
 import { z } from "zod";
-import { shownOnce, timestamp } from "../../base/fields.ts";
+import { apiKeySchema } from "../../domain/customers/api-keys.ts";
 import { newApiKey } from "../../domain/customers/customers.ts";
-import { apiKeyDocument } from "../../domain/customers/document.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import {
+  apiKeysInput,
+  createdApiKeySchema,
+  listApiKeys,
+  readTerms,
+  rollApiKey,
+  rollInput,
+  termsInput,
+} from "../api-keys.ts";
 import { defineCall } from "../call.ts";
-import { findCustomer } from "../find.ts";
-import { listInput, pageOf, paginate } from "../list.ts";
-import { catchUpLog } from "../scan.ts";
-
-const apiKeySchema = z.object({
-  id: z.string(),
-  customer_id: z.string(),
-  hint: z.string().describe("The secret's last characters, unless it is short."),
-  created_at: timestamp,
-  last_used_at: timestamp.nullable().describe("To the minute."),
-  revoked_at: timestamp.nullable(),
-});
+import { findCustomer, notFound } from "../find.ts";
+import { pageOf } from "../list.ts";
 
 /** Longer than a name may be, since an existing credential can be a signed token. */
 const importedSecret = z
@@ -24,16 +23,24 @@ const importedSecret = z
   .max(4096)
   .regex(/^[!-~]*$/, "Use printable ASCII with no spaces, since it has to fit in a header");
 
+async function findApiKey({ store }: Runtime, id: string) {
+  const apiKey = await store.read.getApiKey({ id });
+  if (!apiKey) throw notFound("API key", id);
+  return apiKey;
+}
+
 export const apiKeyCalls = [
   defineCall("POST /customers/:id/api-keys", {
     role: "operator",
     summary: "Create an API key, or import one",
     action: "api_key.create",
     status: 201,
-    input: z.strictObject({ secret: importedSecret.nullish().describe("An existing credential to import.") }),
-    output: apiKeySchema.extend({ secret: shownOnce }),
-    async handler({ runtime, params, input, now, commit }) {
-      const { row, secret } = newApiKey(await findCustomer(runtime, params.id), now, input.secret ?? undefined);
+    input: termsInput.extend({ secret: importedSecret.nullish().describe("An existing credential to import.") }),
+    output: createdApiKeySchema,
+    async handler(context) {
+      const { runtime, params, input, now, commit } = context;
+      const customer = await findCustomer(runtime, params.id);
+      const { row, secret } = newApiKey(customer, now, input.secret ?? undefined, readTerms(context, customer.api));
       return commit("createApiKey", { apiKey: row }, { secret });
     },
   }),
@@ -41,13 +48,34 @@ export const apiKeyCalls = [
   defineCall("GET /customers/:id/api-keys", {
     role: "viewer",
     summary: "List a customer's API keys",
-    input: listInput({}),
+    input: apiKeysInput,
     output: pageOf(apiKeySchema),
+    handler: async (context) => listApiKeys(context, (await findCustomer(context.runtime, context.params.id)).id),
+  }),
+
+  defineCall("PATCH /api-keys/:id", {
+    role: "operator",
+    summary: "Change an API key's name, scopes or expiry",
+    action: "api_key.update",
+    input: termsInput,
+    output: apiKeySchema,
     async handler(context) {
-      const { runtime, params } = context;
-      const { id: customerId } = await findCustomer(runtime, params.id);
-      await catchUpLog(runtime, true);
-      return paginate(context, (page) => runtime.store.report.listApiKeys({ customerId, ...page }), apiKeyDocument);
+      const { runtime, params, now, commit } = context;
+      const { id, api } = await findApiKey(runtime, params.id);
+      return commit("updateApiKey", { id, terms: readTerms(context, api), now });
+    },
+  }),
+
+  defineCall("POST /api-keys/:id/roll", {
+    role: "operator",
+    summary: "Replace an API key with a like one, and let the old one expire after an overlap",
+    action: "api_key.roll",
+    status: 201,
+    input: rollInput,
+    output: createdApiKeySchema,
+    async handler(context) {
+      const { id, customerId, api } = await findApiKey(context.runtime, context.params.id);
+      return rollApiKey(context, { id, owner: { id: customerId, api } });
     },
   }),
 
