@@ -1,5 +1,6 @@
 import { and, count, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql, sum } from "drizzle-orm";
 import type { Queries } from "../session.ts";
+import type { RequestRow } from "../tables/index.ts";
 import type { Outcome } from "../vocabulary.ts";
 import { equalIfGiven, withinPage } from "./paging.ts";
 import { type Scan, type Span, scanBack, unindexed } from "./scan.ts";
@@ -118,4 +119,11 @@ export async function unloggedCalls({ db, tables: { traffic } }: Queries, minute
     .from(traffic)
     .where(and(eq(traffic.minute, minute), gt(traffic.unlogged, 0)));
   return Number(row?.calls ?? 0);
+}
+
+export async function setOutcome(
+  { db, tables: { requests } }: Queries,
+  { id, outcome, error }: Pick<RequestRow, "id" | "outcome" | "error">,
+) {
+  await db.update(requests).set({ outcome, error }).where(eq(requests.id, id));
 }

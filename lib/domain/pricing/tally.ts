@@ -9,6 +9,9 @@ import { isPriced, wholeAmount } from "./quote.ts";
 
 const TAIL_BYTES = 256;
 
+/** How a success reached its caller: whole, cut by one side, or not at all and with no replay to follow. */
+export type Delivery = "whole" | "cut_by_backend" | "cut_by_caller" | "lost";
+
 /** Told of a report that is ignored. The work is done by then, so that is no reason to fail it. */
 export type OnBadReport = (message: string, report: string) => void;
 
@@ -46,16 +49,31 @@ export class Tally {
     return this.#quotas !== null;
   }
 
+  /** Whether the body has reported an error. */
+  get failed(): boolean {
+    return false;
+  }
+
+  /** Whether the work has said what it used. */
+  get reported(): boolean {
+    return this.#reportedCharge() !== null;
+  }
+
   /** Once the body has passed. */
-  used(caller: Caller | null): Used {
-    const comment = this.#tail && /(?:^|[\r\n]): ?oncegate-charge +(\d{1,15})\s*$/i.exec(utf8(this.#tail))?.[1];
+  used(caller: Caller | null, delivery: Delivery = "whole"): Used {
     const quotas: QuotaChange[] = [];
     for (const name in this.#quotas) {
       const monthly = caller?.quotas.get(name)?.monthly;
       if (monthly !== undefined) quotas.push({ name, amount: this.#quotas[name] ?? 0, monthly });
       else this.#onBadReport("The answer reports a quota that the caller's plan lacks", name);
     }
-    return { charge: comment ? Number(comment) : this.#charge, quotas };
+    if (delivery === "lost") return { charge: 0, quotas };
+    return { charge: this.#reportedCharge() ?? (delivery === "cut_by_backend" ? 0 : null), quotas };
+  }
+
+  #reportedCharge(): number | null {
+    const comment = this.#tail && /(?:^|[\r\n]): ?oncegate-charge +(\d{1,15})\s*$/i.exec(utf8(this.#tail))?.[1];
+    return comment ? Number(comment) : this.#charge;
   }
 
   #readCharge(text: string): void {

@@ -1,11 +1,12 @@
 import type { Settlement } from "../../domain/operations/settle.ts";
 import type { Effects } from "../../domain/operations/transitions.ts";
+import type { Delivery } from "../../domain/pricing/tally.ts";
 import type { Answered } from "../run/result.ts";
 import type { Work } from "../work.ts";
 
 /** What a success is to commit, once its body has passed. */
-export function effectsOf({ runtime, request, records }: Work, { tally }: Answered): Effects {
-  const { charge, quotas } = tally.used(request.caller);
+export function effectsOf({ runtime, request, records }: Work, { tally }: Answered, delivery?: Delivery): Effects {
+  const { charge, quotas } = tally.used(request.caller, delivery);
   return { charge, quotas, records: records?.staged(runtime.clock.now()) ?? null };
 }
 

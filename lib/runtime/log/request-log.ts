@@ -25,6 +25,7 @@ export class RequestLog {
   readonly #clock: Clock;
   readonly #rollups: Rollups;
   readonly #rows: RequestRow[] = [];
+  readonly #amended: RequestRow[] = [];
   readonly #usedApiKeys: string[] = [];
   #minute = { start: 0, refusals: new Map<string | null, number>(), apiKeys: new Set<string>() };
   #unsent: LogBatch | undefined;
@@ -38,17 +39,34 @@ export class RequestLog {
 
   /** `committed`: the row went in with the call's settling. */
   record(row: RequestRow, decision: Decision | null, committed: boolean): void {
+    this.#rollups.countCall(row, this.#add(row, decision, committed));
+  }
+
+  /** For a stream, whose row must be there to look up while it runs. It is counted once its outcome is known. */
+  async recordStream(
+    row: RequestRow,
+    decision: Decision | null,
+    ended: Promise<Pick<RequestRow, "outcome" | "error">>,
+  ) {
+    const logged = this.#add(row, decision, false);
+    const final = Object.assign({}, row, await ended);
+    if (logged && final.outcome !== row.outcome && this.#amended.length < MAX_WAITING_ROWS) this.#amended.push(final);
+    this.#rollups.countCall(final, logged);
+  }
+
+  /** Whether the call gets a row. */
+  #add(row: RequestRow, decision: Decision | null, committed: boolean): boolean {
     const start = minuteOf(row.at);
     if (start > this.#minute.start) this.#minute = { start, refusals: new Map(), apiKeys: new Set() };
 
     const queued = !committed && !this.#isFlood(row) && this.#rows.length < MAX_WAITING_ROWS;
     if (queued) this.#rows.push(row);
-    this.#rollups.countCall(row, committed || queued);
     if (decision) this.#rollups.countDecision(decision, row.apiKeyId ?? "");
     if (row.apiKeyId && !this.#minute.apiKeys.has(row.apiKeyId)) {
       this.#minute.apiKeys.add(row.apiKeyId);
       this.#usedApiKeys.push(row.apiKeyId);
     }
+    return committed || queued;
   }
 
   /** Writes the rows that are waiting. With `rollups`, a bounded share of those too. */
@@ -78,11 +96,16 @@ export class RequestLog {
   async #write(rollups: boolean): Promise<void> {
     if (this.#unsent) await this.#send(this.#unsent);
     const now = this.#clock.now();
-    const none = { requests: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
+    const none = { requests: [], amended: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
+    // Counted before the rows, so that each is amended only after it has been written.
+    const amendments = this.#amended.length;
     const size = batchSizeFor(this.#rows.length);
     // Both loops count first, so that steady traffic cannot keep them going for ever.
     for (let left = this.#rows.length; left > 0; left -= size) {
       await this.#send({ ...none, requests: this.#rows.splice(0, size) });
+    }
+    for (let left = amendments; left > 0; left -= size) {
+      await this.#send({ ...none, amended: this.#amended.splice(0, Math.min(size, left)) });
     }
     if (!rollups) return;
     for (let left = this.#rollups.replayedOperations; left > 0; left -= ROLLUP_ROWS) {
