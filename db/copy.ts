@@ -1,4 +1,4 @@
-import Sqlite from "better-sqlite3";
+import type Sqlite from "better-sqlite3";
 import { getTableColumns, getTableName, type Table } from "drizzle-orm";
 import { sqlColumn } from "./columns.ts";
 import type { Connection, Values } from "./connection.ts";
@@ -7,21 +7,6 @@ const BATCH_ROWS = 1000;
 const BATCH_BYTES = 8 * 2 ** 20;
 
 export type Progress = (table: string, copied: number, total: number) => void;
-
-/** Opens a SQLite store so that nothing else can. Undefined if something else has it open. */
-export function openAlone(file: string): Sqlite.Database | undefined {
-  const db = new Sqlite(file, { fileMustExist: true, timeout: 0 });
-  try {
-    // In WAL mode every connection holds a shared lock on the file for as long as it is open.
-    db.pragma("locking_mode = EXCLUSIVE");
-    db.exec("begin exclusive");
-    return db;
-  } catch (error) {
-    db.close();
-    if ((error as { code?: string }).code === "SQLITE_BUSY") return undefined;
-    throw error;
-  }
-}
 
 /** Copies every table into an empty, migrated store, in one transaction. Both keep their values in the same forms. */
 export async function copyTables(source: Sqlite.Database, target: Connection, progress: Progress): Promise<void> {

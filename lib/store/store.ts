@@ -1,5 +1,5 @@
 import { type Connection, connect, type Location } from "../../db/connection.ts";
-import { migrate } from "../../db/migrate.ts";
+import type { Progress } from "../../db/migrate.ts";
 import type { Queries } from "../../db/session.ts";
 import { CATALOG } from "./catalog.ts";
 import { LANES, type Lane } from "./lanes.ts";
@@ -8,6 +8,7 @@ import { Queue, type QueueOptions } from "./queue.ts";
 import { createRunner } from "./runner.ts";
 import { groupOfWrite, SIZES } from "./sizes.ts";
 import { createThread, type ThreadData } from "./thread.ts";
+import { connectUpgraded } from "./upgrade.ts";
 
 type Remote<Commands> = {
   [Name in keyof Commands]: Commands[Name] extends (q: Queries, ...args: infer Args) => infer Result
@@ -24,18 +25,19 @@ interface Pool extends QueueOptions {
 }
 
 /**
- * Opens and migrates the store. With `workerScript`, SQLite gets threads for each lane, so that neither a slow disk
+ * Opens the store, and upgrades it if need be. With `workerScript`, SQLite gets threads for each lane, so that neither a slow disk
  * nor a slow report stalls traffic.
  */
-export async function openStore(location: Location, workerScript?: URL): Promise<Store> {
+export async function openStore(location: Location, workerScript?: URL, progress?: Progress): Promise<Store> {
+  const upgraded = await connectUpgraded(location, progress);
   const pools: Pool[] = [];
   const queues: Queue[] = [];
 
   async function open<Name extends Lane>(lane: Name) {
     const pool =
       workerScript && location.dialect === "sqlite"
-        ? await onThreads(location, lane, workerScript)
-        : await onThisThread(location, lane);
+        ? await onThreads(location, lane, workerScript).finally(() => lane === "write" && upgraded.close())
+        : onThisThread(lane, lane === "write" ? [upgraded] : await connectReaders(location, lane));
     const queue = new Queue({ ...pool, keepOneFree: LANES[lane].slow });
     pools.push(pool);
     queues.push(queue);
@@ -44,7 +46,6 @@ export async function openStore(location: Location, workerScript?: URL): Promise
   }
 
   return {
-    // The writer opens first, because it creates the file and the tables.
     write: await open("write"),
     read: await open("read"),
     scan: await open("scan"),
@@ -52,7 +53,7 @@ export async function openStore(location: Location, workerScript?: URL): Promise
     report: await open("report"),
     async close() {
       await Promise.all(queues.map((queue) => queue.close()));
-      // It closes last, since SQLite's last connection folds the log into the file.
+      // The writer closes last, since SQLite's last connection folds the log into the file.
       await Promise.all(pools.slice(1).map((pool) => pool.close()));
       await pools[0]?.close();
     },
@@ -68,17 +69,13 @@ function sender(queue: Queue, lane: Lane, name: string) {
   };
 }
 
-async function onThisThread(location: Location, lane: Lane): Promise<Pool> {
-  const { access, connections: most } = LANES[lane];
-  const length = location.dialect === "postgres" ? most : 1;
-  const connections = await Promise.all(Array.from({ length }, () => connect(location, access)));
+function connectReaders(location: Location, lane: Lane): Promise<Connection[]> {
+  const length = location.dialect === "postgres" ? LANES[lane].connections : 1;
+  return Promise.all(Array.from({ length }, () => connect(location, LANES[lane].access)));
+}
+
+function onThisThread(lane: Lane, connections: Connection[]): Pool {
   const close = () => Promise.all(connections.map((connection) => connection.close()));
-  if (lane === "write") {
-    await migrate(connections[0] as Connection).catch(async (error) => {
-      await close();
-      throw error;
-    });
-  }
   const executors = connections.map((connection) => createRunner(connection, lane));
   return { executors, batchSize: lane === "write" ? 256 : 16, close };
 }

@@ -1,6 +1,5 @@
 import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { connect } from "../../db/connection.ts";
-import { migrate } from "../../db/migrate.ts";
 import { assistCheckpoints } from "./checkpoints.ts";
 import { LANES } from "./lanes.ts";
 import { rootCause } from "./protocol.ts";
@@ -10,14 +9,10 @@ import { type BatchMessage, receivedBatch, sendableReplies } from "./wire.ts";
 
 const { location, lane } = workerData as ThreadData;
 
-async function open() {
-  const connection = await connect(location, LANES[lane].access);
-  if (lane === "write") await migrate(connection);
-  return connection;
-}
-
 // better-sqlite3's errors are not native errors, and would lose their message on the way to the other thread.
-const connection = await open().catch((error) => Promise.reject(new Error(rootCause(error))));
+const connection = await connect(location, LANES[lane].access).catch((error) =>
+  Promise.reject(new Error(rootCause(error))),
+);
 const run = createRunner(connection, lane);
 
 const stopCheckpoints = lane === "write" ? await assistCheckpoints(connection, location.file) : undefined;

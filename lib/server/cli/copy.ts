@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { connect, type Location } from "../../../db/connection.ts";
-import type { Progress } from "../../../db/copy.ts";
+import { copyTables, type Progress } from "../../../db/copy.ts";
 import { migrate } from "../../../db/migrate.ts";
 import { SetupError } from "../../base/config/resolve.ts";
 import { describeLocation } from "../../store/location.ts";
@@ -26,7 +26,7 @@ export function addCopy(program: Command): void {
 async function copy(from: Location, to: Location): Promise<void> {
   // Opening it brings it to this release's format, or refuses a newer one.
   await (await openLocated(from)).close();
-  const { copyTables, openAlone } = await import("../../../db/copy.ts");
+  const { openAlone } = await import("../../../db/drivers/sqlite-locks.ts");
   const source = from.dialect === "sqlite" ? openAlone(from.file) : undefined;
   if (!source)
     throw new SetupError("The store is in use. Stop the server first, or calls made meanwhile would be left behind.");
