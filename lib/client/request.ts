@@ -12,7 +12,8 @@ export async function prepare(client: ClientOptions, verb: string, url: URL, cal
 
   const apiKey = client.apiKey?.trim();
   if (apiKey && client.credential === "x-api-key") headers.set("x-api-key", apiKey);
-  else if (apiKey) headers.set("authorization", `Bearer ${apiKey}`);
+  else if (apiKey && client.credential === "basic") headers.set("authorization", `Basic ${btoa(`${apiKey}:`)}`);
+  else if (apiKey) headers.set("authorization", `${client.credential === "token" ? "Token" : "Bearer"} ${apiKey}`);
 
   // Every method gets a key, since a route may ask for one on any. Where none applies, it is ignored.
   const idempotencyKey = call.idempotencyKey ?? headers.get("idempotency-key") ?? randomKey();

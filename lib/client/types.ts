@@ -33,7 +33,7 @@ export interface ClientOptions extends SharedOptions {
   baseUrl: string | URL;
   apiKey?: string;
   /** Where the API wants its API key. Default `bearer`. */
-  credential?: "bearer" | "x-api-key";
+  credential?: "bearer" | "x-api-key" | "basic" | "token";
   /**
    * The methods on which the API honours an idempotency key, so that a call whose answer was lost can be sent again.
    * Default `["POST"]`, which holds for every built-in contract.

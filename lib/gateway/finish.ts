@@ -11,7 +11,8 @@ import {
 import { asBuffer } from "../base/util/bytes.ts";
 import { isPriced } from "../domain/pricing/quote.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { addCorsHeaders } from "./admit/cors.ts";
+import { addCorsBesideBackend, addCorsHeaders, isPreflight } from "./admit/cors.ts";
+import { keepPrivate } from "./caching.ts";
 import type { Call } from "./call.ts";
 import { logRow } from "./log-row.ts";
 
@@ -34,7 +35,13 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
     const describesOther = isBodiless(answer.status) || (incoming.method === "HEAD" && answer.body.length === 0);
     if (!describesOther) headers["content-length"] = `${answer.body.length}`;
   }
+  // A backend that gives these a length would leave a client waiting for bytes that never come.
+  if (answer.status === 204) delete headers["content-length"];
+  else if (answer.status === 205) headers["content-length"] = "0";
+  if (route?.builtin) headers["cache-control"] = "no-store";
+  if (!route?.public && !isPreflight(call)) keepPrivate(headers, api.credentialHeaders);
   if (api.cors) addCorsHeaders(call, headers);
+  else if (api.backend && incoming.headers.origin) addCorsBesideBackend(call, answer);
 
   const row = call.logged ?? logRow(call, answer);
   runtime.log.record(row, decision, call.logged !== null);

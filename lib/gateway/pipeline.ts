@@ -9,6 +9,7 @@ import { SMALL_BODY_BYTES } from "../runtime/load.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
+import { isPreflight } from "./admit/cors.ts";
 import { readBody, validateInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
 import { assertInScope } from "./admit/scope.ts";
@@ -19,7 +20,7 @@ import { refusalOf } from "./claim/refuse.ts";
 import { replay } from "./claim/replay.ts";
 import { execute } from "./execute.ts";
 import { finish } from "./finish.ts";
-import { isPreflight, preflight } from "./preflight.ts";
+import { preflight } from "./preflight.ts";
 import { answerProblem, outcomeOf, toProblem } from "./problems.ts";
 import { CallWork } from "./work.ts";
 

@@ -8,9 +8,6 @@ import type { Call } from "./call.ts";
 import { answerProblem } from "./problems.ts";
 import { exchange } from "./run/forward.ts";
 
-export const isPreflight = ({ incoming: { method, headers } }: Call) =>
-  method === "OPTIONS" && headers.origin !== undefined && headers["access-control-request-method"] !== undefined;
-
 /** A preflight carries no credential, and is free. With no `cors` of its own, an API leaves the choice to its upstream. */
 export async function preflight(runtime: Runtime, call: Call): Promise<Answer> {
   const { api, incoming } = call;

@@ -1,4 +1,4 @@
-import type { JsonSchema } from "../base/config/json-schema.ts";
+import { choicesOf, type JsonSchema } from "../base/config/json-schema.ts";
 
 /** A schema's references start from its own root, so they must follow it to its place in a larger document. */
 export function rebase({ $schema: _dialect, $id: _id, ...schema }: JsonSchema, place: string): JsonSchema {
@@ -37,19 +37,6 @@ export function fieldsOf(root: JsonSchema): Field[] {
   }
   visit(root, "", 0);
   return fields;
-}
-
-/** What a schema may be, with its reference followed and its union taken apart. */
-function choicesOf(schema: JsonSchema, root: JsonSchema): JsonSchema[] {
-  const target = resolve(schema, root);
-  const union = (target.anyOf ?? target.oneOf ?? target.allOf) as JsonSchema[] | undefined;
-  return union?.map((choice) => resolve(choice, root)) ?? [target];
-}
-
-export function resolve(schema: JsonSchema, root: JsonSchema): JsonSchema {
-  if (typeof schema.$ref !== "string") return schema;
-  const steps = schema.$ref.split("/").slice(1);
-  return steps.reduce((at, step) => (at[step] ?? {}) as JsonSchema, root);
 }
 
 function notesOn(schema: JsonSchema, choices: JsonSchema[]): string {

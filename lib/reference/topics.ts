@@ -1,4 +1,5 @@
 import type { Api, Plan } from "../base/config/api.ts";
+import { CREDENTIALS } from "../base/contracts/credentials.ts";
 import type { Contract } from "../base/contracts/types.ts";
 import { errorName } from "./retries.ts";
 import type { Block, Topic } from "./types.ts";
@@ -10,10 +11,8 @@ export const namesOf = (plans: Plans, kind: "pools" | "quotas") => [
   ...new Set(plans.flatMap(([, plan]) => Object.keys(plan[kind]))),
 ];
 
-const CREDENTIALS = { bearer: "Authorization: Bearer <API key>", "x-api-key": "X-API-Key: <API key>" };
-
 export function authenticationTopic({ contract, authenticate }: Api): Topic {
-  const places = either(contract.credentials.map((place) => code(CREDENTIALS[place])));
+  const places = either(contract.credentials.map((place) => code(CREDENTIALS[place].line("<API key>"))));
   const how = authenticate
     ? "Send the credential that this API's provider gave you."
     : `Send your API key as ${places}.`;
@@ -105,7 +104,7 @@ export function clientTopic({ credentials, key }: Contract, baseUrl: string): To
   const options = [
     `baseUrl: ${JSON.stringify(baseUrl)}`,
     "apiKey: process.env.API_KEY",
-    ...(credentials.includes("bearer") ? [] : ['credential: "x-api-key"']),
+    ...(credentials.includes("bearer") ? [] : [`credential: "${credentials[0]}"`]),
     ...(methods.join() === "POST" ? [] : [`keyedMethods: ${JSON.stringify(methods).replaceAll(",", ", ")}`]),
   ];
   const lines = ['import { createClient } from "oncegate/client";', "", "const api = createClient({"];

@@ -1,7 +1,9 @@
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import type { Api } from "../base/config/api.ts";
-import { type Incoming, toWebHeaders } from "../base/http/message.ts";
+import { CREDENTIALS } from "../base/contracts/credentials.ts";
+import { withoutSessionCookie } from "../base/http/cookies.ts";
+import { header, type Incoming, toWebHeaders } from "../base/http/message.ts";
 import { parseTarget } from "../base/http/paths.ts";
 import { sha256 } from "../base/util/hash.ts";
 import { SECOND } from "../base/util/time.ts";
@@ -40,7 +42,7 @@ export function createIdentify({ authenticate, plans }: Api): Identify | null {
   }
 
   if (authenticate === undefined) return null;
-  if (typeof authenticate === "string") return askUrl(authenticate, check);
+  if (typeof authenticate !== "function") return askUrl(authenticate, check);
   return ({ method, target, headers }, origin) =>
     new Promise((resolve, reject) => {
       // No Request can have this method, so there is nothing to ask with.
@@ -56,7 +58,10 @@ export function createIdentify({ authenticate, plans }: Api): Identify | null {
     });
 }
 
-function askUrl(url: string, check: (answer: unknown) => CheckedIdentity | null): Identify {
+function askUrl(
+  { url, headers: names }: { url: string; headers: string[] },
+  check: (answer: unknown) => CheckedIdentity | null,
+): Identify {
   // Calls that come together share one question, and a failure is not kept.
   const cache = new LRUCache<string, { identity: CheckedIdentity | null }, Headers>({
     max: 20_000,
@@ -71,8 +76,16 @@ function askUrl(url: string, check: (answer: unknown) => CheckedIdentity | null)
     },
   });
   return async ({ headers }) => {
-    const credentials = { authorization: headers.authorization, "x-api-key": headers["x-api-key"] };
+    const credentials = Object.fromEntries(names.map((name) => [name, headers[name]]));
+    if (credentials.cookie) credentials.cookie = withoutSessionCookie(header(headers, "cookie") ?? "");
     const answer = await cache.fetch(sha256(JSON.stringify(credentials)), { context: toWebHeaders(credentials) });
     return answer?.identity ?? null;
   };
+}
+
+/** The headers in which an API takes a credential, as `Vary` lists them. A function may read any, so for it null. */
+export function credentialHeadersOf({ authenticate, contract }: Api): string | null {
+  if (typeof authenticate === "function") return null;
+  const names = authenticate?.headers ?? contract.credentials.map((place) => CREDENTIALS[place].header);
+  return [...new Set(names)].join(", ");
 }

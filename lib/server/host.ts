@@ -1,7 +1,7 @@
 import { type Api, apiSchema } from "../base/config/api.ts";
 import type { Config } from "../base/config/resolve.ts";
 import { builtinRoutes } from "../gateway/builtins/index.ts";
-import { createIdentify } from "../runtime/identity.ts";
+import { createIdentify, credentialHeadersOf } from "../runtime/identity.ts";
 import { Router } from "../runtime/router/router.ts";
 import type { HostedApi, HostedConfig, NodeParts } from "../runtime/runtime.ts";
 import { Upstream } from "../runtime/upstream/upstream.ts";
@@ -22,11 +22,12 @@ function host(node: NodeParts, config: Config, api: Api): HostedApi {
     router: new Router(routes),
     backend: api.upstream ? new Upstream(api.upstream) : null,
     identify: createIdentify(api),
+    credentialHeaders: credentialHeadersOf(api),
   };
 }
 
 function nowhere({ apis }: Config): HostedApi {
   // Its errors link to the first API's reference page.
   const api = apiSchema.parse({ name: apis[0]?.name, mount: "/", routes: {} });
-  return { ...api, mounted: false, router: new Router([]), backend: null, identify: null };
+  return { ...api, mounted: false, router: new Router([]), backend: null, identify: null, credentialHeaders: null };
 }

@@ -1,4 +1,5 @@
 import type { Api } from "../base/config/api.ts";
+import { curlCredential } from "../base/contracts/credentials.ts";
 import { shellQuote } from "../base/util/shell.ts";
 import { newApiKey, newCustomer, TRIAL } from "../domain/customers/customers.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -18,8 +19,7 @@ function curlLine({ routes, mount, contract }: Api, url: string, secret: string)
   const plain = routes.filter((route) => !route.public && !/[:*]/.test(route.path));
   const post = plain.find(({ method, example }) => method === "POST" && example !== undefined);
   const path = (post ?? plain.find(({ method }) => method === "GET"))?.path ?? "/";
-  const credential = contract.credentials[0] === "bearer" ? `Authorization: Bearer ${secret}` : `X-API-Key: ${secret}`;
-  const words = ["curl", "-i", url + mount + path, "-H", credential];
+  const words = ["curl", "-i", url + mount + path, ...curlCredential(contract.credentials[0] ?? "bearer", secret)];
   if (post)
     words.push(
       "-H",

@@ -55,16 +55,21 @@ const upstream = z.preprocess(
       "Leave out the query, and put credentials in headers",
     ),
     headers: field.headerMap.default({}),
+    preserveHost: z.boolean().default(false),
   }),
 );
 
 const builtin = either(isString, field.path, z.literal(false)).optional();
-const origin = either(
-  (value) => value === "*",
-  z.string(),
-  field.httpUrl.transform((url) => new URL(url).origin),
+const origin = either((value) => value === "*", z.string(), field.origin);
+
+type Authenticate = Extract<ApiConfig["authenticate"], (request: Request) => unknown>;
+const authenticateUrl = z.preprocess(
+  (value) => (isString(value) ? { url: value } : value),
+  z.strictObject({
+    url: field.httpUrl,
+    headers: z.array(field.headerName).min(1).default(["authorization", "x-api-key"]),
+  }),
 );
-type Authenticate = Exclude<ApiConfig["authenticate"], string | undefined>;
 
 const options = z.strictObject({
   name: name.refine((text) => text !== "ops", "The name ops is reserved"),
@@ -83,7 +88,7 @@ const options = z.strictObject({
   routes: z.record(z.string(), routeSchema).prefault({ "ALL /*": {} }),
   timeout: field.timeout.prefault("60s"),
   maxBody: field.bodySize.prefault("10MB"),
-  authenticate: either(field.isFunction, field.callable<Authenticate>(), field.httpUrl).optional(),
+  authenticate: either(field.isFunction, field.callable<Authenticate>(), authenticateUrl).optional(),
   builtins: z
     .strictObject({ jobs: builtin, account: builtin, webhooks: builtin, requests: builtin, usage: builtin })
     .default({}),

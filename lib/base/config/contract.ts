@@ -1,11 +1,22 @@
 import { z } from "zod";
+import { CREDENTIAL_NAMES } from "../contracts/credentials.ts";
 import { ERROR_CODES } from "../contracts/errors.ts";
 import { extend } from "../contracts/extend.ts";
 import { CONTRACTS, type ContractName } from "../contracts/index.ts";
+import { commonLimitHeaders } from "../contracts/limit-headers.ts";
 import type { Contract, ContractChanges } from "../contracts/types.ts";
 import { DAY, MINUTE } from "../util/time.ts";
 import { type Duration, formatDuration, parseDuration } from "../util/units.ts";
-import { callable, durationBetween, headerMap, headerName, isString, name } from "./fields.ts";
+import {
+  callable,
+  durationBetween,
+  HEADER_NAME,
+  HEADER_VALUE,
+  headerMap,
+  headerName,
+  isString,
+  name,
+} from "./fields.ts";
 
 const span = (min: number, max: number) => durationBetween(min, max).transform((ms) => formatDuration(ms) as Duration);
 const lifetime = span(1, 3650 * DAY);
@@ -13,9 +24,23 @@ const status = z.int().min(200).max(599);
 const STATES = ["failed", "held", "retryable", "released"] as const;
 const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.strictObject(shape).partial();
 
+/** These headers are made after a call has been charged and logged, so a mistake in one must not cost it its answer. */
+const onlySendable =
+  (limitHeaders: Contract["limitHeaders"]): Contract["limitHeaders"] =>
+  (decision) => {
+    try {
+      const entries = Object.entries(limitHeaders(decision)).map(
+        ([name, value]) => [name.toLowerCase(), `${value}`] as const,
+      );
+      return Object.fromEntries(entries.filter(([name, value]) => HEADER_NAME.test(name) && HEADER_VALUE.test(value)));
+    } catch {
+      return commonLimitHeaders(decision);
+    }
+  };
+
 const changes = section({
   name,
-  credentials: z.array(z.enum(["bearer", "x-api-key"])).min(1),
+  credentials: z.array(z.enum(CREDENTIAL_NAMES)).min(1),
   key: section({
     methods: z.union([z.literal("unsafe"), z.array(z.string().toUpperCase())]),
     required: z.boolean(),
@@ -67,7 +92,7 @@ const changes = section({
     section({ status: status.min(400), code: z.string() }),
   ),
   envelope: callable<Contract["envelope"]>(),
-  limitHeaders: callable<Contract["limitHeaders"]>(),
+  limitHeaders: callable<Contract["limitHeaders"]>().transform(onlySendable),
 }) satisfies z.ZodType<ContractChanges>;
 
 const NAMES = Object.keys(CONTRACTS) as ContractName[];

@@ -31,18 +31,27 @@ export const name = z
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: "Expected a URL that starts with http:// or https://" });
 
+/** As a browser sends it. An app's shell has a scheme of its own, as in `capacitor://localhost`. */
+export const origin = z
+  .string()
+  .refine((text) => URL.parse(text)?.host, 'Expected an origin such as "https://app.example.com", or "*"')
+  .transform((text) => {
+    const { protocol, host } = new URL(text);
+    return `${protocol}//${host}`;
+  });
+
 export const path = z
   .string()
   .regex(/^(\/[\w.~-]+)*\/?$/, 'Expected a path such as "/v1/jobs"')
   .min(1)
   .transform((text) => text.replace(/\/$/, ""));
 
-export const headerName = z
-  .string()
-  .regex(/^[\w!#$%&'*+.^`|~-]+$/, "Not a valid header name")
-  .toLowerCase();
+export const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+export const HEADER_VALUE = /^[\t -~]*$/;
 
-export const headerMap = z.record(headerName, z.string().regex(/^[\t -~]*$/, "Not a valid header value"));
+export const headerName = z.string().regex(HEADER_NAME, "Not a valid header name").toLowerCase();
+
+export const headerMap = z.record(headerName, z.string().regex(HEADER_VALUE, "Not a valid header value"));
 
 export const callable = <Fn>() => z.custom<Fn>((value) => typeof value === "function", "Expected a function");
 

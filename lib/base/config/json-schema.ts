@@ -24,3 +24,24 @@ function convert(schema: StandardSchemaV1, side: "input" | "output"): JsonSchema
     return null;
   }
 }
+
+/** Enough for any schema that people write, and an end to one that refers only to itself. */
+const MAX_STEPS = 16;
+
+/** Follows a schema's reference, and that one's in turn. */
+export function resolve(schema: JsonSchema, root: JsonSchema, steps = MAX_STEPS): JsonSchema {
+  if (typeof schema.$ref !== "string" || steps === 0) return schema;
+  const names = schema.$ref.split("/").slice(1);
+  const target = names.reduce(
+    (at, name) => (at[name.replaceAll("~1", "/").replaceAll("~0", "~")] ?? {}) as JsonSchema,
+    root,
+  );
+  return resolve(target, root, steps - 1);
+}
+
+/** What a schema may be, with its references followed and its unions taken apart. */
+export function choicesOf(schema: JsonSchema, root: JsonSchema, steps = 4): JsonSchema[] {
+  const target = resolve(schema, root);
+  const union = (target.anyOf ?? target.oneOf ?? target.allOf) as JsonSchema[] | undefined;
+  return union && steps > 0 ? union.flatMap((choice) => choicesOf(choice, root, steps - 1)) : [target];
+}

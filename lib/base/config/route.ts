@@ -37,6 +37,7 @@ export const routeSchema = z
     ),
     key: z.enum(["required", "optional"]),
     retrySafe: z.boolean(),
+    stream: z.boolean(),
     onHangUp: z.enum(["finish", "stop"]),
     timeout,
     maxBody: bodySize,
@@ -59,6 +60,7 @@ export const routeSchema = z
       if (route.public && route[option]) refuse(option, `A public route has no customer, so it cannot have ${option}`);
     }
     if (route.meter && route.price !== undefined) refuse("meter", "A route cannot have both price and meter");
+    if (route.job && route.stream) refuse("stream", "A job's result is stored whole, so it cannot have stream");
     if (route.job && route.once) refuse("once", "A route cannot have both once and job");
     if (route.job?.backoffMs?.length && !(route.retrySafe ?? route.meter?.readerName)) {
       refuse("job", "Failed attempts run again, so a job needs retrySafe: true, or backoff: [] for a single attempt");
@@ -80,9 +82,11 @@ export interface Route extends Omit<RouteOptions, "timeout" | "maxBody"> {
   maxBodyBytes: number;
   /** Whether any of the user's code sees the body, or it is only compared and passed on. */
   readsBody: boolean;
+  /** One of the ready-made routes. */
+  builtin?: true;
 }
 
-const SEGMENT = String.raw`(:\w+|[^\s/:*?#][^\s/*?#]*)`;
+const SEGMENT = String.raw`(:\w+(:[\w.-]+)?|[^\s/:*?#][^\s/*?#]*)`;
 const ROUTE_NAME = new RegExp(`^(ALL|${METHODS.join("|")}) (?=/)(/${SEGMENT})*(/\\*?)?$`);
 
 export const isRouteName = (text: string) => ROUTE_NAME.test(text);

@@ -96,6 +96,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   key?: "required" | "optional";
   /** A rerun does no harm, so an uncertain ending or a 5xx is run again on a retry. */
   retrySafe?: boolean;
+  /** Whether the answer is passed on as it arrives. By default, only events, JSON lines, and sound or video of no length. */
+  stream?: boolean;
   /** What becomes of a stream without a key when its caller leaves. Default `finish`, or `stop` for an LLM's meter. */
   onHangUp?: "finish" | "stop";
   timeout?: Duration;
@@ -161,15 +163,21 @@ export interface ApiConfig {
   /** Default `/api/<name>`. */
   mount?: string;
   contract?: ContractName | ({ extends: ContractName } & ContractChanges);
-  /** Serves the routes that have no handler. */
-  upstream?: string | { url: string; headers?: Record<string, string> };
+  /** Serves the routes that have no handler. With `preserveHost` it gets the caller's `Host` in place of its own. */
+  upstream?: string | { url: string; headers?: Record<string, string>; preserveHost?: boolean };
   plans?: Record<string, PlanConfig>;
   /** By `"METHOD /path/:param/*"`. Without any, everything is forwarded. */
   routes?: Record<string, RouteConfig>;
   timeout?: Duration;
   maxBody?: Size;
-  /** Uses existing credentials in place of Oncegate's API keys: a function, or a URL that answers the same JSON. */
-  authenticate?: string | ((request: Request) => Awaitable<Identity | null | undefined>);
+  /**
+   * Uses existing credentials in place of Oncegate's API keys: a function, or a URL that answers the same JSON.
+   * The URL gets the `headers` named, by default `Authorization` and `X-API-Key`.
+   */
+  authenticate?:
+    | string
+    | { url: string; headers?: string[] }
+    | ((request: Request) => Awaitable<Identity | null | undefined>);
   /** Paths of ready-made customer routes. */
   builtins?: Partial<Record<"jobs" | "account" | "webhooks" | "requests" | "usage", string | false>>;
   /** Serves the customers' portal at `/portal/<name>`. */

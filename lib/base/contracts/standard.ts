@@ -49,11 +49,16 @@ export const standard: Contract = {
   },
 
   limitHeaders(decision) {
-    const { pool, limit, windowMs } = decision.rule;
+    const { pool, limit, burst, windowMs } = decision.rule;
     const headers = commonLimitHeaders(decision);
     headers["x-ratelimit-pool"] = pool;
     headers["ratelimit-policy"] = `"${pool}";q=${limit};w=${windowMs / SECOND}`;
     headers.ratelimit = `"${pool}";r=${remaining(decision)};t=${secondsUntil(decision.resetAt, decision.at)}`;
+    if (burst !== null) headers["ratelimit-policy"] += `, "${pool}-burst";q=${burst};w=1`;
+    // `RateLimit` names the policy that refused, so that it agrees with `Retry-After`.
+    if (decision.refusedBy === "burst") {
+      headers.ratelimit = `"${pool}-burst";r=0;t=${Math.max(1, secondsUntil(decision.retryAt, decision.at))}`;
+    }
     return headers;
   },
 };

@@ -4,6 +4,7 @@ import { standard } from "./standard.ts";
 /** For customers who use Stripe-style SDKs, which pick their error class and their retries from these names. */
 export const stripe = extend(standard, {
   name: "stripe",
+  credentials: ["bearer", "x-api-key", "basic"],
   // A declined payment is a result, and trying the card again takes a new key.
   endings: { answers: [{ status: [402], state: "completed" }] },
   headers: {

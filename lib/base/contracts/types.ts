@@ -1,6 +1,7 @@
 import type { EndState } from "../../../db/vocabulary.ts";
 import type { Decision, WhenDown } from "../limits/types.ts";
 import type { Duration } from "../util/units.ts";
+import type { Credential } from "./credentials.ts";
 import type { ErrorCode, ErrorVariant } from "./errors.ts";
 import type { FieldError } from "./problem.ts";
 
@@ -41,7 +42,7 @@ export interface AnswerRule {
 export interface Contract {
   name: string;
   /** Where an API key may be, in the order tried. */
-  credentials: ("bearer" | "x-api-key")[];
+  credentials: Credential[];
   key: {
     /** The methods that take an idempotency key. `unsafe` is all but GET, HEAD and OPTIONS. */
     methods: "unsafe" | string[];

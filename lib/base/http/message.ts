@@ -62,9 +62,17 @@ export function mediaType(headers: Partial<HeaderMap>): string {
 
 export const isJsonType = (type: string) => type === "application/json" || type.endsWith("+json");
 
-/** Whether an answer is meant to be read as it arrives: server-sent events or lines of JSON. */
-export const isLive = (headers: HeaderMap) =>
-  /^(text\/event-stream|application\/(x-)?(ndjson|jsonl(ines)?))$/.test(mediaType(headers));
+const LIVE_TYPES =
+  /^(text\/event-stream|multipart\/x-mixed-replace|application\/((x-)?(ndjson|jsonl(ines)?)|json-seq|stream\+json|vnd\.amazon\.eventstream|(grpc-web|connect)\b.*))$/;
+
+/**
+ * Whether an answer is meant to be read as it arrives: events, lines of JSON, or sound and video that are still being
+ * made, as the lack of a length shows.
+ */
+export function isLive(headers: HeaderMap): boolean {
+  const type = mediaType(headers);
+  return LIVE_TYPES.test(type) || (headers["content-length"] === undefined && /^(audio|video)\//.test(type));
+}
 
 export const jsonAnswer = (status: number, json: string, headers: HeaderMap = {}): BufferedAnswer => ({
   status,

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { finished } from "node:stream";
+import { EMPTY } from "../util/bytes.ts";
 import type { Answer, Incoming } from "./message.ts";
 
 const UNREAD_MS = 30_000;
@@ -25,8 +26,14 @@ export function fromNode(request: IncomingMessage, response: ServerResponse): In
 }
 
 export function sendToNode({ status, headers, body }: Answer, response: ServerResponse): void {
-  response.writeHead(status, headers);
+  if (headers["content-disposition"] && headers["content-length"]) {
+    // Once Node knows the length it decodes this header as UTF-8, and then changes its bytes or refuses them.
+    const { "content-length": length, ...others } = headers;
+    response.writeHead(status, { ...others, "content-length": `${length}` });
+  } else response.writeHead(status, headers);
   if (body instanceof Uint8Array) return void response.end(body);
-  response.flushHeaders();
+  // An empty write sends the head byte for byte, where `flushHeaders` encodes it as UTF-8. A HEAD ignores writes.
+  if (response.req.method === "HEAD") response.flushHeaders();
+  else response.write(EMPTY);
   body.writeTo(response);
 }

@@ -1,3 +1,4 @@
+import { curlCredential } from "../../base/contracts/credentials.ts";
 import type { Contract } from "../../base/contracts/types.ts";
 import type { ShownBody } from "./bodies.ts";
 
@@ -13,8 +14,6 @@ export interface Repeatable {
   /** `unknown`: the call may have had one, but it was not kept. */
   body: ShownBody | "unknown" | null;
 }
-
-const CREDENTIALS = { bearer: '"Authorization: Bearer $API_KEY"', "x-api-key": '"X-API-Key: $API_KEY"' };
 
 /** A terminal acts on these while it is being pasted into, quotes or no quotes. */
 const CONTROLS = /[^\P{Cc}\n]/gu;
@@ -32,7 +31,10 @@ export function asCurl({ method, origin, target, credential, key, contentType, b
   const url = origin === null ? `"$GATEWAY_URL"${quote(target)}` : quote(origin + target);
   // Otherwise curl reads brackets in a URL as ranges.
   const lines = [`curl ${/[[\]{}]/.test(target) ? "--globoff " : ""}${verb}${url}`];
-  if (credential) lines.push(`-H ${CREDENTIALS[credential]}`);
+  if (credential) {
+    const [option, value] = curlCredential(credential, "$API_KEY");
+    lines.push(`${option} "${value}"`);
+  }
   if (key !== null) lines.push(`-H ${quote(`Idempotency-Key: ${key}`)}`);
   if (contentType !== null) lines.push(`-H ${quote(`Content-Type: ${contentType}`)}`);
   if (body) lines.push(body !== "unknown" && isWhole(body) ? `--data-raw ${quote(body.text)}` : "--data-binary @body");

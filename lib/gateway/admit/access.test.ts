@@ -132,7 +132,11 @@ describe("CORS", () => {
       headers: { "access-control-allow-origin": origin, "access-control-allow-headers": "idempotency-key" },
     });
     const { status, headers } = await call("POST /x", { headers: { origin } });
-    expect([status, headers["access-control-allow-origin"], headers.vary]).toEqual([429, origin, "Origin"]);
+    expect([status, headers["access-control-allow-origin"], headers.vary]).toEqual([
+      429,
+      origin,
+      "authorization, x-api-key, Origin",
+    ]);
     expect(headers["access-control-expose-headers"].split(", ")).toEqual(
       expect.arrayContaining(["retry-after", "x-request-id"]),
     );

@@ -1,14 +1,12 @@
+import { CREDENTIALS, secretsIn } from "../../base/contracts/credentials.ts";
 import { Problem } from "../../base/contracts/problem.ts";
-import { header } from "../../base/http/message.ts";
 import { publicOrigin } from "../../base/http/peer.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import type { Identify } from "../../runtime/identity.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Call } from "../call.ts";
 
-const WHERE = { bearer: "Authorization: Bearer <key>", "x-api-key": "X-API-Key: <key>" };
-
-export const bearerToken = (authorization: string | undefined) => /^bearer\s+(.+)$/i.exec(authorization ?? "")?.[1];
+export const bearerToken = (authorization: string | undefined) => secretsIn({ authorization }, "bearer")[0];
 
 export async function authenticate(runtime: Runtime, call: Call): Promise<Caller> {
   const { identify } = call.api;
@@ -21,16 +19,17 @@ async function byApiKey({ directory }: Runtime, call: Call): Promise<Caller> {
   const { headers } = call.incoming;
   const { credentials } = call.api.contract;
   let refusal: string | undefined;
-  // Both are tried, because the other header may carry a credential of the backend's own.
+  // All are tried, because another header may carry a credential of the backend's own.
   for (const place of credentials) {
-    const secret = place === "bearer" ? bearerToken(header(headers, "authorization")) : header(headers, place);
-    if (!secret) continue;
-    const found = await directory.byApiKey(call.api, secret);
-    if (found) call.secret = secret;
-    if (found && found !== "revoked") return found;
-    refusal = found ? "This API key has been revoked." : (refusal ?? "This API key is not known to this API.");
+    for (const secret of secretsIn(headers, place)) {
+      const found = await directory.byApiKey(call.api, secret);
+      if (found) call.secret = secret;
+      if (found && found !== "revoked") return found;
+      refusal = found ? "This API key has been revoked." : (refusal ?? "This API key is not known to this API.");
+    }
   }
-  const missing = () => `No API key was sent. Send it as ${credentials.map((place) => WHERE[place]).join(" or ")}.`;
+  const missing = () =>
+    `No API key was sent. Send it as ${credentials.map((place) => CREDENTIALS[place].line("<key>")).join(" or ")}.`;
   throw new Problem("unauthorized", refusal ?? missing());
 }
 

@@ -1,7 +1,7 @@
 import { parse as parseQuery } from "node:querystring";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type ParsedBody, parseBody, type Reader } from "../../base/body/parse.ts";
-import { jsonSchemaOf } from "../../base/config/json-schema.ts";
+import { choicesOf, jsonSchemaOf } from "../../base/config/json-schema.ts";
 import type { Route } from "../../base/config/route.ts";
 import { type FieldError, Problem } from "../../base/contracts/problem.ts";
 import { collect } from "../../base/http/collect.ts";
@@ -50,14 +50,14 @@ export async function validateInput(call: ApiRequest, route: Route, bytes: Buffe
 
   const given = call.search ? { ...parseQuery(call.search.slice(1), "&", "=", { maxKeys: 0 }) } : {};
   const strict = route.query ?? (route.handler && call.api.contract.strictQuery);
-  const declared = route.query && jsonSchemaOf(route.query, "input")?.properties;
+  const declared = route.query && parametersOf(route.query);
   for (const [name, value] of declared ? Object.entries(given) : []) {
-    if (declared?.[name]?.type === "array") given[name] = [value ?? []].flat();
+    if (declared?.get(name)?.isList) given[name] = [value ?? []].flat();
   }
   const query = route.query ? await validate(route.query, given, "query", fields) : given;
   if (strict && call.search) {
     // A validator that gives no JSON Schema shows what it declares by what it lets through.
-    const supported = Object.keys(route.query ? (declared ?? query ?? given) : {});
+    const supported = declared ? [...declared.keys()] : Object.keys(route.query ? (query ?? given) : {});
     const message = `Unknown query parameter. ${supported.length > 0 ? `Supported: ${supported.join(", ")}` : "This route takes none"}`;
     fields.unshift(...Object.keys(given).flatMap((field) => (supported.includes(field) ? [] : { field, message })));
   }
@@ -65,6 +65,27 @@ export async function validateInput(call: ApiRequest, route: Route, bytes: Buffe
   const body = route.body ? await validate(route.body, parsed.value, "body", fields) : parsed.value;
   if (fields.length > 0) throw Problem.invalid(fields);
   return { bytes, parsed, body, query };
+}
+
+const parameters = new WeakMap<StandardSchemaV1, Map<string, { isList: boolean }> | null>();
+
+/** What a query's schema declares, or null if it cannot say. A list that is sent once looks like a plain value. */
+function parametersOf(validator: StandardSchemaV1) {
+  if (!parameters.has(validator)) {
+    const root = jsonSchemaOf(validator, "input") ?? {};
+    const shapes = choicesOf(root, root).filter(({ properties }) => properties);
+    const declared = shapes
+      .flatMap(({ properties = {} }) => Object.entries(properties))
+      .map(([name, schema]) => {
+        const types = choicesOf(schema, root).flatMap(({ type }) => type ?? "any");
+        return [
+          name,
+          { isList: types.includes("array") && types.every((type) => type === "array" || type === "null") },
+        ] as const;
+      });
+    parameters.set(validator, shapes.length > 0 ? new Map(declared) : null);
+  }
+  return parameters.get(validator);
 }
 
 function readerOf({ incoming }: ApiRequest, { handler, readsBody, price, quota, job }: Route): Reader {

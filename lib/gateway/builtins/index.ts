@@ -18,5 +18,5 @@ export function builtinRoutes(node: NodeParts, config: Config, api: Api): Route[
     ...(typeof account === "string" && inScope("account", accountRoutes(node, api, account))),
     ...(typeof webhooks === "string" && inScope("webhooks", webhookRoutes(node, config, webhooks))),
   };
-  return Object.entries(routes).map(([name, options]) => resolveRoute(name, options, api));
+  return Object.entries(routes).map(([name, options]) => ({ ...resolveRoute(name, options, api), builtin: true }));
 }

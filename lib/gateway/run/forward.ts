@@ -1,19 +1,25 @@
 import type { Readable } from "node:stream";
 import { Problem } from "../../base/contracts/problem.ts";
+import { isSessionCookie } from "../../base/http/cookies.ts";
 import { type Answer, type HeaderMap, header } from "../../base/http/message.ts";
-import { isUnder } from "../../base/http/paths.ts";
-import { publicOrigin } from "../../base/http/peer.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Upstream } from "../../runtime/upstream/upstream.ts";
 import type { ApiRequest } from "../call.ts";
 import type { Work } from "../work.ts";
-import { isSessionCookie, requestHeaders } from "./request-headers.ts";
+import { pointBack } from "./point-back.ts";
+import { requestHeaders } from "./request-headers.ts";
 import { answered, type Result, type Unanswered, uncertain } from "./result.ts";
 
 export async function forward(work: Work): Promise<Result> {
   const { runtime, request, input, attempt } = work;
-  const answer = await exchange(runtime, request, attempt, input.bytes.length > 0 ? input.bytes : null);
+  const answer = await exchange(
+    runtime,
+    request,
+    attempt,
+    input.bytes.length > 0 ? input.bytes : null,
+    work.route.stream,
+  );
   if ("problem" in answer) return answer;
   const result = answered(work, answer, true);
   pointBack(request, result.answer.headers);
@@ -27,11 +33,12 @@ export async function exchange(
   request: ApiRequest,
   attempt: Attempt,
   body: Buffer | null,
+  stream?: boolean,
 ): Promise<Answer<Readable> | Unanswered> {
   const upstream = request.api.backend as Upstream;
-  const headers = requestHeaders(request, attempt, upstream.headers);
+  const headers = requestHeaders(request, attempt, upstream);
   const answer = await upstream.send(
-    { method: request.incoming.method, target: request.path + request.search, headers, body },
+    { method: request.incoming.method, target: request.path + request.search, headers, body, stream },
     attempt,
   );
   if (!("sent" in answer)) return answer;
@@ -42,25 +49,6 @@ export async function exchange(
     answer.sent ? "The upstream gave no answer" : "The upstream is out of reach",
   );
   return answer.sent ? uncertain(attempt.aborted) : { kind: "not_sent", problem: new Problem("upstream_unavailable") };
-}
-
-/** Makes a `Location` that names the upstream name the gateway. */
-function pointBack(request: ApiRequest, headers: HeaderMap): void {
-  const location = header(headers, "location");
-  if (location === undefined) return;
-  const { origin, basePath } = request.api.backend as Upstream;
-  const [, authority, path = "", rest = ""] = /^((?:https?:)?\/\/[^/?#]*)?([^?#]*)(.*)$/i.exec(location) ?? [];
-  const { host } = new URL(origin);
-  const namesUpstream = authority ? URL.parse(authority, origin)?.host === host : path.startsWith("/");
-  // A backend that reads X-Forwarded-Prefix has added the mount itself.
-  const mounted =
-    !authority &&
-    request.api.mount !== "" &&
-    isUnder(path, request.api.mount) &&
-    !isUnder(request.path, request.api.mount);
-  if (!namesUpstream || !isUnder(path, basePath) || (mounted && basePath === "")) return;
-  const gateway = authority ? publicOrigin(request.incoming, request.config) : "";
-  headers.location = `${gateway}${request.api.mount + path.slice(basePath.length) || "/"}${rest}`;
 }
 
 /** An upstream's page shares the dashboard's origin. In a sandbox it gets one of its own, and so none of its rights. */

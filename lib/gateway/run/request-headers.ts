@@ -1,9 +1,11 @@
+import { revealed } from "../../base/contracts/credentials.ts";
+import { withoutSessionCookie } from "../../base/http/cookies.ts";
 import { hopByHop } from "../../base/http/hop-by-hop.ts";
 import { type HeaderMap, header } from "../../base/http/message.ts";
-import { SESSION_COOKIE } from "../../base/http/paths.ts";
-import { clientAddress, publicOrigin } from "../../base/http/peer.ts";
+import { clientAddress, publicOrigin, requestHost } from "../../base/http/peer.ts";
 import { holdsOwnSecret } from "../../base/util/mask.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
+import type { Upstream } from "../../runtime/upstream/upstream.ts";
 import type { ApiRequest } from "../call.ts";
 
 /**
@@ -29,29 +31,27 @@ const NOT_THE_CALLERS = new RegExp(
 /** Percent-encodes what a header cannot carry as text. */
 const headerSafe = (text: string) => text.replace(/[^ -$&-~]+/g, encodeURIComponent);
 
-export function requestHeaders(request: ApiRequest, attempt: Attempt, configured: HeaderMap): HeaderMap {
+export function requestHeaders(request: ApiRequest, attempt: Attempt, upstream: Upstream): HeaderMap {
   const { config, incoming, caller, secret } = request;
   const isHopByHop = hopByHop(incoming.headers);
   const headers: HeaderMap = {};
   for (const name in incoming.headers) {
     const value = incoming.headers[name];
     if (value === undefined || isHopByHop(name) || NOT_THE_CALLERS.test(name)) continue;
-    const isCredential = name === "authorization" || name === "x-api-key";
     // Not only the API key that was accepted: the other header may carry a second.
-    if (isCredential && ((secret && value.includes(secret)) || holdsOwnSecret(`${value}`))) continue;
+    const credential = (name === "authorization" || name === "x-api-key") && revealed(`${value}`);
+    if (credential && ((secret && credential.includes(secret)) || holdsOwnSecret(credential))) continue;
     headers[name] = value;
   }
-  if (headers.cookie?.includes(SESSION_COOKIE)) {
-    const others =
-      header(headers, "cookie")
-        ?.split(/;\s*/)
-        .filter((cookie) => !isSessionCookie(cookie)) ?? [];
-    if (others.length > 0) headers.cookie = others.join("; ");
+  if (headers.cookie) {
+    const others = withoutSessionCookie(header(headers, "cookie") ?? "");
+    if (others) headers.cookie = others;
     else delete headers.cookie;
   }
 
   const [proto = "", host = ""] = publicOrigin(incoming, config).split("://");
   const address = clientAddress(incoming, config);
+  if (upstream.preserveHost) headers.host = requestHost(incoming, config);
   headers["x-request-id"] = request.id;
   headers["x-forwarded-proto"] = proto;
   headers["x-forwarded-host"] = host;
@@ -68,11 +68,5 @@ export function requestHeaders(request: ApiRequest, attempt: Attempt, configured
     headers["idempotency-key"] = attempt.operationId;
     headers["accept-encoding"] = "identity";
   }
-  return Object.assign(headers, configured);
+  return Object.assign(headers, upstream.headers);
 }
-
-export const isSessionCookie = (cookie: string) =>
-  cookie
-    .split("=")
-    .find((part) => part.trim())
-    ?.trim() === SESSION_COOKIE;

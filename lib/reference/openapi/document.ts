@@ -1,16 +1,13 @@
-import type { JsonSchema } from "../../base/config/json-schema.ts";
+import { type JsonSchema, resolve } from "../../base/config/json-schema.ts";
+import { CREDENTIALS } from "../../base/contracts/credentials.ts";
 import { sha256 } from "../../base/util/hash.ts";
-import { rebase, resolve } from "../schemas.ts";
+import { rebase } from "../schemas.ts";
 import type { Endpoint, Reference } from "../types.ts";
 import { code } from "../words.ts";
 import { responseHeaders } from "./headers.ts";
 import { descriptionOf } from "./markdown.ts";
 import { type Placed, place } from "./paths.ts";
-
-const SCHEMES = {
-  bearer: { type: "http", scheme: "bearer" },
-  "x-api-key": { type: "apiKey", in: "header", name: "X-API-Key" },
-};
+import { Schemas } from "./schemas.ts";
 
 /** The API as an OpenAPI 3.1 document. */
 export function toOpenApi(reference: Reference): Record<string, unknown> {
@@ -22,10 +19,11 @@ export function toOpenApi(reference: Reference): Record<string, unknown> {
     paths[placed.template] = { ...paths[placed.template], [method]: operation(reference, components, placed) };
   }
   const securitySchemes = {
-    ...Object.fromEntries(contract.credentials.map((place) => [place, SCHEMES[place]])),
+    ...Object.fromEntries(contract.credentials.map((place) => [place, CREDENTIALS[place].scheme])),
     ...(cookie && { session: { type: "apiKey", in: "cookie", name: cookie } }),
   };
-  const { schemas, responses, headers } = components;
+  const { responses, headers } = components;
+  const schemas = components.schemas.byName;
   // A config has no version of its own, so this one changes whenever the routes or their schemas do.
   const version = sha256(JSON.stringify([paths, schemas])).slice(0, 12);
   return {
@@ -43,7 +41,7 @@ function operation(reference: Reference, components: Components, { endpoint, nam
   const { key, body, example, query } = endpoint;
   const content = Object.entries(endpoint.content).map(([type, schema]) => [
     type,
-    { schema: type === "application/json" ? components.schema(`${name}Response`, schema) : rebase(schema, "#") },
+    { schema: type === "application/json" ? components.schemas.add(`${name}Response`, schema) : rebase(schema, "#") },
   ]);
   const successes = endpoint.successes.map(({ status, description }) => {
     const headers = components.headers.ofSuccess(endpoint, status);
@@ -52,7 +50,7 @@ function operation(reference: Reference, components: Components, { endpoint, nam
   const cases = reference.errors.flatMap(({ cases }) => cases).filter(({ kind }) => endpoint.errors.includes(kind));
   const statuses = [...new Set(cases.map(({ status }) => status)), "default" as const];
 
-  const schema = body && body !== "any" ? components.schema(`${name}Request`, body.schema) : {};
+  const schema = body && body !== "any" ? components.schemas.add(`${name}Request`, body.schema) : {};
   return {
     operationId: name.charAt(0).toLowerCase() + name.slice(1),
     tags: [endpoint.group],
@@ -76,14 +74,15 @@ function operation(reference: Reference, components: Components, { endpoint, nam
 
 function queryParameters(components: Components, name: string, query: JsonSchema) {
   // Only a schema whose parts refer to each other needs a place of its own.
-  const home = JSON.stringify(query).includes('"$ref"') ? components.schema(name, query).$ref : "#";
-  const { properties = {}, required = [] } = resolve(query, query);
+  const placed = JSON.stringify(query).includes('"$ref"') && components.schemas.add(name, query);
+  const root = { components: { schemas: components.schemas.byName } };
+  const { properties = {}, required = [] } = placed ? resolve(placed, root) : query;
   return Object.entries(properties).map(([parameter, schema]) => ({
     name: parameter,
     in: "query",
     required: required.includes(parameter),
     description: schema.description,
-    schema: rebase(schema, home),
+    schema,
   }));
 }
 
@@ -97,7 +96,7 @@ const keyParameter = ({ contract }: Reference, key: Endpoint["key"]) => ({
 
 /** Keeps what operations share, and hands out references to it. */
 class Components {
-  readonly schemas: Record<string, JsonSchema> = {};
+  readonly schemas = new Schemas();
   readonly responses: Record<string, object> = {};
   readonly headers: ReturnType<typeof responseHeaders>;
   readonly #reference: Reference;
@@ -105,12 +104,6 @@ class Components {
   constructor(reference: Reference) {
     this.#reference = reference;
     this.headers = responseHeaders(reference);
-  }
-
-  schema(name: string, schema: JsonSchema): { $ref: string } {
-    const $ref = `#/components/schemas/${name}`;
-    this.schemas[name] ??= rebase(schema, $ref);
-    return { $ref };
   }
 
   error(status: number | "default", { forwarded }: Endpoint): { $ref: string } {
@@ -129,7 +122,7 @@ class Components {
     if (forwarded)
       lines.push("\nWithout an `Oncegate-Error` header, it is the service's own answer, in its own format.");
 
-    const own = this.schema("Error", envelope);
+    const own = this.schemas.add("Error", envelope);
     const examples = Object.fromEntries(cases.map((it) => [it.kind, { summary: it.title, value: it.example }]));
     return {
       description: lines.join("\n"),

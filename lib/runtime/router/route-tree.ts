@@ -2,18 +2,23 @@ import type { Route } from "../../base/config/route.ts";
 
 interface Node {
   literals: Map<string, Node>;
-  param?: Node;
+  /** By what follows the parameter in its segment: a `:verb`, or nothing. */
+  params: Map<string, Node>;
   /** By method. */
   routes: Map<string, Route>;
   wildcards: Map<string, Route>;
 }
 
-const newNode = (): Node => ({ literals: new Map(), routes: new Map(), wildcards: new Map() });
+const newNode = (): Node => ({ literals: new Map(), params: new Map(), routes: new Map(), wildcards: new Map() });
+
+/** The `:verb` that ends a segment after something else, or nothing. */
+export const verbOf = (segment: string) =>
+  segment.lastIndexOf(":") > 0 ? segment.slice(segment.lastIndexOf(":")) : "";
 
 const forMethod = (routes: Map<string, Route>, method: string) =>
   routes.get(method) ?? (method === "HEAD" ? routes.get("GET") : undefined) ?? routes.get("ALL");
 
-/** Finds the most specific route for a path: at each segment a literal beats a `:param`, which beats `*`. */
+/** Finds the most specific route for a path: at each segment a literal beats a `:param:verb`, then a `:param`, then `*`. */
 export class RouteTree {
   readonly #root = newNode();
 
@@ -22,10 +27,9 @@ export class RouteTree {
     let node = this.#root;
     for (const segment of segments) {
       if (segment === "*") break;
-      const isParam = segment.startsWith(":");
-      const next = (isParam ? node.param : node.literals.get(segment)) ?? newNode();
-      if (isParam) node.param = next;
-      else node.literals.set(segment, next);
+      const [branches, name] = segment.startsWith(":") ? [node.params, verbOf(segment)] : [node.literals, segment];
+      const next = branches.get(name) ?? newNode();
+      branches.set(name, next);
       node = next;
     }
     const routes = segments.at(-1) === "*" ? node.wildcards : node.routes;
@@ -36,10 +40,12 @@ export class RouteTree {
   find(method: string, segments: string[], node = this.#root, depth = 0): Route | undefined {
     const segment = segments[depth];
     if (segment === undefined) return forMethod(node.routes, method) ?? forMethod(node.wildcards, method);
-    const literal = node.literals.get(segment);
+    const under = (next: Node | undefined) => next && this.find(method, segments, next, depth + 1);
+    const verb = verbOf(segment);
     return (
-      (literal && this.find(method, segments, literal, depth + 1)) ??
-      (node.param && segment !== "" ? this.find(method, segments, node.param, depth + 1) : undefined) ??
+      under(node.literals.get(segment)) ??
+      (verb === "" ? undefined : under(node.params.get(verb))) ??
+      (segment === "" ? undefined : under(node.params.get(""))) ??
       forMethod(node.wildcards, method)
     );
   }

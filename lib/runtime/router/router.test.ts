@@ -38,7 +38,7 @@ test.each([
 });
 
 test.each([
-  ..."/v1/run/ /V1/RUN /v1/%72un /v1%2Frun //v1//run /v1/run;x=1 /v1;a/run /v1/run.json /v1/run.JSON/ /v1\\run /v1/run%20 /x/../v1/run /x/%2e%2E/v1/run /x/..;/v1/run /x/..%2Fv1/run /v1/./run#x"
+  ..."/v1/run/ /V1/RUN /v1/%72un /v1%2Frun //v1//run /v1/run;x=1 /v1;a/run /v1/run.json /v1/run.xml /v1/run.tar.gz /v1/run. /v1/run.a.b.c.d.e.f /v1/run%2Ecsv /v1/run/.xml /v1/run.JSON/ /v1\\run /v1/run%20 /x/../v1/run /x/%2e%2E/v1/run /x/..;/v1/run /x/..%2Fv1/run /v1/./run#x"
     .split(" ")
     .map((path) => [`POST ${path}`, 5]),
   ["POST /V1/items/a%2Fb/run", 6],
@@ -71,4 +71,49 @@ test("a hidden climb out of the listed routes matches nothing", () => {
 test("a lenient reading does not escape into the wildcard's pool", () => {
   const find = routerOf({ "POST /run": {}, "ALL /*": { pool: "roomy" } });
   expect(find("POST /run/").route).toMatchObject({ name: "POST /run", pool: undefined });
+});
+
+test("an ending that a route names is that route's, and any other is the route's without it", () => {
+  const find = routerOf({
+    "GET /export": { price: 1 },
+    "GET /export.pdf": { price: 9 },
+    "GET /models/gpt-4.1": { price: 3 },
+    "GET /account": { handler: () => ({}) },
+    "ALL /*": {},
+  });
+  const names = [
+    "/Export.PDF",
+    "/export.pdf.gz",
+    "/export.csv",
+    "/models/gpt-4.1.xml",
+    "/account.css",
+    "/exports.xml",
+  ].map((path) => find(`GET ${path}`).route.name);
+  expect(names).toEqual([
+    "GET /export.pdf",
+    "GET /export.pdf",
+    "GET /export",
+    "GET /models/gpt-4.1",
+    "ALL /*",
+    "ALL /*",
+  ]);
+});
+
+test.each([
+  ["/models/gemini-2.5:generate", "POST /models/:model:generate", { model: "gemini-2.5" }],
+  ["/models/ft:a:b:generate", "POST /models/:model:generate", { model: "ft:a:b" }],
+  ["/models/m%3AGenerate.xml", "POST /models/:model:generate", { model: "m" }],
+  ["/models/m:countTokens", "POST /models/:model:countTokens", { model: "m" }],
+  ["/models/m:other", "POST /models/:model", { model: "m:other" }],
+  ["/models/:generate", "POST /models/:model", { model: ":generate" }],
+  ["/models/all:generate", "POST /models/all:generate", {}],
+])("a parameter can end in a verb: %s is %s", (path, name, params) => {
+  const find = routerOf({
+    "POST /models/:model": {},
+    "POST /models/:model:generate": { price: 2 },
+    "POST /models/:model:countTokens": {},
+    "POST /models/all:generate": {},
+  });
+  const match = find(`POST ${path}`);
+  expect([match.route.name, match.params]).toEqual([name, params]);
 });

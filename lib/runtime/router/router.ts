@@ -1,7 +1,9 @@
 import { unescape as decode } from "node:querystring";
 import type { Route } from "../../base/config/route.ts";
 import { atLeastAsDear, dearer } from "../../domain/pricing/dearest.ts";
-import { RouteTree } from "./route-tree.ts";
+import { isPriced } from "../../domain/pricing/quote.ts";
+import { readingsOf, readLeniently } from "./readings.ts";
+import { RouteTree, verbOf } from "./route-tree.ts";
 
 export interface Match {
   route: Route;
@@ -16,11 +18,11 @@ const isLiteral = (route: Route) => !route.path.includes("/:") && !isWildcard(ro
 /** Sorts as the route tree chooses. */
 const specificity = (route: Route) =>
   `${segmentsOf(route.path)
-    .map((segment) => (segment === "*" ? 0 : segment.startsWith(":") ? 1 : 2))
-    .join("")}3`;
+    .map((segment) => (segment === "*" ? 0 : !segment.startsWith(":") ? 3 : verbOf(segment) ? 2 : 1))
+    .join("")}4`;
 
 /**
- * Matches paths to routes. A backend may read `/V1//run.json` as `/v1/run`, so a path that would otherwise be passed
+ * Matches paths to routes. A backend may read `/V1//run.xml` as `/v1/run`, so a path that would otherwise be passed
  * on under a looser route is read that way too, and pays what the backend's route would cost.
  */
 export class Router {
@@ -60,13 +62,13 @@ export class Router {
 
   #findLeniently(method: string, path: string, exact: Match): Match | undefined {
     let best = exact;
-    for (const splitEncoded of /%2f|%5c|\\/i.test(path) ? [false, true] : [false]) {
-      const { segments, climbs } = readLeniently(path, splitEncoded);
+    for (const { segments, climbs, shortened } of readingsOf(path)) {
       const route = this.#lenient.find(method, lowerCase(segments));
-      // A hidden `..` may lead the backend out of the route that the path seemed to be under.
-      if (climbs && !route) return undefined;
+      if (climbs && !shortened && !route) return undefined;
       if (!route || route.public || route === exact.route) continue;
-      if (climbs || specificity(route) > specificity(best.route)) {
+      // `/account.css` is the backend's file, and there is no price to protect by giving it to a handler of `/account`.
+      if (shortened && route.handler && !isPriced(route) && !route.quota) continue;
+      if ((climbs && !shortened) || specificity(route) > specificity(best.route)) {
         best = { route: atLeastAsDear(route, best.route), params: paramsOf(route, segments) };
       }
     }
@@ -74,26 +76,14 @@ export class Router {
   }
 }
 
-/** Decoded, and without doubled or trailing slashes, `;parameters`, padding or a `.json` ending. */
-function readLeniently(path: string, splitEncoded: boolean): { segments: string[]; climbs: boolean } {
-  const segments: string[] = [];
-  let climbs = false;
-  for (const part of splitEncoded ? decode(path).split(/[/\\]/) : path.split("/").map((part) => decode(part))) {
-    const segment = part.replace(/[;\0].*/s, "").trim();
-    if (segment === "..") {
-      segments.pop();
-      climbs = true;
-    } else if (segment !== "" && segment !== ".") segments.push(segment);
-  }
-  const last = segments.pop()?.replace(/\.json$/i, "");
-  return { segments: last ? [...segments, last] : segments, climbs };
-}
-
 function paramsOf(route: Route, segments: string[]): Record<string, string> {
   const params: Record<string, string> = {};
   segmentsOf(route.path).forEach((pattern, i) => {
     if (pattern === "*") params["*"] = segments.slice(i).join("/");
-    else if (pattern.startsWith(":")) params[pattern.slice(1)] = segments[i] ?? "";
+    else if (pattern.startsWith(":")) {
+      const end = -verbOf(pattern).length || undefined;
+      params[pattern.slice(1, end)] = segments[i]?.slice(0, end) ?? "";
+    }
   });
   return params;
 }

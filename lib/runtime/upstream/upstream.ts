@@ -5,6 +5,7 @@ import { type Answer, type HeaderMap, isBodiless, isLive } from "../../base/http
 import { EMPTY } from "../../base/util/bytes.ts";
 import { KIB } from "../../base/util/units.ts";
 import type { Attempt } from "../attempt.ts";
+import { createConnector, MAX_HEAD_BYTES } from "./connector.ts";
 
 export interface Outgoing {
   method: string;
@@ -12,6 +13,8 @@ export interface Outgoing {
   target: string;
   headers: HeaderMap;
   body: Buffer | null;
+  /** The answer is to be passed on as it arrives, however short it is. */
+  stream?: boolean;
 }
 
 /** With `sent` false, not one byte was written, so the backend cannot have acted. */
@@ -26,33 +29,46 @@ export class Upstream {
   /** Empty, or the path that every target goes under. */
   readonly basePath: string;
   readonly headers: HeaderMap;
+  readonly preserveHost: boolean;
+  /** The name for TLS, if undici must not take it from the `Host` header. */
+  readonly #servername: string | undefined;
   readonly #pool: Pool;
 
-  constructor({ url, headers }: NonNullable<Api["upstream"]>) {
-    const { origin, pathname } = new URL(url);
+  constructor({ url, headers, preserveHost }: NonNullable<Api["upstream"]>) {
+    const { origin, hostname, pathname } = new URL(url);
     this.origin = origin;
     this.basePath = pathname.replace(/\/+$/, "");
     this.headers = headers;
+    this.preserveHost = preserveHost;
+    this.#servername = preserveHost ? hostname : undefined;
     this.#pool = new Pool(origin, {
       // We close an idle socket before common servers would: a reset on a reused one would hold a key for nothing.
       // Without the maximum, a server's Keep-Alive hint overrides the first setting.
       keepAliveTimeout: 1000,
       keepAliveMaxTimeout: 1000,
-      connectTimeout: 10_000,
+      connect: createConnector(hostname),
       // Routes have timeouts of their own.
       headersTimeout: 0,
       bodyTimeout: 0,
-      maxHeaderSize: 64 * KIB,
+      maxHeaderSize: MAX_HEAD_BYTES,
       allowH2: false,
     });
   }
 
   /** Never rejects, follows no redirect, and returns as soon as the attempt is aborted. */
-  send({ method, target, headers, body }: Outgoing, attempt: Attempt): Promise<Exchange> {
+  send({ method, target, headers, body, stream = false }: Outgoing, attempt: Attempt): Promise<Exchange> {
     return new Promise((resolve) => {
-      const receiver = new Receiver(method, resolve);
+      const receiver = new Receiver(method, stream, resolve);
       attempt.onAbort((reason) => receiver.abort(new Error(`The attempt was aborted: ${reason}`)));
-      this.#pool.dispatch({ method, path: this.basePath + target, headers, body, idempotent: false }, receiver);
+      const options = {
+        method,
+        path: this.basePath + target,
+        headers,
+        body,
+        idempotent: false,
+        servername: this.#servername,
+      };
+      this.#pool.dispatch(options, receiver);
     });
   }
 
@@ -65,6 +81,7 @@ type Controller = Dispatcher.DispatchController;
 
 class Receiver implements Dispatcher.DispatchHandler {
   readonly #method: string;
+  readonly #live: boolean;
   readonly #resolve: (exchange: Exchange) => void;
   /** undici hands it over just before it writes the request to a connected socket. */
   #controller: Controller | undefined;
@@ -74,8 +91,9 @@ class Receiver implements Dispatcher.DispatchHandler {
   #stream: Readable | undefined;
   #ended = false;
 
-  constructor(method: string, resolve: (exchange: Exchange) => void) {
+  constructor(method: string, live: boolean, resolve: (exchange: Exchange) => void) {
     this.#method = method;
+    this.#live = live;
     this.#resolve = resolve;
   }
 
@@ -99,7 +117,7 @@ class Receiver implements Dispatcher.DispatchHandler {
       return;
     }
     this.#head = { status, headers };
-    const small = Number(headers["content-length"]) <= SMALL_BYTES && !headers["content-encoding"] && !isLive(headers);
+    const small = Number(headers["content-length"]) <= SMALL_BYTES && !this.#live && !isLive(headers);
     if (small || headers["content-length"] === "0") return;
 
     this.#stream = new Readable({

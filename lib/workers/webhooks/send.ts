@@ -3,6 +3,7 @@ import { Resolver } from "node:dns/promises";
 import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
+import { PATIENT_CONNECT } from "../../base/http/connect.ts";
 import { SECOND } from "../../base/util/time.ts";
 import { formatDuration, KIB } from "../../base/util/units.ts";
 import { isListed, isPlainlyPrivate, isPublicAddress } from "../../domain/webhooks/address.ts";
@@ -49,6 +50,7 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
     method: "POST",
     headers: { "content-type": "application/json", "user-agent": "Oncegate-Webhooks", ...signed(message, now) },
     agent: false,
+    ...PATIENT_CONNECT,
     lookup: isListed(url, allowHosts) ? undefined : publicOnly(resolve),
     signal,
   });
