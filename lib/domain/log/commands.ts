@@ -18,7 +18,7 @@ export interface Replays {
 export interface LogBatch {
   requests: RequestRow[];
   /** Rows of streams that did not end as they began. */
-  amended: RequestRow[];
+  amended?: RequestRow[];
   traffic: Row<"traffic">[];
   usage: Row<"usage">[];
   replays: Replays[];
@@ -29,7 +29,7 @@ export interface LogBatch {
 export async function appendLog(q: Queries, batch: LogBatch): Promise<void> {
   await countReplays(q, batch.replays);
   for (const row of batch.requests) q.requests.insert(row);
-  for (const row of batch.amended) await setOutcome(q, row);
+  for (const row of batch.amended ?? []) await setOutcome(q, row);
   for (const row of batch.traffic) q.traffic.insert(row);
   for (const row of batch.usage) q.usage.insert(row);
   if (batch.usedApiKeys.length > 0) await touchApiKeys(q, batch.usedApiKeys, batch.now);

@@ -96,7 +96,7 @@ export class RequestLog {
   async #write(rollups: boolean): Promise<void> {
     if (this.#unsent) await this.#send(this.#unsent);
     const now = this.#clock.now();
-    const none = { requests: [], amended: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
+    const none = { requests: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
     // Counted before the rows, so that each is amended only after it has been written.
     const amendments = this.#amended.length;
     const size = batchSizeFor(this.#rows.length);
