@@ -29,7 +29,7 @@ export function Overview() {
           const shown = { traffic: data, scope: filters.values };
           const needs = (
             <Card title="Needs attention" flush>
-              <Loaded query={attention}>{(found) => <Attention found={found} api={filters.values.api} />}</Loaded>
+              <Loaded query={attention}>{(found) => <Attention found={found} />}</Loaded>
             </Card>
           );
           if (data.calls === 0) {

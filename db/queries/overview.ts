@@ -1,9 +1,8 @@
-import { and, countDistinct, eq, gte, lt, type SQL, sql, sum } from "drizzle-orm";
+import { and, eq, gte, lt, type SQL, sql, sum } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "../session.ts";
 import { countUpTo } from "./counts.ts";
 import { equalIfGiven } from "./paging.ts";
-import { REFUSED } from "./usage.ts";
 
 export interface TrafficSpan {
   api?: string;
@@ -45,40 +44,6 @@ export function trafficByRoute(q: Queries, span: TrafficSpan) {
     .from(q.tables.traffic)
     .where(within(q, span))
     .groupBy(api, route, outcome, status);
-}
-
-export interface AttentionArgs {
-  api?: string;
-  /** Counting stops here. */
-  limit: number;
-  firstJobId: string;
-  firstDeliveryId: string;
-  refusedSince: number;
-}
-
-export async function countAttention(q: Queries, { api, limit, ...recent }: AttentionArgs) {
-  const { operations, jobs, webhookDeliveries: deliveries, usage, customers } = q.tables;
-  const held = and(sql`state <> 'running' and state <> 'completed'`, eq(operations.state, "held"));
-  const failed = and(eq(jobs.status, "failed"), gte(jobs.id, recent.firstJobId));
-  const deliveriesThat = (...conditions: SQL[]) =>
-    countUpTo(
-      q,
-      limit,
-      deliveries,
-      and(...conditions, gte(deliveries.id, recent.firstDeliveryId), equalIfGiven(deliveries.api, api)),
-    );
-  const [limited] = await q.db
-    .select({ customers: countDistinct(usage.customerId) })
-    .from(usage)
-    .innerJoin(customers, eq(customers.id, usage.customerId))
-    .where(and(REFUSED, gte(usage.minute, recent.refusedSince), equalIfGiven(customers.api, api)));
-  return {
-    heldKeys: await countUpTo(q, limit, operations, and(held, equalIfGiven(operations.api, api))),
-    failedJobs: await countUpTo(q, limit, jobs, and(failed, equalIfGiven(jobs.api, api))),
-    limitedCustomers: limited?.customers ?? 0,
-    failedDeliveries: await deliveriesThat(eq(deliveries.status, "failed")),
-    retryingDeliveries: await deliveriesThat(eq(deliveries.status, "pending"), gte(deliveries.failures, 1)),
-  };
 }
 
 /** How far a new install has come. */

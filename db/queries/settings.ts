@@ -19,5 +19,5 @@ const clock = prepared(({ db, dialect }) => db.select({ now: dialect.clock }).fr
 export const databaseTime = async (q: Queries) => (await clock(q).execute())[0]?.now ?? null;
 
 /** For a decision on rows that belong to no customer: other nodes that ask for `name` wait until this one commits. */
-export const takeLock = (q: Queries, name: "plans" | "callers" | "users" | "attention" | "alerts") =>
+export const takeLock = (q: Queries, name: "plans" | "callers" | "users" | "attention") =>
   writeSetting(q, `lock:${name}`, "");

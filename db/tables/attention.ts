@@ -38,16 +38,19 @@ export function attentionTables({ table, text, integer, json, index, uniqueIndex
       "alerts",
       {
         id: text().primaryKey(),
-        type: text().notNull(),
+        /** Alerts of one series are sent in the order of their IDs. */
+        series: text().notNull(),
         customerId: text(),
         /** The JSON to send. */
         body: text().notNull(),
         createdAt: integer().notNull(),
         failures: integer().notNull(),
+        /** Why the last attempt failed. */
+        error: text(),
         /** When the next attempt is due; while a node is sending it, when another may take over. */
         runAt: integer().notNull(),
       },
-      (t) => [index("alerts_by_turn").on(t.runAt)],
+      (t) => [index("alerts_by_turn").on(t.runAt), index("alerts_by_series").on(t.series, t.id)],
     ),
   };
 }

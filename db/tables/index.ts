@@ -6,6 +6,7 @@ import { logTables } from "./log.ts";
 import { operationTables } from "./operations.ts";
 import { operatorTables } from "./operators.ts";
 import { portalTables } from "./portal.ts";
+import { systemTables } from "./system.ts";
 import { webhookTables } from "./webhooks.ts";
 
 /** Every table, declared once for both databases. */
@@ -19,6 +20,7 @@ export function defineTables(kit: Kit) {
     ...operatorTables(kit),
     ...portalTables(kit),
     ...attentionTables(kit),
+    ...systemTables(kit),
   };
 }
 

@@ -2,8 +2,10 @@ import { Counter, collectDefaultMetrics, Gauge, type Metric, Registry } from "pr
 import { LATENCY_BOUNDS_MS } from "../../db/vocabulary.ts";
 import { groupBy, sumOf } from "../base/util/group.ts";
 import { SECOND } from "../base/util/time.ts";
+import { ATTENTION, ATTENTION_TYPES } from "../domain/attention/types.ts";
 import type { TrafficTotal } from "../runtime/log/totals.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { currentAttention } from "./attention.ts";
 import { findFault } from "./health.ts";
 
 // This file is loaded at the first scrape, so a node that nobody scrapes pays for none of it.
@@ -53,6 +55,16 @@ export async function renderMetrics(runtime: Runtime): Promise<string> {
   );
   registry.registerMetric(latencyHistogram(traffic));
   if (!up) return registry.metrics();
+
+  const items = await currentAttention(runtime);
+  gauge(
+    "attention_items",
+    "Items that need attention, on all nodes.",
+    ATTENTION_TYPES.map((type) => [
+      { type, severity: ATTENTION[type].severity },
+      items.filter((item) => item.type === type).length,
+    ]),
+  );
 
   const now = clock.now();
   const { held, unfinished, due } = await store.report.backlog({ now });

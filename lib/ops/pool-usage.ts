@@ -2,20 +2,15 @@ import type { MinutePosition, UsageFilter } from "../../db/queries/usage.ts";
 import type { Customer } from "../../db/tables/index.ts";
 import type { Rule } from "../base/limits/types.ts";
 import { sumOf } from "../base/util/group.ts";
-import { iso, MINUTE, minuteOf, SECOND } from "../base/util/time.ts";
+import { iso, MINUTE, SECOND } from "../base/util/time.ts";
 import { planInForce, toCaller } from "../domain/customers/caller.ts";
 import type { recentCallers } from "../domain/log/usage.ts";
+import { recentSince } from "../runtime/recount.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 /** `before` is the `position` of the last row of the page before. */
 type Page = { before?: string; limit: number };
 type Recent = Awaited<ReturnType<typeof recentCallers>>[number];
-
-/** The first minute whose calls count as recent: five minutes back, or as far as the longest window reaches. */
-export function recentSince({ config: { apis } }: Runtime, now: number): number {
-  const pools = apis.flatMap(({ plans }) => Object.values(plans)).flatMap(({ pools }) => Object.values(pools));
-  return minuteOf(now - Math.max(5 * MINUTE, ...pools.map(({ windowMs }) => windowMs)));
-}
 
 /** Gives the rules in force for a customer's calls with an API key, by pool. */
 async function ruleFinder({ config: { apis }, directory }: Runtime) {

@@ -1,4 +1,5 @@
 import { apiKeyCalls } from "./calls/api-keys.ts";
+import { attentionCalls } from "./calls/attention.ts";
 import { auditCalls } from "./calls/audit.ts";
 import { conflictCalls } from "./calls/conflicts.ts";
 import { customerCalls } from "./calls/customers.ts";
@@ -32,7 +33,7 @@ export const OPS_AREAS = {
   Billing: [...ledgerCalls, ...statementCalls],
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
-  System: [...systemCalls, ...openApiCalls],
+  System: [...attentionCalls, ...systemCalls, ...openApiCalls],
   Traffic: [...overviewCalls, ...usageCalls, ...playgroundCalls],
 };
 

@@ -1,4 +1,3 @@
-import { hostname } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Location } from "../../db/connection.ts";
 import { type Config, SetupError } from "../base/config/resolve.ts";
@@ -11,11 +10,13 @@ import { Directory } from "../runtime/directory.ts";
 import { Load } from "../runtime/load.ts";
 import { logServices, RequestLog } from "../runtime/log/request-log.ts";
 import { TrafficTotals } from "../runtime/log/totals.ts";
+import { nameNode } from "../runtime/node-name.ts";
 import { type RuntimeOptions, resolveOptions } from "../runtime/options.ts";
 import type { NodeParts, Runtime } from "../runtime/runtime.ts";
 import { describeLocation, locate } from "../store/location.ts";
 import { rootCause } from "../store/protocol.ts";
 import { openStore } from "../store/store.ts";
+import { alertServices } from "../workers/alerts.ts";
 import { attentionServices } from "../workers/attention.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
@@ -28,7 +29,7 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
   const settings = resolveOptions(options);
   const { clock, logger, redisUrl, redisPrefix } = settings;
   const location = locate(settings);
-  const node = `${hostname()}:${process.pid}`;
+  const node = nameNode();
   const store = await openLocated(location, settings.workerScript);
 
   const parts: NodeParts = {
@@ -97,6 +98,7 @@ function services(runtime: Runtime): Service[] {
     opsPruner(runtime),
     ...logServices(runtime),
     ...attentionServices(runtime),
+    ...alertServices(runtime),
   ];
 }
 

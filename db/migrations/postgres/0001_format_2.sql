@@ -40,12 +40,34 @@ CREATE TABLE "attention_reports" (
 --> statement-breakpoint
 CREATE TABLE "alerts" (
 	"id" text collate "C" PRIMARY KEY NOT NULL,
-	"type" text collate "C" NOT NULL,
+	"series" text collate "C" NOT NULL,
 	"customer_id" text collate "C",
 	"body" text collate "C" NOT NULL,
 	"created_at" bigint NOT NULL,
 	"failures" bigint NOT NULL,
+	"error" text collate "C",
 	"run_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "pauses" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"route" text collate "C" NOT NULL,
+	"message" text collate "C" NOT NULL,
+	"created_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "nodes" (
+	"name" text collate "C" PRIMARY KEY NOT NULL,
+	"version" text collate "C" NOT NULL,
+	"config_digest" text collate "C",
+	"config_loaded_at" bigint NOT NULL,
+	"started_at" bigint NOT NULL,
+	"seen_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "retired_external_ids" (
+	"hash" text collate "C" PRIMARY KEY NOT NULL
 );
 --> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "name" text collate "C";--> statement-breakpoint
@@ -58,4 +80,6 @@ CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree (
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expires_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","api","subject");--> statement-breakpoint
-CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");
+CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-breakpoint
+CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
+CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");

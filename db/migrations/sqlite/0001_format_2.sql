@@ -44,15 +44,39 @@ CREATE TABLE `attention_reports` (
 --> statement-breakpoint
 CREATE TABLE `alerts` (
 	`id` text PRIMARY KEY NOT NULL,
-	`type` text NOT NULL,
+	`series` text NOT NULL,
 	`customer_id` text,
 	`body` text NOT NULL,
 	`created_at` integer NOT NULL,
 	`failures` integer NOT NULL,
+	`error` text,
 	`run_at` integer NOT NULL
 );
 --> statement-breakpoint
 CREATE INDEX `alerts_by_turn` ON `alerts` (`run_at`);--> statement-breakpoint
+CREATE INDEX `alerts_by_series` ON `alerts` (`series`,`id`);--> statement-breakpoint
+CREATE TABLE `pauses` (
+	`id` text PRIMARY KEY NOT NULL,
+	`api` text NOT NULL,
+	`route` text NOT NULL,
+	`message` text NOT NULL,
+	`created_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE UNIQUE INDEX `pauses_by_route` ON `pauses` (`api`,`route`);--> statement-breakpoint
+CREATE TABLE `nodes` (
+	`name` text PRIMARY KEY NOT NULL,
+	`version` text NOT NULL,
+	`config_digest` text,
+	`config_loaded_at` integer NOT NULL,
+	`started_at` integer NOT NULL,
+	`seen_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE `retired_external_ids` (
+	`hash` text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `name` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `expires_at` integer;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint

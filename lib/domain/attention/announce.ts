@@ -1,10 +1,11 @@
+import { latestAlertTime } from "../../../db/queries/alerts.ts";
 import type { Queries } from "../../../db/session.ts";
 import { attentionDocument } from "./document.ts";
 import type { Item } from "./list.ts";
-import { queueAlert } from "./report.ts";
+import { groupOf, queueAlert } from "./report.ts";
 
 /** Queues the alert for an item that has joined or left the list. */
-export function announce(q: Queries, item: Item, change: "appeared" | "cleared" | "dismissed", now: number): void {
+export async function announce(q: Queries, item: Item, change: "appeared" | "cleared" | "dismissed", now: number) {
   const data = attentionDocument(item);
   const headline = data.api ? `${data.api}: ${data.title}.` : `${data.title}.`;
   const text = {
@@ -13,5 +14,8 @@ export function announce(q: Queries, item: Item, change: "appeared" | "cleared" 
     dismissed: `Dismissed: ${headline}`,
   }[change];
   const type = change === "appeared" ? item.type : `${item.type}.cleared`;
-  queueAlert(q, { type, text, data, customerId: item.customerId }, now);
+  const series = groupOf(item);
+  // Nodes' clocks differ a little, and an alert must not sort before the one that it follows.
+  const at = Math.max(now, (await latestAlertTime(q, series)) + 1);
+  queueAlert(q, { type, text, data, customerId: item.customerId, series }, at);
 }

@@ -10,6 +10,8 @@ import type { Queries } from "../../../db/session.ts";
 import { announce } from "./announce.ts";
 import { applyNews, type News } from "./list.ts";
 
+export { deleteAlert, leaseAlert, postponeAlert, pruneAlerts } from "../../../db/queries/alerts.ts";
+
 const REPORTS_AT_ONCE = 1000;
 /** Longer than any count takes. A stored time that is further ahead than this came from a wrong clock. */
 const OVERTAKEN_MS = 60_000;
@@ -31,11 +33,11 @@ export async function updateAttention(q: Queries, news: News): Promise<boolean> 
   for (const item of before) {
     if (after.some(({ id }) => id === item.id)) continue;
     await deleteAttention(q, item.id);
-    announce(q, item, "cleared", news.now);
+    await announce(q, item, "cleared", news.now);
   }
   for (const item of after) {
     if (!before.includes(item)) await saveAttention(q, item);
-    if (!before.some(({ id }) => id === item.id)) announce(q, item, "appeared", news.now);
+    if (!before.some(({ id }) => id === item.id)) await announce(q, item, "appeared", news.now);
   }
   return reports.length === REPORTS_AT_ONCE;
 }

@@ -1,6 +1,6 @@
 import type { Queries } from "../../../db/session.ts";
 import type { Row } from "../../../db/tables/index.ts";
-import { newId } from "../../base/util/ids.ts";
+import { derivedId, newId } from "../../base/util/ids.ts";
 import { iso } from "../../base/util/time.ts";
 import type { AttentionType, EventType } from "./types.ts";
 
@@ -39,7 +39,7 @@ export const groupOf = ({ type, api, subject }: Pick<Report, "type" | "api" | "s
 
 /** Reports an event from inside a command. It commits with the command, and takes no lock. */
 export function reportAttention(q: Queries, finding: Finding<EventType>, now: number): void {
-  q.attentionReports.insert(toReport(finding, now));
+  q.attentionReports.insert({ ...toReport(finding, now), id: derivedId("att", now, JSON.stringify(finding)) });
 }
 
 export interface Alert {
@@ -49,13 +49,16 @@ export interface Alert {
   data: Record<string, unknown>;
   /** The customer whom it names, so that erasure finds it. */
   customerId?: string | null;
+  /** Alerts of one series arrive in the order of their times. */
+  series?: string;
 }
 
 /** Slack reads these three as markup, by which a customer's name could mention a whole channel. */
 const escapeForSlack = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /** Queues an alert for the config's `alerts`, from inside a command. It commits with the command, and takes no lock. */
-export function queueAlert(q: Queries, { type, text, data, customerId = null }: Alert, now: number): void {
+export function queueAlert(q: Queries, { type, text, data, customerId = null, series }: Alert, now: number): void {
   const body = JSON.stringify({ type, timestamp: iso(now), text: escapeForSlack(text), data });
-  q.alerts.insert({ id: newId("alr", now), type, customerId, body, createdAt: now, failures: 0, runAt: now });
+  const id = derivedId("alr", now, body);
+  q.alerts.insert({ id, series: series ?? id, customerId, body, createdAt: now, failures: 0, error: null, runAt: 0 });
 }

@@ -76,7 +76,7 @@ export const ATTENTION = {
     advice: "The config from before is still in force. Correct the file, and reload.",
   },
   "alerts.failing": {
-    kind: "condition",
+    kind: "count",
     severity: "warning",
     title: () => "Alerts are not being delivered",
     advice: "They are kept and sent again. Check the receiver at alerts.url.",

@@ -55,7 +55,15 @@ describe.each(DATABASES)("on %s", (database) => {
       { ...row, outcome: "executed", latencyBoundMs: 1000, calls: 10 },
       { ...row, outcome: "replayed", latencyBoundMs: 1, calls: 1000 },
     ];
-    await runtime.store.write.appendLog({ requests: [], traffic, usage: [], replays: [], usedApiKeys: [], now: 0 });
+    await runtime.store.write.appendLog({
+      requests: [],
+      amended: [],
+      traffic,
+      usage: [],
+      replays: [],
+      usedApiKeys: [],
+      now: 0,
+    });
     expect((await ops("GET /traffic")).json.latency_ms).toEqual({ p50: 7.8, p95: 750, p99: 950 });
   });
 

@@ -1,4 +1,5 @@
 import * as apiKeys from "./api-keys.ts";
+import * as attention from "./attention.ts";
 import * as credits from "./credits.ts";
 import * as customers from "./customers.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
@@ -26,4 +27,5 @@ export const CHANGES = {
   ...sessions,
   ...tokens,
   ...users,
+  ...attention,
 };
