@@ -27,12 +27,18 @@ const COLUMNS: Column<AuditEntry>[] = [
   { header: "Actor", cell: ({ actor }) => actor },
   { header: "Action", cell: ({ action }) => <code>{action}</code> },
   { header: "Target", cell: ({ target }) => <Target id={target} /> },
-  { header: "Change", grow: true, className: "text-muted", cell: (entry) => <Summary {...entry} /> },
+  {
+    header: "Change",
+    grow: true,
+    className: "text-muted md:w-1/2 whitespace-normal! wrap-anywhere",
+    cell: (entry) => <Summary {...entry} />,
+  },
 ];
 
 export function Audit() {
-  const filters = useFilters(["since", "until", "actor", "action", "target"]);
-  const list = useOpsList("GET /audit", filters.query);
+  const filters = useFilters(["since", "until", "actor", "action", "customer", "target"]);
+  const choices = useOps("GET /audit/choices", undefined, { staleMs: 30_000 }).data;
+  const list = useOpsList("GET /audit", filters.values);
   const empty = filters.active ? (
     <Empty title="No change matches">Change the filters, or clear them.</Empty>
   ) : (
@@ -42,15 +48,16 @@ export function Audit() {
     <Page
       title="Audit log"
       description="Every change made through the dashboard, the ops API or the command line. It is kept for good."
-      actions={<CsvButton download={() => downloadCsv("GET /audit", filters.query)} />}
+      actions={<CsvButton download={() => downloadCsv("GET /audit", filters.values)} />}
     >
       <FilterBar
         filters={filters}
         fields={[
           "since",
-          { name: "actor", placeholder: "An email address or a token's name" },
-          { name: "action", placeholder: "credit.grant" },
-          { name: "target", placeholder: "cus_…" },
+          { name: "actor", suggestions: choices?.actors ?? [] },
+          { name: "action", suggestions: choices?.actions ?? [] },
+          "customer",
+          { name: "target", placeholder: "An ID" },
         ]}
       />
       <DataTable

@@ -15,10 +15,16 @@ function leaves(value: unknown, path: string[] = []): [string, unknown][] {
   return path.length > 0 ? [[path.join("."), value]] : [];
 }
 
+const MAX_NAMED = 3;
+
+const someOf = (names: string[]) =>
+  names.slice(0, MAX_NAMED).join(", ") + (names.length > MAX_NAMED ? ` and ${names.length - MAX_NAMED} more` : "");
+
 /** One line: what changed from what to what, and then what else is known. */
 export function Summary({ target, before, after }: AuditEntry) {
   const [was, is] = [new Map(leaves(before)), new Map(leaves(after))];
-  const known = is.size > 0 ? is : was;
+  // What only `before` has, such as the name of a key that was purged, is all that is left of it.
+  const known = new Map([...[...was].filter(([path]) => is.size === 0 || !path.includes(".")), ...is]);
   // The customer gives an amount its unit, and an ID its name.
   const id = String(known.get("customer_id") ?? target);
   const customer = useOps("GET /customers/:id", { id }, { enabled: id.startsWith("cus_"), staleMs: 300_000 }).data;
@@ -26,6 +32,7 @@ export function Summary({ target, before, after }: AuditEntry) {
 
   function show(path: string, value: unknown): string {
     if (customer && typeof value === "number" && AMOUNTS.includes(path)) return money(value, customer.api);
+    if (path === "keys" && Array.isArray(value)) return someOf(value.map(({ id, key }) => key ?? id));
     return typeof value === "string" ? value : value === null ? "none" : JSON.stringify(value);
   }
 

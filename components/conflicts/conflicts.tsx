@@ -76,13 +76,10 @@ export function Conflicts() {
     "An idempotency key sent again with a different request. A field that keeps changing points at the client's bug.";
   return (
     <Page title="Conflicts" description={description}>
-      <FilterBar
-        filters={filters}
-        fields={["since", "api", "customer", { name: "route", placeholder: "POST /v1/orders" }]}
-      >
+      <FilterBar filters={filters} fields={["since", "api", "customer", "route"]}>
         <Segmented label="View" options={VIEWS} value={view} onChange={(chosen) => setView(chosen)} />
       </FilterBar>
-      {view === "grouped" ? <Groups query={filters.query} /> : <Each query={filters.query} />}
+      {view === "grouped" ? <Groups query={filters.values} /> : <Each query={filters.values} />}
     </Page>
   );
 }

@@ -67,7 +67,7 @@ const COLUMNS: Column<DoubleCharge>[] = [
 
 export function DoubleCharges() {
   const filters = useFilters(["since", "until", "customer", "within_minutes"]);
-  const list = useOpsList("GET /double-charges", filters.query);
+  const list = useOpsList("GET /double-charges", filters.values);
   const description =
     "A customer was charged again for the same request: soon after, under another idempotency key or none, " +
     "or under one key after it had expired. Some are meant, so check before you refund.";

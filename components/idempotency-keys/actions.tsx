@@ -4,8 +4,21 @@ import { Eraser } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useState } from "react";
 import { useOpsMutation } from "@/components/ops";
-import { Button, Callout, Checkbox, Confirm, Field, Input, pagePath, Textarea, useMoney } from "@/components/ui";
+import {
+  Button,
+  Callout,
+  Checkbox,
+  Confirm,
+  Field,
+  Input,
+  pagePath,
+  Textarea,
+  useMoney,
+  withLastFilters,
+} from "@/components/ui";
 import type { Key } from "./cells";
+
+const isSuccess = (status: number) => status >= 200 && status < 300;
 
 /** `onPurging` lets the page stop asking for a key that is about to be gone. */
 export function Purge({ operation, onPurging }: { operation: Key; onPurging(purging: boolean): void }) {
@@ -19,7 +32,7 @@ export function Purge({ operation, onPurging }: { operation: Key; onPurging(purg
       onPurging(false);
       throw error;
     }
-    router.replace(pagePath("idempotency-keys"));
+    router.replace(withLastFilters(pagePath("idempotency-keys")));
   }
   return (
     <Confirm
@@ -81,6 +94,8 @@ export function Resolve({ operation }: { operation: Key }) {
 
 function Endings({ operation: { reserved, api } }: { operation: Key }) {
   const [state, setState] = useState<string>();
+  const [status, setStatus] = useState("200");
+  const [charge, setCharge] = useState<boolean>();
   const price = useMoney()(reserved ?? 0, api);
   const choice = (value: string) => ({
     type: "radio",
@@ -102,16 +117,26 @@ function Endings({ operation: { reserved, api } }: { operation: Key }) {
       {state === "completed" && (
         <>
           <Field label="Status">
-            <Input name="status" type="number" min={200} max={599} defaultValue={200} required className="max-w-28" />
+            <Input
+              name="status"
+              type="number"
+              min={200}
+              max={599}
+              value={status}
+              onChange={({ target }) => setStatus(target.value)}
+              required
+              className="max-w-28"
+            />
           </Field>
           <Field label="Body" hint="JSON, or nothing.">
             <Textarea name="body" className="font-mono" placeholder='{ "id": "…" }' />
           </Field>
           <Checkbox
             name="charge"
-            defaultChecked
+            checked={charge ?? isSuccess(Number(status))}
+            onChange={({ target }) => setCharge(target.checked)}
             label={`Charge ${price}`}
-            hint="And count any quota that it reserved."
+            hint="And count any quota that it reserved. Usually only a success is charged."
           />
         </>
       )}

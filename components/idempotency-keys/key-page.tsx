@@ -6,10 +6,10 @@ import { CallsCard } from "@/components/operations/calls";
 import { Found } from "@/components/operations/found";
 import { JobCard } from "@/components/operations/job";
 import { LedgerCard } from "@/components/operations/ledger";
+import { Story } from "@/components/operations/story";
 import { CustomerLink, RoleGate, useOps } from "@/components/ops";
 import {
   ButtonLink,
-  Callout,
   Card,
   formatCount,
   IdLink,
@@ -27,23 +27,9 @@ import { Expiry, type Key, KeyName } from "./cells";
 
 const BACK = { href: pagePath("idempotency-keys"), label: "Idempotency keys" };
 
-const MEANINGS: Record<Key["state"], string> = {
-  running: "The work is running. A retry is told to wait.",
-  completed: "The answer is stored. A retry gets it again, and is not charged.",
-  failed: "The work failed for good, and was not charged. A retry is told so.",
-  held: "The work may or may not have run. Retries are refused until an operator resolves the key.",
-  retryable:
-    "The work may or may not have run, and a rerun is safe. A retry runs it again, under the same operation ID.",
-  released: "The call did not succeed, and the key is free. Any request with it runs as new.",
-};
-
 export function KeyPage({ id }: { id: string }) {
   const [purging, setPurging] = useState(false);
-  const query = useOps(
-    "GET /idempotency-keys/:id",
-    { id },
-    { enabled: !purging, refreshMs: 5000, refreshWhile: () => true },
-  );
+  const query = useOps("GET /idempotency-keys/:id", { id }, { enabled: !purging });
   const calls = <ButtonLink href={pagePath("requests", { operation: id })}>Show this operation's requests</ButtonLink>;
   return (
     <Found query={query} back={BACK} title="Idempotency key" missing="No key leads to this operation" action={calls}>
@@ -63,7 +49,10 @@ export function KeyPage({ id }: { id: string }) {
             </RoleGate>
           }
         >
-          <Callout tone={STATE_TONES[key.state]}>{MEANINGS[key.state]}</Callout>
+          <Story
+            of={key}
+            tone={(key.status ?? 0) >= 500 && key.state === "completed" ? "bad" : STATE_TONES[key.state]}
+          />
           <Split
             aside={
               <>

@@ -1,7 +1,7 @@
 "use client";
 
 import { KeyRound } from "lucide-react";
-import { CustomerLink, type OpsItem, RoleGate, useOps, useOpsList } from "@/components/ops";
+import { CustomerLink, type OpsItem, useCan, useOps, useOpsList } from "@/components/ops";
 import {
   Button,
   Callout,
@@ -10,6 +10,8 @@ import {
   Empty,
   FilterBar,
   formatCount,
+  IdLink,
+  Money,
   optionsOf,
   Page,
   pathOfId,
@@ -17,6 +19,7 @@ import {
   StatusCode,
   Time,
   useFilters,
+  useSelection,
 } from "@/components/ui";
 import { OPERATION_STATES } from "@/lib/ops/vocabulary";
 import { InBulk } from "./bulk";
@@ -43,25 +46,52 @@ const COLUMNS: Column<OpsItem<"GET /idempotency-keys">>[] = [
   { header: "Expires", cell: (key) => <Expiry operation={key} /> },
 ];
 
+/** Whoever resolves a held key looks for its operation's ID in the backend. */
+const HELD_COLUMNS: typeof COLUMNS = [
+  ...COLUMNS.filter(({ header }) => ["Key", "Customer", "Route"].includes(header)),
+  {
+    header: "Operation",
+    className: "max-w-none",
+    cell: ({ id }) => (
+      <span className="[&_code]:whitespace-nowrap">
+        <IdLink full id={id} />
+      </span>
+    ),
+  },
+  { header: "Reserved", align: "right", cell: ({ reserved, api }) => <Money amount={reserved || null} api={api} /> },
+  { header: "Held since", cell: ({ ended_at }) => <Time at={ended_at} /> },
+];
+
+const FIELDS = [
+  "since",
+  "api",
+  "customer",
+  { name: "state", options: optionsOf(OPERATION_STATES) },
+  { name: "status", placeholder: "500" },
+  "route",
+  "key",
+] as const;
+
 export function IdempotencyKeys() {
   const filters = useFilters(["since", "until", "api", "customer", "state", "status", "route", "key"]);
-  const list = useOpsList("GET /idempotency-keys", filters.query);
+  const list = useOpsList("GET /idempotency-keys", filters.values);
   const showsHeld = filters.values.state === "held";
   const held = useOps(
     "GET /idempotency-keys",
-    { ...filters.query, state: "held", limit: 1 },
+    { ...filters.values, state: "held", limit: 1 },
     { enabled: !filters.values.state },
   );
 
-  const newest = list.stale ? undefined : list.rows?.[0];
-  const actions = (
-    <RoleGate least="operator">
-      <InBulk
-        kind={showsHeld ? "resolve" : "purge"}
-        filter={filters.query}
-        newest={filters.active ? newest : undefined}
-      />
-    </RoleGate>
+  const { selection, clear } = useSelection(list.rows);
+  const mayChange = useCan("operator");
+  const actions = mayChange && (
+    <InBulk
+      kind={showsHeld ? "resolve" : "purge"}
+      filters={filters}
+      fields={FIELDS}
+      selected={selection.ids}
+      onDone={clear}
+    />
   );
   const empty = (
     <Empty icon={KeyRound} title={filters.active ? "No idempotency key matches" : "No idempotency keys in use"}>
@@ -83,19 +113,15 @@ export function IdempotencyKeys() {
           Their work may or may not have run. Retries are refused until an operator says which.
         </Callout>
       )}
-      <FilterBar
-        filters={filters}
-        fields={[
-          "since",
-          "api",
-          "customer",
-          { name: "state", options: optionsOf(OPERATION_STATES) },
-          { name: "status", placeholder: "500" },
-          { name: "route", placeholder: "POST /v1/orders" },
-          "key",
-        ]}
+      <FilterBar filters={filters} fields={FIELDS} />
+      <DataTable
+        label="Idempotency keys"
+        columns={showsHeld ? HELD_COLUMNS : COLUMNS}
+        list={list}
+        selection={mayChange ? selection : undefined}
+        href={({ id }) => pathOfId(id)}
+        empty={empty}
       />
-      <DataTable label="Idempotency keys" columns={COLUMNS} list={list} href={({ id }) => pathOfId(id)} empty={empty} />
     </Page>
   );
 }

@@ -12,7 +12,12 @@ export function JobActions({ job }: { job: Job }) {
   return (
     <>
       {job.waiting_for === "backoff" && (
-        <Button variant="primary" icon={FastForward} busy={retry.isPending} onClick={() => retry.mutate({ id })}>
+        <Button
+          variant="primary"
+          icon={FastForward}
+          busy={retry.isPending}
+          onClick={() => retry.mutate({ id, if_status: "queued" })}
+        >
           Retry now
         </Button>
       )}
@@ -26,7 +31,7 @@ export function JobActions({ job }: { job: Job }) {
           title="Give this job one more attempt?"
           description="The customer is not charged, even if it succeeds. It counts against their quotas, and its ending is announced by webhook again."
           action="Retry job"
-          onSubmit={() => retry.mutateAsync({ id })}
+          onSubmit={() => retry.mutateAsync({ id, if_status: "failed" })}
         />
       )}
       {job.finished_at === null && (

@@ -1,9 +1,12 @@
 "use client";
 
+import { LedgerCard } from "@/components/operations/ledger";
+import { Story } from "@/components/operations/story";
 import { CustomerLink, type OpsOutput, RoleGate, useOps, useOpsList } from "@/components/ops";
 import {
   Card,
   IdLink,
+  JOB_TONES,
   JobStatusBadge,
   JsonView,
   KeyValues,
@@ -35,18 +38,28 @@ export function JobPage({ id }: { id: string }) {
     >
       <Loaded query={query}>
         {(job) => (
-          <Split aside={<Facts job={job} />}>
-            <Standing job={job} />
-            <Card title="Attempts">
-              <Attempts job={job} />
-            </Card>
-            {job.status === "completed" && (
-              <Card title="Result" description="Values whose names look secret are masked.">
-                <JsonView value={job.result} label="result" />
+          <>
+            <Story of={job} tone={JOB_TONES[job.status]} />
+            <Split
+              aside={
+                <>
+                  <Facts job={job} />
+                  <LedgerCard operationId={job.operation_id} api={job.api} ledger={job.ledger} />
+                </>
+              }
+            >
+              <Standing job={job} />
+              <Card title="Attempts">
+                <Attempts job={job} />
               </Card>
-            )}
-            {job.finished_at && <Webhooks key={job.finished_at} id={job.id} />}
-          </Split>
+              {job.status === "completed" && (
+                <Card title="Result" description="Values whose names look secret are masked.">
+                  <JsonView value={job.result} label="result" />
+                </Card>
+              )}
+              {job.finished_at && <Webhooks key={job.finished_at} id={job.id} />}
+            </Split>
+          </>
         )}
       </Loaded>
     </Page>
@@ -69,7 +82,6 @@ function Facts({ job }: { job: Job }) {
             </IdLink>
           ),
           Reserved: money(job.reserved),
-          Charged: job.finished_at !== null && money(job.charged),
           Accepted: <Time at={job.created_at} />,
           Ended: job.finished_at !== null && <Time at={job.finished_at} />,
           "Kept until": <Time at={job.expires_at} />,

@@ -57,7 +57,7 @@ const COLUMNS: Column<Job>[] = [
 
 export function Jobs() {
   const filters = useFilters(["status", "api", "customer", "type", "since", "until"]);
-  const { status, ...rest } = filters.query;
+  const { status, ...rest } = filters.values;
   const query = { ...rest, status: status as Job["status"] | undefined };
   const list = useOpsList("GET /jobs", query, { refreshMs: REFRESH_MS });
   const counts = useOps("GET /jobs/counts", rest, { refreshMs: REFRESH_MS, keepPrevious: true });

@@ -1,25 +1,20 @@
 "use client";
 
-import { Callout, formatSpan, Meter, plural, Time, useMoney } from "@/components/ui";
+import { Callout, formatSpan, Meter, Time } from "@/components/ui";
 import type { Job } from "./job";
 
-/** Where a job stands, in plain words, and what that means for the customer's balance. */
+/** What an operator may want beside the job's story: what it waits for, its progress, and whether it can be retried. */
 export function Standing({ job }: { job: Job }) {
-  const money = useMoney();
-  const reservation = job.reserved
-    ? `It has ${money(job.reserved, job.api)} reserved, to be charged on completion.`
-    : "";
-
   switch (job.status) {
     case "queued":
       return job.waiting_for === "backoff" ? (
         <Callout tone="warn" title={`Backing off after attempt ${job.attempts} of ${job.max_attempts} failed`}>
-          The next attempt is due <Time at={job.next_attempt_at} relative />. {reservation}
+          The next attempt is due <Time at={job.next_attempt_at} relative />.
         </Callout>
       ) : (
         <Callout tone="warn" title="Waiting for a free worker">
           It became due <Time at={job.next_attempt_at} relative />. Customers take turns at each node’s workers, whose
-          number is <code>jobs.concurrency</code>. {reservation}
+          number is <code>jobs.concurrency</code>.
         </Callout>
       );
     case "running": {
@@ -29,32 +24,21 @@ export function Standing({ job }: { job: Job }) {
         <Callout tone="info" title={`Running attempt ${job.attempts} of ${job.max_attempts}`}>
           <p className="mb-1.5">
             {step !== "running" && `Now at “${step}”. `}
-            {eta} {reservation}
+            {eta}
           </p>
           <Meter label="Progress" tone="busy" value={pct} max={100} text={`${Math.round(pct)}%`} />
         </Callout>
       );
     }
-    case "completed":
-      return (
-        <Callout tone="good" title={job.attempts > 1 ? `Completed at attempt ${job.attempts}` : "Completed"}>
-          {job.charged > 0 ? `It was charged ${money(job.charged, job.api)}, once.` : "Nothing was charged."}
-        </Callout>
-      );
     case "failed":
       return (
-        <Callout tone="bad" title={`Failed after ${plural(job.attempts, "attempt")}`}>
-          Nothing was charged.{" "}
+        <Callout tone="neutral">
           {job.retry_safe
             ? "An operator can give it one more attempt, free of charge."
             : "Its route is not marked safe to rerun, so it cannot be retried."}
         </Callout>
       );
-    case "cancelled":
-      return (
-        <Callout tone="neutral" title={job.attempts > 0 ? "Cancelled" : "Cancelled before it started"}>
-          Nothing was charged.
-        </Callout>
-      );
+    default:
+      return null;
   }
 }

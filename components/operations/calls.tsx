@@ -4,11 +4,11 @@ import {
   Card,
   humanize,
   IdLink,
-  OUTCOME_TONES,
   pagePath,
   StatusCode,
   Timeline,
   TimelineItem,
+  toneOfCall,
 } from "@/components/ui";
 import type { OperationFile } from "./types";
 
@@ -47,7 +47,7 @@ export function CallsCard({ file: { timeline, timeline_has_earlier }, operationI
           <TimelineItem
             key={call.id}
             at={call.created_at}
-            tone={OUTCOME_TONES[call.outcome]}
+            tone={toneOfCall(call)}
             current={call.id === current}
             title={
               <>

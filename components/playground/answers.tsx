@@ -1,6 +1,7 @@
 import { ChevronRight, FlaskConical } from "lucide-react";
 import { useState } from "react";
-import type { OpsOutput } from "@/components/ops";
+import { Prose } from "@/components/operations/story";
+import { type OpsOutput, useOps } from "@/components/ops";
 import {
   Card,
   CodeBlock,
@@ -12,7 +13,6 @@ import {
   StatusCode,
   useMoney,
 } from "@/components/ui";
-import type { Outcome } from "@/lib/ops/vocabulary";
 import type { Draft } from "./request-form";
 
 type Answer = OpsOutput<"POST /playground">["answers"][number];
@@ -22,19 +22,18 @@ export interface Sending {
   answers: Answer[];
 }
 
-const MEANINGS: Record<Outcome, string> = {
-  executed: "The work ran.",
-  replayed: "Nothing ran: this is the stored answer for the idempotency key.",
-  conflict: "Nothing ran: the idempotency key was first used with a different request.",
-  in_progress: "Nothing ran: the first call with this idempotency key was still running.",
-  outcome_unknown: "The first call may or may not have run, so its idempotency key is held.",
-  rate_limited: "Nothing ran: the pool's limit is spent.",
-  rejected: "Refused before any work began.",
-  error: "The work gave no answer.",
-};
-
-export function Answers({ api, sendings }: { api: string; sendings: Sending[] }) {
+export function Answers({ api, customer, sendings }: { api: string; customer: string | null; sendings: Sending[] }) {
   const money = useMoney();
+  // A job, a stream or a late answer is charged after its call has been answered, so the log is asked.
+  const logged = useOps(
+    "GET /requests",
+    { customer: customer ?? "", limit: 200 },
+    { enabled: customer !== null, refreshMs: 2000 },
+  );
+  const paidFor = (answer: Answer) => {
+    const row = logged.data?.data.find(({ id }) => id === answer.request_id);
+    return row ? row.charged - row.refunded : answer.charged;
+  };
   if (sendings.length === 0) {
     return (
       <Card title="Answers" flush>
@@ -48,7 +47,7 @@ export function Answers({ api, sendings }: { api: string; sendings: Sending[] })
     <Card title="Answers" flush>
       <ol aria-live="polite" className="divide-y">
         {sendings.map(({ draft, answers }, age) => {
-          const charged = answers.reduce((sum, answer) => sum + answer.charged, 0);
+          const charged = answers.reduce((sum, answer) => sum + paidFor(answer), 0);
           const ran = answers.filter(({ outcome }) => outcome === "executed").length;
           return (
             <li key={answers[0]?.request_id ?? age}>
@@ -58,7 +57,7 @@ export function Answers({ api, sendings }: { api: string; sendings: Sending[] })
                 </code>
                 <span className="shrink-0">
                   {answers.length > 1 && `${ran} of ${answers.length} ran · `}
-                  {charged > 0 ? `${money(charged, api)} charged` : "nothing charged"}
+                  {charged > 0 ? `${money(charged, api)} charged` : "nothing charged so far"}
                 </span>
               </p>
               {answers.map((answer) => (
@@ -70,6 +69,12 @@ export function Answers({ api, sendings }: { api: string; sendings: Sending[] })
       </ol>
     </Card>
   );
+}
+
+function Explanation({ id }: { id: string }) {
+  const { data, error } = useOps("GET /requests/:id", { id }, { refreshMs: 2000 });
+  const told = data?.explanation_parts;
+  return <p className="min-h-5">{told ? <Prose text={`${told.cause} ${told.money}`} /> : error?.message}</p>;
 }
 
 function AnswerRow({ answer, latest }: { answer: Answer; latest: boolean }) {
@@ -87,14 +92,14 @@ function AnswerRow({ answer, latest }: { answer: Answer; latest: boolean }) {
         >
           <ChevronRight className="size-3.5 shrink-0 text-muted group-aria-expanded:rotate-90" />
           <StatusCode status={status} />
-          <OutcomeBadge outcome={outcome} />
+          <OutcomeBadge outcome={outcome} status={status} />
           <span className="ml-auto text-muted tabular-nums max-sm:hidden">{formatSpan(duration_ms)}</span>
         </button>
         <IdLink id={request_id} />
       </div>
       {open && (
         <div className="grid grid-cols-1 gap-2 px-4 pb-4">
-          <p>{MEANINGS[outcome]}</p>
+          <Explanation id={request_id} />
           {body && <JsonView text={body} label="body" />}
           {body_cut && <p className="text-muted text-xs">Only the start of the body is shown.</p>}
           <CodeBlock

@@ -2,11 +2,11 @@
 
 import { BookOpen } from "lucide-react";
 import { useQueryState } from "nuqs";
-import { useState } from "react";
 import { CustomerLink, type OpsOutput, RoleGate, useApis, useOps, useOpsMutation } from "@/components/ops";
 import { ButtonLink, Callout, Empty, Loaded, Money, Page, Select, toast } from "@/components/ui";
 import { Answers, type Sending } from "./answers";
 import { type Draft, RequestForm } from "./request-form";
+import { useKept } from "./use-kept";
 
 const MAX_SENDINGS = 20;
 
@@ -48,7 +48,7 @@ export function Playground() {
 function Bench({ api }: { api: string }) {
   const setup = useOps("GET /playground", { api });
   const send = useOpsMutation("POST /playground");
-  const [sendings, setSendings] = useState<Sending[]>([]);
+  const [sendings, setSendings] = useKept<Sending[]>(`${api} answers`, () => []);
 
   const onSend = (draft: Draft, copies: number) =>
     send.mutate(
@@ -65,10 +65,10 @@ function Bench({ api }: { api: string }) {
     <Loaded query={setup}>
       {(data) => (
         <div className="grid grid-cols-1 items-start gap-4 md:grid-cols-2">
-          <RequestForm {...data} busy={send.isPending} onSend={onSend}>
+          <RequestForm {...data} api={api} busy={send.isPending} onSend={onSend}>
             <Sender {...data} />
           </RequestForm>
-          <Answers api={api} sendings={sendings} />
+          <Answers api={api} customer={data.customer_id} sendings={sendings} />
         </div>
       )}
     </Loaded>

@@ -1,10 +1,11 @@
 "use client";
 
 import { RefreshCw, Send } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { newIdempotencyKey, type OpsOutput } from "@/components/ops";
 import { Button, Card, Field, Input, Select, Textarea } from "@/components/ui";
 import { indentJson } from "@/components/ui/json";
+import { useKept } from "./use-kept";
 
 type Setup = OpsOutput<"GET /playground">;
 type Route = Setup["routes"][number];
@@ -20,7 +21,7 @@ const METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 const hasBody = (method: string) => method !== "GET" && method !== "HEAD";
 const nameOf = ({ method, path }: Route) => `${method} ${path}`;
 
-function draftOf(route: Route | undefined): Draft {
+function draftOf(route: Route | null): Draft {
   const method = route && METHODS.includes(route.method) ? route.method : "POST";
   return {
     method,
@@ -37,20 +38,21 @@ function firstToTry(routes: Route[]): Route | undefined {
 }
 
 interface RequestFormProps extends Setup {
+  api: string;
   busy: boolean;
   onSend(draft: Draft, copies: number): void;
   children: ReactNode;
 }
 
-export function RequestForm({ mount, routes, busy, onSend, children }: RequestFormProps) {
-  const [route, setRoute] = useState(firstToTry(routes));
-  const [draft, setDraft] = useState(() => draftOf(route));
+export function RequestForm({ api, mount, routes, busy, onSend, children }: RequestFormProps) {
+  const [route, setRoute] = useKept(`${api} route`, () => firstToTry(routes) ?? null);
+  const [draft, setDraft] = useKept(`${api} draft`, () => draftOf(route));
   const bind = (name: keyof Draft) => ({
     value: draft[name],
     onChange: ({ target }: { target: { value: string } }) => setDraft({ ...draft, [name]: target.value }),
   });
   function choose(name: string) {
-    const chosen = routes.find((route) => nameOf(route) === name);
+    const chosen = routes.find((route) => nameOf(route) === name) ?? null;
     setRoute(chosen);
     setDraft(draftOf(chosen));
   }
@@ -70,7 +72,7 @@ export function RequestForm({ mount, routes, busy, onSend, children }: RequestFo
           <Field label="Route" hint={route?.summary}>
             <Select
               options={routes.map(nameOf)}
-              value={route && nameOf(route)}
+              value={route ? nameOf(route) : undefined}
               onChange={({ target }) => choose(target.value)}
             />
           </Field>
@@ -79,7 +81,10 @@ export function RequestForm({ mount, routes, busy, onSend, children }: RequestFo
           <Field label="Method">
             <Select options={METHODS} {...bind("method")} />
           </Field>
-          <Field label="Path" hint={blank ? `Put a value in place of ${blank}.` : mount && `Under ${mount}.`}>
+          <Field
+            label="Path"
+            hint={blank ? `Put a value in place of ${blank}.` : mount && `Under ${mount}, which you can leave out.`}
+          >
             <Input className="font-mono" {...bind("path")} />
           </Field>
         </div>

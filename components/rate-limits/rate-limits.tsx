@@ -25,7 +25,7 @@ export function RateLimits() {
   const filters = useFilters(["api", "customer", "pool", "refused", "since", "until"], { since: "1h" });
   const [view, setView] = useQueryState("view");
   const byMinute = view === "minutes";
-  const { since, until, refused, ...subject } = filters.query;
+  const { since, until, refused, ...subject } = filters.values;
 
   const history = useOps("GET /usage/history", { ...subject, since, until }, { refreshMs: 15_000, keepPrevious: true });
   const span = byMinute ? { since, until } : { limit: 200 };

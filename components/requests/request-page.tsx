@@ -34,8 +34,7 @@ type Request = OpsOutput<"GET /requests/:id">;
 const BACK = { href: pagePath("requests"), label: "Requests" };
 
 export function RequestPage({ id }: { id: string }) {
-  // What became of a request can change while it is being read: a late answer, a job's end, a resolution.
-  const query = useOps("GET /requests/:id", { id }, { refreshMs: 5000, refreshWhile: () => true });
+  const query = useOps("GET /requests/:id", { id });
   return (
     <Found query={query} back={BACK} title="Request" missing="This request is not on record">
       {(request) => <Explained request={request} />}
@@ -48,7 +47,7 @@ function Explained({ request }: { request: Request }) {
   const badges = (
     <>
       {status !== null && <StatusCode status={status} />}
-      <OutcomeBadge outcome={outcome} />
+      <OutcomeBadge outcome={outcome} status={status} />
     </>
   );
   const aside = (

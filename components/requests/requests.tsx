@@ -34,7 +34,7 @@ const COLUMNS: Column<OpsItem<"GET /requests">>[] = [
     cell: ({ outcome, status }) => (
       <span className="flex items-center gap-2">
         {status !== null && <StatusCode status={status} />}
-        <OutcomeBadge outcome={outcome} />
+        <OutcomeBadge outcome={outcome} status={status} />
       </span>
     ),
   },
@@ -62,7 +62,7 @@ const FILTERS = [
 export function Requests() {
   const filters = useFilters(FILTERS);
   const [live, setLive] = useQueryState("live", parseAsBoolean.withDefault(false));
-  const list = useOpsList("GET /requests", filters.query, { refreshMs: live && TAIL_MS });
+  const list = useOpsList("GET /requests", filters.values, { refreshMs: live ? TAIL_MS : undefined });
   const actions = (
     <>
       <Button
@@ -73,7 +73,7 @@ export function Requests() {
       >
         Live tail
       </Button>
-      <CsvButton download={() => downloadCsv("GET /requests", filters.query)} />
+      <CsvButton download={() => downloadCsv("GET /requests", filters.values)} />
     </>
   );
   const empty = filters.active ? (
@@ -99,7 +99,7 @@ export function Requests() {
           "customer",
           { name: "outcome", options: optionsOf(OUTCOMES) },
           { name: "status", placeholder: "429" },
-          { name: "route", placeholder: "POST /v1/orders" },
+          "route",
           { name: "pool", placeholder: "write" },
           { name: "api_key", placeholder: "key_…" },
           "key",

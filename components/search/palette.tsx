@@ -18,6 +18,7 @@ import { type OpsItem, useOps } from "@/components/ops";
 import { useSections } from "@/components/shell/navigation";
 import { Callout, cx, Kbd, pagePath, pathOfId, useDebounced } from "@/components/ui";
 import { MENU } from "@/components/ui/menu";
+import { excerpt } from "./excerpt";
 
 type Hit = OpsItem<"GET /search">;
 
@@ -42,9 +43,6 @@ const KINDS: Record<Hit["type"], Pick<Result, "kind" | "icon">> = {
   audit_entry: { kind: "Audit entry", icon: ScrollText },
 };
 
-/** Room for a pasted error, within what a server takes in a URL. */
-const MAX_CHARS = 4000;
-
 const toResult = ({ type, id, label, detail, customer_id, customer_name }: Hit): Result => ({
   ...KINDS[type],
   key: id,
@@ -56,9 +54,9 @@ const toResult = ({ type, id, label, detail, customer_id, customer_name }: Hit):
 export function Palette({ onDone }: { onDone(): void }) {
   const router = useRouter();
   const [text, setText] = useState("");
-  const q = text.trim().slice(0, MAX_CHARS);
+  const q = excerpt(text.trim());
   const settled = useDebounced(q) === q;
-  const search = useOps("GET /search", { q }, { enabled: settled && q !== "" });
+  const search = useOps("GET /search", { q }, { enabled: settled && q !== "", refreshMs: false });
 
   const pages = useSections()
     .flatMap(({ destinations }) => destinations)

@@ -82,8 +82,13 @@ function Actions({ id, email, role }: User) {
         trigger={<Button size="sm">Edit</Button>}
         title={email}
         action="Save"
+        edit
         onSubmit={(values) =>
-          update.mutateAsync({ id, role: readRole(values), password: values.password || undefined })
+          update.mutateAsync({
+            id,
+            role: values.role ? readRole(values) : undefined,
+            password: values.password || undefined,
+          })
         }
       >
         <RoleField role={role} />

@@ -13,8 +13,17 @@ export const Dot = ({ tone, className }: { tone: Tone; className?: string }) => 
   <span className={cx("inline-block size-2 shrink-0 rounded-full", TONES[tone].mark, className)} />
 );
 
-export const OutcomeBadge = ({ outcome }: { outcome: Outcome }) => (
-  <Badge tone={OUTCOME_TONES[outcome]}>{humanize(outcome)}</Badge>
+interface Answered {
+  outcome: Outcome;
+  status?: number | null;
+}
+
+/** Work that ran and answered with a 5xx has failed, so it does not get the colour of a success. */
+export const toneOfCall = ({ outcome, status }: Answered): Tone =>
+  outcome === "executed" && (status ?? 0) >= 500 ? "bad" : OUTCOME_TONES[outcome];
+
+export const OutcomeBadge = ({ outcome, status }: Answered) => (
+  <Badge tone={toneOfCall({ outcome, status })}>{humanize(outcome)}</Badge>
 );
 
 export const StateBadge = ({ state }: { state: OperationState }) => (

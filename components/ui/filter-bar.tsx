@@ -24,12 +24,17 @@ interface FilterBarProps<Name extends string> {
 }
 
 export function FilterBar<Name extends string>({ filters, fields, children }: FilterBarProps<Name>) {
-  const apis = useSite().apis.map(({ name }) => name);
+  const site = useSite();
   const all: Filters = filters;
+  const apis = site.apis.map(({ name }) => name);
+  const routes = site.apis.flatMap(({ name, routes = [] }) => ((all.values.api ?? name) === name ? routes : []));
   const shown = fields
     .map(toField)
     .filter(({ name }) => name !== "api" || apis.length > 1 || all.values.api)
     .map((field) => (field.name === "api" ? { options: apis, ...field } : field))
+    .map((field) =>
+      field.name === "route" ? { suggestions: [...new Set(routes.map(({ route }) => route))], ...field } : field,
+    )
     .sort((a, b) => LEADING.indexOf(b.name) - LEADING.indexOf(a.name));
   return (
     <search aria-label="Filters" className="flex flex-wrap items-center gap-1.5">
@@ -48,7 +53,7 @@ export function FilterBar<Name extends string>({ filters, fields, children }: Fi
 
 function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   const [open, setOpen] = useState(false);
-  const { name, options, placeholder } = field;
+  const { name, options, suggestions, placeholder } = field;
   const label = labelOf(field);
   const site = useSite();
   const chosen = describeFilter(field, filters.values, site);
@@ -62,7 +67,12 @@ function Chip({ field, filters }: { field: FilterField; filters: Filters }) {
   function control() {
     if (name === "since") return <RangeControl values={filters.values} set={set} />;
     if (name === "customer" && site.customers) return <site.customers.Picker api={filters.values.api} onPick={pick} />;
-    if (options) return <Choices label={label} options={options} value={filters.values[name]} onPick={pick} />;
+    const choices = options ?? suggestions;
+    if (choices) {
+      return (
+        <Choices label={label} options={choices} takesText={!options} value={filters.values[name]} onPick={pick} />
+      );
+    }
     return (
       <div className="p-3">
         <Form action="Apply" onSubmit={({ value = "" }) => pick(value.trim())}>

@@ -12,6 +12,8 @@ export interface FilterField<Name extends string = string> {
   label?: string;
   /** Without these, it takes text. */
   options?: readonly Option[];
+  /** Values to offer, where any other may be typed too. A `route` gets the config's by itself. */
+  suggestions?: readonly Option[];
   placeholder?: string;
 }
 
@@ -27,7 +29,7 @@ export const labelOf = ({ name, label }: FilterField) => label ?? LABELS[name] ?
 
 /** A filter's value as people read it. Undefined if it has none. */
 export function describeFilter(
-  { name, options }: FilterField,
+  { name, suggestions, options = suggestions }: FilterField,
   values: Filters["values"],
   { customers }: Site,
 ): ReactNode {

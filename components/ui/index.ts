@@ -29,5 +29,6 @@ export type { Column } from "./table-row";
 export * from "./tones";
 export * from "./use-debounced";
 export * from "./use-filters";
+export * from "./use-selection";
 export * from "./values";
 export * from "./visible-text";

@@ -2,6 +2,7 @@
 
 import { Command } from "cmdk";
 import { Check } from "lucide-react";
+import { useState } from "react";
 import { type Option, toOption } from "./form";
 
 /** The look of every list to pick from. */
@@ -18,22 +19,38 @@ const MAX_UNSEARCHED = 8;
 interface ChoicesProps {
   label: string;
   options: readonly Option[];
+  /** What is typed can be picked too. */
+  takesText?: boolean;
   value?: string;
   onPick(value: string): void;
 }
 
-export function Choices({ label, options, value, onPick }: ChoicesProps) {
-  const searchable = options.length > MAX_UNSEARCHED;
+export function Choices({ label, options, takesText, value, onPick }: ChoicesProps) {
+  const [text, setText] = useState("");
+  const typed = text.trim();
+  const searchable = takesText || options.length > MAX_UNSEARCHED;
+  const matching = options
+    .map(toOption)
+    .filter(({ value, label }) => `${label} ${value}`.toLowerCase().includes(typed.toLowerCase()));
+  const isNew = takesText && typed !== "" && !matching.some(({ value }) => value === typed);
+  const shown = isNew ? [...matching, { value: typed, label: `Exactly “${typed}”` }] : matching;
   return (
-    <Command label={label} defaultValue={value} tabIndex={searchable ? -1 : 0} className="outline-none">
-      {searchable && <Command.Input placeholder="Type to narrow" className={MENU.input} />}
+    <Command
+      label={label}
+      shouldFilter={false}
+      defaultValue={value}
+      tabIndex={searchable ? -1 : 0}
+      className="outline-none"
+    >
+      {searchable && (
+        <Command.Input value={text} onValueChange={setText} placeholder="Type to narrow" className={MENU.input} />
+      )}
       <Command.Empty className={MENU.note}>Nothing matches.</Command.Empty>
       <Command.List label={label} className={MENU.list}>
-        {options.map(toOption).map((option) => (
+        {shown.map((option) => (
           <Command.Item
             key={option.value}
             value={option.value}
-            keywords={[option.label]}
             onSelect={() => onPick(option.value)}
             className={MENU.item}
           >

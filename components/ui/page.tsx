@@ -2,6 +2,7 @@ import { ChevronLeft } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import { cx } from "./cx";
+import { withLastFilters } from "./paths";
 
 interface PageProps {
   title: ReactNode;
@@ -21,7 +22,10 @@ export function Page({ title, description, back, badges, actions, children }: Pa
       <header className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3 pb-1">
         <div className="min-w-0 flex-1 basis-72">
           {back && (
-            <Link href={back.href} className="eyebrow -ml-1 inline-flex h-6 items-center hover:text-ink">
+            <Link
+              href={withLastFilters(back.href)}
+              className="eyebrow -ml-1 inline-flex h-6 items-center hover:text-ink"
+            >
               <ChevronLeft className="size-3.5" />
               {back.label}
             </Link>

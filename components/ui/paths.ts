@@ -9,6 +9,13 @@ export function queryString(filters: Filters = {}): string {
 /** `pagePath("requests", { outcome: "conflict" })` */
 export const pagePath = (page: string, filters?: Filters) => `/dashboard${page && `/${page}`}${queryString(filters)}`;
 
+const lastFilters = new Map<string, Filters>();
+
+export const rememberFilters = (path: string, filters: Filters) => void lastFilters.set(path, filters);
+
+/** A list as it was last left, for going back to it from one of its rows. */
+export const withLastFilters = (path: string) => path + queryString(lastFilters.get(path));
+
 const PAGES_BY_PREFIX = new Map([
   ["req", "requests"],
   ["op", "idempotency-keys"],

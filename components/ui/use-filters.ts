@@ -1,6 +1,9 @@
 "use client";
 
+import { usePathname } from "next/navigation";
 import { parseAsString, useQueryStates } from "nuqs";
+import { useEffect } from "react";
+import { rememberFilters } from "./paths";
 
 export type FilterValues<Name extends string> = Partial<Record<Name, string>>;
 
@@ -24,6 +27,8 @@ export function useFilters<const Name extends string>(
   const [inUrl, setInUrl] = useQueryStates(Object.fromEntries(names.map((name) => [name, parseAsString])));
   const given = Object.entries(inUrl).filter(([, value]) => value);
   const values: FilterValues<Name> = { ...defaults, ...Object.fromEntries(given) };
+  const path = usePathname();
+  useEffect(() => rememberFilters(path, inUrl), [path, inUrl]);
   return {
     values,
     query: values,

@@ -8,6 +8,7 @@ import { Empty, FilterBar, optionsOf, Page, useFilters } from "@/components/ui";
 import { DELIVERY_STATUSES, type DeliveryStatus, WEBHOOK_EVENTS, type WebhookEvent } from "@/lib/ops/vocabulary";
 import { DELIVERY_TONES } from "./delivery-status";
 import { DeliveryTable } from "./delivery-table";
+import { DisabledEndpoints } from "./disabled-endpoints";
 import { ResendFailures } from "./resend-failures";
 
 const FIELDS = [
@@ -22,7 +23,7 @@ const FIELDS = [
 
 export function Webhooks() {
   const filters = useFilters(["status", "type", "api", "customer", "endpoint", "job", "since", "until"]);
-  const { status, ...others } = filters.query;
+  const { status, ...others } = filters.values;
   const rest = { ...others, type: others.type as WebhookEvent | undefined };
   const query = { ...rest, status: status as DeliveryStatus | undefined };
   const list = useOpsList("GET /webhook-deliveries", query, { refreshMs: REFRESH_MS });
@@ -42,7 +43,7 @@ export function Webhooks() {
       description="One delivery for each job that ends and each endpoint that wants to know."
       actions={
         <RoleGate least="operator">
-          <ResendFailures api={rest.api} customer={rest.customer} endpoint={rest.endpoint} />
+          <ResendFailures filters={filters} fields={FIELDS} />
         </RoleGate>
       }
     >
@@ -54,6 +55,7 @@ export function Webhooks() {
         counts={counts.data}
       />
       <FilterBar filters={filters} fields={FIELDS} />
+      <DisabledEndpoints {...filters.values} />
       <DeliveryTable list={list} empty={empty} />
     </Page>
   );

@@ -1,4 +1,4 @@
-import { and, desc, eq, gt, inArray, lte, or } from "drizzle-orm";
+import { and, desc, eq, gt, inArray, lte, or, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import type { Row } from "../tables/index.ts";
 import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
@@ -7,7 +7,13 @@ export async function insertAudit({ db, tables: { audit } }: Queries, row: Row<"
   await db.insert(audit).values(row);
 }
 
-export type AuditFilter = { id?: string; actor?: string; action?: string; target?: string } & IdRange;
+export type AuditFilter = {
+  id?: string;
+  actor?: string;
+  action?: string;
+  target?: string;
+  customer?: string;
+} & IdRange;
 
 export const listAudit = ({ db, tables: { audit } }: Queries, args: AuditFilter & PageArgs) =>
   db
@@ -19,11 +25,44 @@ export const listAudit = ({ db, tables: { audit } }: Queries, args: AuditFilter 
         equalIfGiven(audit.id, args.id),
         equalIfGiven(audit.action, args.action),
         equalIfGiven(audit.target, args.target),
+        or(equalIfGiven(audit.customerId, args.customer), equalIfGiven(audit.target, args.customer)),
         withinPage(audit.id, args),
       ),
     )
     .orderBy(desc(audit.id))
     .limit(args.limit);
+
+/** How many of the newest rows are looked through for what no index leads to. */
+const RECENT = { rows: 20_000, purges: 500 };
+
+/** The actors and actions that the log has had of late, to filter it by. */
+export async function auditChoices({ db, tables: { audit } }: Queries) {
+  const { id, actor, action } = audit;
+  const recent = db.select({ actor, action }).from(audit).orderBy(desc(id)).limit(RECENT.rows).as("recent");
+  const valuesOf = async (value: typeof recent.actor | typeof recent.action) =>
+    (await db.selectDistinct({ value }).from(recent).orderBy(value)).map((row) => row.value);
+  return { actors: await valuesOf(recent.actor), actions: await valuesOf(recent.action) };
+}
+
+/** Recent entries with this action that hold this text as one of their values. */
+export function auditMentioning({ db, dialect, tables: { audit } }: Queries, action: string, value: string) {
+  const recent = db
+    .select()
+    .from(audit)
+    .where(eq(audit.action, action))
+    .orderBy(desc(audit.id))
+    .limit(RECENT.purges)
+    .as("recent");
+  const mentions = [recent.before, recent.after].map((side) =>
+    dialect.contains(sql`cast(${side} as text)`, JSON.stringify(value)),
+  );
+  return db
+    .select()
+    .from(recent)
+    .where(or(...mentions))
+    .orderBy(desc(recent.id))
+    .limit(10);
+}
 
 /** False if the key is in use. A second node that wants the same key waits here until the first has committed. */
 export async function takeOpsKey({ db, tables: { opsKeys } }: Queries, row: Row<"opsKeys">, now: number) {

@@ -1,4 +1,4 @@
-import { and, desc, or, sql } from "drizzle-orm";
+import { and, type Column, desc, or, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
 
@@ -13,11 +13,23 @@ export interface CustomerFilter extends IdRange {
   text?: string;
 }
 
+/** More than any alphabet has outside ASCII in one name, and few enough to nest. */
+const MAX_FOLDED_LETTERS = 40;
+
+/** `lower` may fold only ASCII, so each other letter that is looked for is folded by itself. */
+function containsInAnyCase(dialect: Queries["dialect"], column: Column, text: string) {
+  const wanted = [...text.normalize()].map((letter) => letter.toLowerCase());
+  const others = [...new Set(wanted)].filter((letter) => letter > "z" && [...letter.toUpperCase()].length === 1);
+  const folded = others
+    .filter((letter) => letter !== letter.toUpperCase())
+    .slice(0, MAX_FOLDED_LETTERS)
+    .reduce((inner, letter) => sql`replace(${inner}, ${letter.toUpperCase()}, ${letter})`, sql`lower(${column})`);
+  return or(dialect.contains(folded, wanted.join("")), dialect.contains(column, text));
+}
+
 export function listCustomers({ db, dialect, tables: { customers } }: Queries, args: CustomerFilter & PageArgs) {
-  // Both databases fold only ASCII letters, so the same is done to the text.
-  const folded = args.text?.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
   const mentions = [customers.name, customers.externalId].map((column) =>
-    folded === undefined ? undefined : dialect.contains(sql`lower(${column})`, folded),
+    args.text === undefined ? undefined : containsInAnyCase(dialect, column, args.text),
   );
   return db
     .select()

@@ -1,4 +1,4 @@
-import { and, desc, eq, exists, gt, gte, inArray, isNull, or, sql } from "drizzle-orm";
+import { and, desc, eq, exists, gt, gte, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import { DELIVERY_STATUSES, type DeliveryStatus, type WebhookEvent } from "../vocabulary.ts";
 import { countByStatus } from "./counts.ts";
@@ -43,10 +43,33 @@ export async function deliveryInFull(q: Queries, { id }: { id: string }) {
   return { delivery, endpoint: await endpointById(q, delivery.endpointId), body: await eventBody(q, delivery.eventId) };
 }
 
-export type FailureFilter = Pick<DeliveryFilter, "api" | "customer" | "endpoint"> & { since: number; now: number };
+export async function listDisabledEndpoints(
+  q: Queries,
+  args: Pick<DeliveryFilter, "api" | "customer" | "endpoint"> & PageArgs,
+) {
+  const { webhookEndpoints: endpoints, customers } = q.tables;
+  const rows = await q.db
+    .select({ endpoint: endpoints })
+    .from(endpoints)
+    .innerJoin(customers, eq(customers.id, endpoints.customerId))
+    .where(
+      and(
+        isNotNull(endpoints.disabledAt),
+        equalIfGiven(customers.api, args.api),
+        equalIfGiven(customers.id, args.customer),
+        equalIfGiven(endpoints.id, args.endpoint),
+        withinPage(endpoints.id, args),
+      ),
+    )
+    .orderBy(desc(endpoints.id))
+    .limit(args.limit);
+  return rows.map(({ endpoint }) => endpoint);
+}
 
-/** Failed since then, for good or to be tried again later, on the way to an endpoint that still wants it. */
-function isFailure(q: Queries, { since, now, ...filter }: FailureFilter) {
+export type FailureFilter = DeliveryFilter & { failedSince?: number; now: number };
+
+/** Failed, for good or to be tried again later, on the way to an endpoint that still wants it. */
+function isFailure(q: Queries, { failedSince = 0, now, ...filter }: FailureFilter) {
   const { webhookDeliveries: deliveries, webhookEndpoints: endpoints } = q.tables;
   const wanted = q.db
     .select({ id: endpoints.id })
@@ -56,7 +79,7 @@ function isFailure(q: Queries, { since, now, ...filter }: FailureFilter) {
     matching(q, filter),
     inArray(deliveries.status, ["failed", "pending"]),
     or(isNull(deliveries.runAt), gt(deliveries.runAt, now)),
-    gte(deliveries.updatedAt, since),
+    gte(deliveries.updatedAt, failedSince),
     exists(wanted),
   );
 }

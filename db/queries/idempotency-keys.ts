@@ -5,6 +5,7 @@ import { equalIfGiven, withinPage } from "./paging.ts";
 import { type Scan, type Span, scanBack, unindexed } from "./scan.ts";
 
 export interface KeyFilter {
+  ids?: string[];
   api?: string;
   customer?: string;
   key?: string;
@@ -44,7 +45,11 @@ const isBound = ({ tables: { operations } }: Queries, now: number) =>
   );
 
 /** The narrowest index that the filter can use. A partial index needs its own condition repeated, as a literal. */
-function indexedPart({ db, tables: { operations } }: Queries, { key, state, customer }: KeyFilter): SQL | undefined {
+function indexedPart(
+  { db, tables: { operations } }: Queries,
+  { ids, key, state, customer }: KeyFilter,
+): SQL | undefined {
+  if (ids !== undefined) return inArray(operations.id, ids);
   if (key !== undefined) return eq(operations.key, key);
   if (state === "running") {
     // As a subquery, or a planner would rather walk every row in the order of the list.
@@ -60,6 +65,7 @@ const matches = (q: Queries, filter: KeyFilter, now: number) => {
   const { operations } = q.tables;
   return unindexed(
     equalIfGiven(operations.api, filter.api),
+    equalIfGiven(operations.key, filter.key),
     equalIfGiven(operations.customerId, filter.customer),
     equalIfGiven(operations.route, filter.route),
     equalIfGiven(operations.state, filter.state),

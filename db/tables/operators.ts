@@ -55,8 +55,14 @@ export function operatorTables({ table, text, integer, json, index, uniqueIndex 
         after: json<unknown>(),
         requestId: text(),
         address: text(),
+        /** Whose account the change was to, whatever its target. Null in rows written by 0.1.0. */
+        customerId: text(),
       },
-      (t) => [index("audit_by_target").on(t.target, t.id), index("audit_by_action").on(t.action, t.id)],
+      (t) => [
+        index("audit_by_customer").on(t.customerId, t.id),
+        index("audit_by_target").on(t.target, t.id),
+        index("audit_by_action").on(t.action, t.id),
+      ],
     ),
 
     /** The idempotency keys of operators' writes. */

@@ -76,10 +76,12 @@ ALTER TABLE "api_keys" ADD COLUMN "scopes" text collate "C";--> statement-breakp
 ALTER TABLE "api_keys" ADD COLUMN "rolled_from" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_to" text collate "C";--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "audit" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
 CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expires_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","api","subject");--> statement-breakpoint
 CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-breakpoint
 CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
-CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");
+CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");--> statement-breakpoint
+CREATE INDEX "audit_by_customer" ON "audit" USING btree ("customer_id","id");

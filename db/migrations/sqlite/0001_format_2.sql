@@ -82,4 +82,6 @@ ALTER TABLE `api_keys` ADD `expires_at` integer;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_from` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_to` text;--> statement-breakpoint
-ALTER TABLE `jobs` ADD `api_key_id` text;
+ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
+ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint
+CREATE INDEX `audit_by_customer` ON `audit` (`customer_id`,`id`);

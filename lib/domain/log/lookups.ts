@@ -45,12 +45,12 @@ function madeAfter(id: string, prefix: string, ms: number) {
   return { from: idBoundary(prefix, at), to: idBoundary(prefix, at + ms) };
 }
 
-const auditHit = ({ id, action, actor, target }: Row<"audit">): Hit => ({
+export const auditHit = ({ id, action, actor, target, customerId }: Row<"audit">): Hit => ({
   type: "audit_entry",
   id,
   label: action,
   detail: `${target}, by ${actor}`,
-  customerId: null,
+  customerId,
 });
 
 /** A call to the ops API has a request ID too, and what it changed is in the audit log. */

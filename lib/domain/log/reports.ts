@@ -19,6 +19,8 @@ import { groupConflicts } from "./conflicts.ts";
 import { searchRequests } from "./find.ts";
 import { locateRequest, traceOperation, whyAbsent } from "./trace.ts";
 
+export { auditChoices } from "../../../db/queries/audit.ts";
+export { listDisabledEndpoints } from "../../../db/queries/delivery-lists.ts";
 export { findBulkTargets } from "../../../db/queries/idempotency-keys.ts";
 export { search } from "./search.ts";
 

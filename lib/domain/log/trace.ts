@@ -73,8 +73,10 @@ export async function traceOperation(q: Queries, operationId: string | null): Pr
   return { operation, job, ledger: await ledgerOfOperation(q, operationId) };
 }
 
+export const ABSENCE_REASONS = ["past_retention", "flood", "unknown", "no_id"] as const;
+
 export interface Absence {
-  reason: "past_retention" | "flood" | "unknown";
+  reason: (typeof ABSENCE_REASONS)[number];
   message: string;
 }
 

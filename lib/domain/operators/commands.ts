@@ -10,9 +10,10 @@ import { deleteExpiredCredentials } from "../../../db/queries/credentials.ts";
 import { deleteExpiredPortalSessions } from "../../../db/queries/portal-sessions.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Row } from "../../../db/tables/index.ts";
+import { newId } from "../../base/util/ids.ts";
 import { DAY } from "../../base/util/time.ts";
 import { announceChange } from "../customers/revisions.ts";
-import type { Actor, Changed, Refused } from "./changes/change.ts";
+import type { Actor, Changed, Effect, Refused } from "./changes/change.ts";
 import { CHANGES } from "./changes/index.ts";
 
 export { insertCredential } from "../../../db/queries/credentials.ts";
@@ -32,6 +33,12 @@ export interface ChangeArgs {
 
 type Change = (q: Queries, args: unknown) => Promise<Changed<unknown> | Refused>;
 
+/** A change is to a customer if that is its target, or if it records a `customer_id`. */
+function customerOf({ target, before, after }: Effect): string | null {
+  const named = [after, before].map((side) => (side as { customer_id?: string } | undefined)?.customer_id);
+  return [target, ...named].find((id) => id?.startsWith("cus_")) ?? null;
+}
+
 /** An operator's change, its idempotency key and its audit row: all three commit, or none. */
 export async function applyChange(q: Queries, { change, args, key, actor, audit }: ChangeArgs) {
   const { requestId, at: now } = audit;
@@ -48,10 +55,15 @@ export async function applyChange(q: Queries, { change, args, key, actor, audit 
   }
   if (key) await completeOpsKey(q, key.hash, outcome.result);
   if (outcome.effect) {
-    const { target, before = null, after = null, affectsCallers } = outcome.effect;
+    const { others = [], affectsCallers } = outcome.effect;
     const by = outcome.effect.actor ?? actor;
     if (!by) throw new Error(`Nobody is named for the change ${change}`);
-    await insertAudit(q, { ...audit, actorId: by.id, actor: by.name, role: by.role, target, before, after });
+    for (const effect of [outcome.effect, ...others]) {
+      const { target, before = null, after = null } = effect;
+      const id = effect === outcome.effect ? audit.id : newId("aud", now);
+      const author = { actorId: by.id, actor: by.name, role: by.role };
+      await insertAudit(q, { ...audit, ...author, id, target, before, after, customerId: customerOf(effect) });
+    }
     if (affectsCallers)
       await announceChange(q, { customerId: affectsCallers === true ? null : affectsCallers.customerId });
   }

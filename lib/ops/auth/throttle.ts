@@ -41,7 +41,10 @@ export async function checkPassword(
   { email, password }: { email: string; password: string },
 ): Promise<Row<"users"> | undefined> {
   const { counters, store, config } = runtime;
-  const subjects = { address: clientAddress(incoming, config) ?? "unknown", account: email };
+  const user = await store.read.userByEmail({ email });
+  // Guesses count against one password, so that setting a new one ends a lockout.
+  const account = `${email} ${user?.passwordHash}`;
+  const subjects = { address: clientAddress(incoming, config) ?? "unknown", account };
   const failures = rules("failures", subjects);
   const spent = (await counters.usage(failures, now)).filter(({ used, rule }) => used >= rule.limit);
   if (spent.length > 0) throw tooMany(Math.max(...spent.map(({ resetAt }) => resetAt)), now);
@@ -50,7 +53,6 @@ export async function checkPassword(
     if (decision?.refusedBy) throw tooMany(decision.retryAt, now);
   }
 
-  const user = await store.read.userByEmail({ email });
   if (await verifyPassword(password, user?.passwordHash)) return user;
   await Promise.all(failures.map((rule) => counters.admit(rule, now, "local")));
   return undefined;

@@ -17,28 +17,43 @@ const auditSchema = z.object({
   after: z.unknown(),
   request_id: z.string().nullable(),
   address: z.string().nullable(),
+  customer_id: z.string().nullable().describe("Whose account the change was to."),
 });
 
 export const auditCalls = [
   defineCall("GET /audit", {
     role: "viewer",
     summary: "List what operators have changed",
-    input: listInput({ id: text, actor: text.describe("A name or an ID."), action: text, target: text, ...timeRange }),
+    input: listInput({
+      id: text,
+      actor: text.describe("A name or an ID."),
+      action: text,
+      target: text,
+      customer: text,
+      ...timeRange,
+    }),
     output: pageOf(auditSchema),
     csv: { filename: () => "audit", columns: () => Object.keys(auditSchema.shape) },
     handler(context) {
-      const { id, actor, action, target } = context.input;
-      const filter = { id, actor, action, target, ...idRange("aud", context.input) };
+      const filter = { ...context.input, ...idRange("aud", context.input) };
       return paginate(
         context,
         (page) => context.runtime.store.report.listAudit({ ...filter, ...page }),
-        ({ at, actorId, requestId, ...row }) => ({
+        ({ at, actorId, requestId, customerId, ...row }) => ({
           ...row,
           actor_id: actorId,
           request_id: requestId,
+          customer_id: customerId,
           created_at: iso(at),
         }),
       );
     },
+  }),
+
+  defineCall("GET /audit/choices", {
+    role: "viewer",
+    summary: "List the actors and actions of the latest changes, to filter by",
+    output: z.object({ actors: z.array(z.string()), actions: z.array(z.string()) }),
+    handler: ({ runtime }) => runtime.store.report.auditChoices(),
   }),
 ];

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { BulkFilter, BulkTarget } from "../../../db/queries/idempotency-keys.ts";
 import type { Scan } from "../../../db/queries/scan.ts";
+import { text } from "../../base/fields.ts";
 import { iso } from "../../base/util/time.ts";
 import { MIB } from "../../base/util/units.ts";
 import type { BulkAction } from "../../domain/operators/changes/idempotency-keys.ts";
@@ -15,7 +16,7 @@ const KEYS_PER_READ = 5000;
 
 const bulkInput = z.strictObject({
   filter: z
-    .strictObject(keyFilters)
+    .strictObject({ ...keyFilters, ids: z.array(text).min(1).max(1000).describe("Only these operations.") })
     .partial()
     .refine((filter) => Object.keys(filter).length > 0, "Give at least one filter, such as api, customer or since"),
   dry_run: z.boolean().default(false).describe("Only counts."),
@@ -63,7 +64,8 @@ async function inBulk(context: Context, action: BulkAction, filter: BulkFilter) 
   const earlier = await recall("changeKeys");
   if (earlier) return earlier;
 
-  const { since, until, ...exact } = input.filter;
+  // The audit log gets the keys that were changed, in place of those that were asked for.
+  const { since, until, ids, ...exact } = input.filter;
   const given = { ...exact, since: since && iso(since), until: until && iso(until) };
   let count = 0;
   const order = (targets: BulkTarget[]) => ({ action, filter, given, targets, count, now: runtime.clock.now() });

@@ -87,9 +87,13 @@ export const jobCalls = [
     role: "operator",
     summary: "Skip a queued job's wait, or give a failed job one more attempt, free of charge",
     action: "job.retry",
+    input: z.strictObject({
+      if_status: oneOf(["queued", "failed"]).optional().describe("As last read. If it has changed, nothing is done."),
+    }),
     output: inspectedJobSchema,
-    async handler({ runtime, params: { id }, now, commit }) {
-      const job = await commit("retryJob", { id, apis: runtime.config.apis.map(retryable), now });
+    async handler({ runtime, params: { id }, input, now, commit }) {
+      const apis = runtime.config.apis.map(retryable);
+      const job = await commit("retryJob", { id, ifStatus: input.if_status, apis, now });
       runtime.loop.wake("jobs");
       return job;
     },

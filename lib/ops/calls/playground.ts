@@ -6,6 +6,7 @@ import { isUnder, parseTarget, RESERVED_PATHS } from "../../base/http/paths.ts";
 import { maskTarget } from "../../base/util/mask.ts";
 import { newCustomer, TRIAL } from "../../domain/customers/customers.ts";
 import { apiAt } from "../../gateway/call.ts";
+import type { HostedApi } from "../../runtime/runtime.ts";
 import { defineCall } from "../call.ts";
 import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
@@ -31,6 +32,13 @@ const answerSchema = z.object({
 
 /** Encodes what a request line cannot carry, as a browser would. */
 const encodePath = (path: string) => path.replace(/[^!-~]+/g, encodeURIComponent).replace(/^\/?/, "/");
+
+/** A `poll_url` or a link that is pasted has the mount already, and perhaps the origin too. */
+function targetOf({ mount, routes }: HostedApi, typed: string): string {
+  const path = encodePath(typed.replace(/^https?:\/\/[^/]*/i, ""));
+  const hasMount = isUnder(parseTarget(path).path, mount) && !routes.some((route) => isUnder(route.path, mount));
+  return hasMount ? path : mount + path;
+}
 
 export const playgroundCalls = [
   defineCall("GET /playground", {
@@ -72,7 +80,7 @@ export const playgroundCalls = [
     input: z.strictObject({
       api: text.optional(),
       method: z.string().trim().toUpperCase().pipe(z.enum(METHODS)),
-      path: z.string().trim().max(2000).describe("With its query, and without the API's mount."),
+      path: z.string().trim().max(2000).describe("With its query. The API's mount may be left out."),
       key: headerValue.trim().optional().describe("The request's idempotency key."),
       body: z.string().optional(),
       content_type: headerValue.regex(/^[ -~]+$/, "Expected a media type").default("application/json"),
@@ -84,7 +92,7 @@ export const playgroundCalls = [
     }),
     async handler({ runtime, incoming, now, commit, input: { method, key, body, copies, ...input } }) {
       const api = findApi(runtime, input.api);
-      const target = api.mount + encodePath(input.path);
+      const target = targetOf(api, input.path);
       const { path } = parseTarget(target);
       if (apiAt(runtime.config, path) !== api || RESERVED_PATHS.some((reserved) => isUnder(path, reserved))) {
         throw invalid("path", `It leads out of the API ${api.name}`);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { owner, ownerOf } from "../../domain/log/document.ts";
 import { HIT_TYPES } from "../../domain/log/lookups.ts";
+import { ABSENCE_REASONS } from "../../domain/log/trace.ts";
 import { defineCall } from "../call.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
@@ -20,9 +21,9 @@ export const searchCalls = [
     input: listInput({}).extend({ q: z.string().max(10_000) }),
     output: pageOf(hitSchema).extend({
       notice: z
-        .object({ reason: z.enum(["past_retention", "flood", "unknown"]), message: z.string() })
+        .object({ reason: z.enum(ABSENCE_REASONS), message: z.string() })
         .nullable()
-        .describe("Why a request ID in the text was not found."),
+        .describe("Why a request ID in the text was not found, or that a pasted error has none."),
     }),
     async handler(context) {
       const { runtime, input, now } = context;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { DELIVERY_STATUSES, MAX_COUNTED, WEBHOOK_EVENTS } from "../../../db/vocabulary.ts";
 import { oneOf, text, time } from "../../base/fields.ts";
 import { newId } from "../../base/util/ids.ts";
+import { iso } from "../../base/util/time.ts";
 import { maskedJson } from "../../domain/jobs/inspect.ts";
 import { createdEndpointSchema, endpointInput, newEndpoint } from "../../domain/webhooks/endpoints.ts";
 import {
@@ -16,6 +17,7 @@ import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 
 const owners = { api: text, customer: text, endpoint: text };
 const filters = { ...owners, job: text, type: oneOf(WEBHOOK_EVENTS), ...timeRange };
+const listFilters = { ...filters, status: oneOf(DELIVERY_STATUSES) };
 
 export const webhookCalls = [
   defineCall("POST /customers/:id/webhooks", {
@@ -48,6 +50,21 @@ export const webhookCalls = [
     },
   }),
 
+  defineCall("GET /webhooks/disabled", {
+    role: "viewer",
+    summary: "List the webhook endpoints that are disabled",
+    input: listInput(owners),
+    output: pageOf(inspectedEndpointSchema),
+    handler(context) {
+      const { runtime, input } = context;
+      return paginate(
+        context,
+        (page) => runtime.store.report.listDisabledEndpoints({ ...input, ...page }),
+        inspectEndpoint,
+      );
+    },
+  }),
+
   defineCall("PATCH /webhooks/:id", {
     role: "operator",
     summary: "Disable a webhook endpoint, or enable it again",
@@ -68,7 +85,7 @@ export const webhookCalls = [
   defineCall("GET /webhook-deliveries", {
     role: "viewer",
     summary: "List webhook deliveries, with their attempts",
-    input: listInput({ ...filters, status: oneOf(DELIVERY_STATUSES) }),
+    input: listInput(listFilters),
     output: pageOf(deliverySchema),
     handler(context) {
       const { runtime, input } = context;
@@ -114,17 +131,27 @@ export const webhookCalls = [
 
   defineCall("POST /webhook-deliveries/resend", {
     role: "operator",
-    summary: "Send again every delivery that has failed since a time, or is waiting after a failure",
+    summary: "Send again every delivery that matches and has failed, or is waiting after a failure",
     action: "webhook_delivery.resend_failures",
     input: z
       .strictObject(owners)
       .partial()
-      .extend({ since: time, dry_run: z.boolean().default(false) }),
+      .extend({
+        since: time.optional().describe("Only those that last failed since then."),
+        filter: z.strictObject(listFilters).partial().optional().describe("The list's filters."),
+        dry_run: z.boolean().default(false),
+      })
+      .refine(({ since, filter }) => since !== undefined || filter, { path: ["since"], error: "Give since or filter" }),
     output: z.object({
       count: z.int(),
       has_more: z.boolean().describe("There were too many for one call. Call again."),
     }),
-    handler: ({ input: { dry_run: dryRun, ...filter }, now, commit }) =>
-      commit("resendFailures", { filter: { ...filter, now }, dryRun }),
+    handler({ input: { dry_run: dryRun, since: failedSince, filter: listed = {}, ...owners }, now, commit }) {
+      const { since, until, ...exact } = { ...owners, ...listed };
+      const filter = { ...exact, ...idRange("dlv", listed), failedSince, now };
+      const start = since ?? failedSince;
+      const given = { ...exact, since: start && iso(start), until: until && iso(until) };
+      return commit("resendFailures", { filter, given, dryRun });
+    },
   }),
 ];

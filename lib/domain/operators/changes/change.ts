@@ -14,6 +14,8 @@ export interface Effect {
   target: string;
   before?: unknown;
   after?: unknown;
+  /** Further rows, where one change touched several customers. */
+  others?: Pick<Effect, "target" | "before" | "after">[];
   /** Every node must forget the callers that it has cached: all of them, or one customer's. */
   affectsCallers?: true | { customerId: string };
   /** Who made the change, where only the change can tell: when someone signs in. */

@@ -6,7 +6,9 @@ import {
 } from "../../../../db/queries/idempotency-keys.ts";
 import type { Queries } from "../../../../db/session.ts";
 import type { Operation } from "../../../../db/tables/index.ts";
+import { groupBy } from "../../../base/util/group.ts";
 import type { Stamp } from "../../billing/ledger.ts";
+import { sentences, when } from "../../explain/words.ts";
 import { keyDocument } from "../../operations/document.ts";
 import { purge, type Resolution, resolve } from "../../operations/intervene.ts";
 import { isBound } from "../../operations/states.ts";
@@ -43,7 +45,9 @@ export async function resolveKey(q: Queries, args: { id: string; resolution: Res
   const { operation, customer } = locked;
   const price = operation.reserved ?? 0;
   if (!(await resolve(q, locked, resolution, args))) {
-    return refused("invalid_state", `Only a held key can be resolved, and this one is ${operation.state}.`);
+    const { resolvedAt, state } = operation;
+    const already = resolvedAt !== null && `It was resolved already, ${when(resolvedAt)}.`;
+    return refused("invalid_state", sentences(already, `Only a held key can be resolved, and this one is ${state}.`));
   }
   const charged = resolution.state === "completed" && resolution.charge ? price : 0;
   return changed(keyDocument({ ...operation, customer }), {
@@ -73,7 +77,7 @@ export async function changeKeys(q: Queries, { action, filter, given, targets, c
   const confirmed = await confirmBulkTargets(q, filter, ids, now);
   await q.operations.load(confirmed.map(({ id }) => [id]));
 
-  let count = 0;
+  const keys: { id: string; key: string | null; customerId: string }[] = [];
   for (const { id: operationId, customerId } of confirmed) {
     const locked = await lockOperation(q, { customerId, operationId });
     if (!locked) continue;
@@ -81,8 +85,13 @@ export async function changeKeys(q: Queries, { action, filter, given, targets, c
       action === "purge"
         ? purge(q, locked, now)
         : await resolve(q, locked, { state: "retryable" }, { ledgerId: "", now });
-    if (done) count++;
+    if (done) keys.push({ id: operationId, key: locked.operation.key, customerId });
   }
-  const effect = { target: filter.customer ?? "idempotency_keys", after: { filter: given, count } };
-  return changed({ count: earlier + count, dry_run: false }, effect);
+  const [effect = { target: filter.customer ?? "idempotency_keys", after: { filter: given, count: 0 } }, ...others] = [
+    ...groupBy(keys, ({ customerId }) => customerId),
+  ].map(([target, own]) => ({
+    target,
+    after: { filter: given, count: own.length, keys: own.map(({ id, key }) => ({ id, key })) },
+  }));
+  return changed({ count: earlier + keys.length, dry_run: false }, { ...effect, others });
 }

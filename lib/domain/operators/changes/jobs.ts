@@ -24,7 +24,8 @@ async function changeJob(q: Queries, id: string, now: number, step: (job: Locked
   if (!locked || hasExpired(locked.job, now)) return missing("job", id);
   const before = standing(locked.job);
   const refusal = await step(locked);
-  return refusal ?? changed(inspectJob(locked.job, now), { target: id, before, after: standing(locked.job) });
+  const after = { customer_id: customerId, ...standing(locked.job) };
+  return refusal ?? changed(inspectJob(locked.job, now), { target: id, before, after });
 }
 
 export const cancelJob = (q: Queries, { id, now }: { id: string; now: number }) =>
@@ -35,9 +36,21 @@ export const cancelJob = (q: Queries, { id, now }: { id: string; now: number }) 
     return null;
   });
 
-export const retryJob = (q: Queries, { id, apis, now }: { id: string; apis: RetryableApi[]; now: number }) =>
+interface RetryArgs {
+  id: string;
+  /** What the operator saw. A failed job's retry is free, so it must not take the place of a queued one's. */
+  ifStatus?: Job["status"];
+  apis: RetryableApi[];
+  now: number;
+}
+
+export const retryJob = (q: Queries, { id, ifStatus, apis, now }: RetryArgs) =>
   changeJob(q, id, now, async (locked) => {
     const { status } = locked.job;
+    if (ifStatus && status !== ifStatus) {
+      const free = status === "failed" ? " A retry would now be free of charge to the customer." : "";
+      return refused("invalid_state", `This job is no longer ${ifStatus}: it is ${status}.${free}`);
+    }
     if (status === "failed") return reviveJob(q, locked, apis, now);
     if (status !== "queued") return refused("invalid_state", `A job that is ${status} cannot be retried.`);
     skipWait(q, locked, now);

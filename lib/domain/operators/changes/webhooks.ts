@@ -7,7 +7,6 @@ import {
 import { endpointById, setEndpointDisabled } from "../../../../db/queries/webhooks.ts";
 import type { Queries } from "../../../../db/session.ts";
 import type { Endpoint } from "../../../../db/tables/index.ts";
-import { iso } from "../../../base/util/time.ts";
 import { createEndpoint, deleteEndpoint } from "../../webhooks/commands.ts";
 import { tooManyEndpoints } from "../../webhooks/endpoints.ts";
 import { inspectDelivery, inspectEndpoint } from "../../webhooks/inspect.ts";
@@ -42,7 +41,7 @@ export async function updateWebhook(q: Queries, { id, disabled, now }: { id: str
   const { endpoint } = locked;
   if (disabled === (endpoint.disabledAt !== null)) return changed(inspectEndpoint(endpoint), null);
   await (disabled ? disable(q, id, now) : setEndpointDisabled(q, id, null));
-  const effect = { target: id, before: { disabled: !disabled }, after: { disabled } };
+  const effect = { target: id, before: { disabled: !disabled }, after: { customer_id: endpoint.customerId, disabled } };
   return changed(inspectEndpoint({ ...endpoint, disabledAt: disabled ? now : null }), effect);
 }
 
@@ -58,14 +57,17 @@ export async function resendDelivery(q: Queries, { id, now }: { id: string; now:
     return refused("invalid_state", "This delivery's endpoint is disabled. Enable it first.");
   if (status === "sending") return refused("invalid_state", "This delivery is being sent right now.");
   change(q, delivery, { status: "pending", failures: 0, runAt: now }, now);
-  return changed(inspectDelivery(delivery), { target: id, before: { status }, after: { status: delivery.status } });
+  const after = { customer_id: delivery.customerId, status: delivery.status };
+  return changed(inspectDelivery(delivery), { target: id, before: { status }, after });
 }
 
-export async function resendFailures(q: Queries, { filter, dryRun }: { filter: FailureFilter; dryRun: boolean }) {
+/** `given` is the filter as the operator wrote it, for the audit log. */
+export async function resendFailures(q: Queries, args: { filter: FailureFilter; given: object; dryRun: boolean }) {
+  const { filter, given, dryRun } = args;
   const found = (await failedDeliveryIds(q, filter, RESENT_AT_ONCE + 1)).length;
   const count = dryRun ? Math.min(found, RESENT_AT_ONCE) : await restartFailedDeliveries(q, filter, RESENT_AT_ONCE);
-  const { api, customer, endpoint, since } = filter;
-  const after = { api, customer, endpoint, since: iso(since), count };
+  const { customer, endpoint } = filter;
+  const after = { ...given, count };
   const effect = dryRun || count === 0 ? null : { target: endpoint ?? customer ?? "webhook-deliveries", after };
   return changed({ count, has_more: found > RESENT_AT_ONCE }, effect);
 }
