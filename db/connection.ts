@@ -31,6 +31,9 @@ export interface Dialect {
   contains(text: SQLWrapper, part: string): SQL<boolean>;
   /** Whether `id` is among `ids`, which are one parameter however many they are. */
   oneOf(id: SQLWrapper, ids: string[] | Placeholder): SQL<boolean>;
+  /** Exact arithmetic on decimals that are kept as text. A result may have trailing zeros. */
+  addDecimals(a: string, b: string): string;
+  sumDecimals(column: SQLWrapper): SQL<string>;
   /** A statement that gives a row if the table exists. */
   findTable(name: string): string;
   /** The database's clock in Unix milliseconds, or null where that is this node's own. */

@@ -1,6 +1,7 @@
 import { getTableName, type Table } from "drizzle-orm";
 import { storable } from "./columns.ts";
 import type { Connection, Values, Write } from "./connection.ts";
+import { addDecimals } from "./decimals.ts";
 import { FieldSet } from "./field-set.ts";
 import { type Field, type Statement, type StatementOptions, Statements } from "./statements.ts";
 
@@ -76,6 +77,8 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
       for (const field of merge.replace ?? []) earlier[field] = row[field];
       for (const field of merge.add ?? [])
         Object.assign(earlier, { [field]: Number(earlier[field]) + Number(row[field]) });
+      for (const field of merge.addDecimals ?? [])
+        Object.assign(earlier, { [field]: addDecimals(`${earlier[field]}`, `${row[field]}`) });
     }
     // What a merge leaves in the table is not known here, so such tables are read by queries, which flush first.
     if (merge) return;

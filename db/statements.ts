@@ -11,8 +11,8 @@ export interface StatementOptions<Row> {
   omit?: Field<Row>[];
   /** Reading a row locks it until the transaction ends. */
   lock?: boolean;
-  /** What an insert does to a row that exists. Without this, it fails. With both lists empty, it does nothing. */
-  merge?: { replace?: Field<Row>[]; add?: Field<Row>[] };
+  /** What an insert does to a row that exists. Without this, it fails. With no lists, it does nothing. */
+  merge?: { replace?: Field<Row>[]; add?: Field<Row>[]; addDecimals?: Field<Row>[] };
 }
 
 export interface Statement<Row> {
@@ -71,6 +71,9 @@ export class Statements<Row> {
     const assignments = [
       ...this.#names(merge.replace).map((name) => `${name} = excluded.${name}`),
       ...this.#names(merge.add).map((name) => `${name} = ${this.#table}.${name} + excluded.${name}`),
+      ...this.#names(merge.addDecimals).map(
+        (name) => `${name} = ${this.#dialect.addDecimals(`${this.#table}.${name}`, `excluded.${name}`)}`,
+      ),
     ];
     return ` on conflict (${this.#names(key)}) do ${assignments.length > 0 ? `update set ${assignments}` : "nothing"}`;
   }

@@ -1,3 +1,4 @@
+export type { MeterConfig } from "./base/config/meter.ts";
 export type {
   ApiConfig,
   Context,

@@ -32,6 +32,8 @@ const dialect: Dialect = {
     `where (${names(key, `${table}.`)}) = (${names(key, "v.")})`,
   contains: (text, part) => sql`strpos(${text}, ${part}) > 0`,
   oneOf: (id, ids) => sql`${id} = any(${sql.param(ids)})`,
+  addDecimals: (a, b) => `(${a}::numeric + ${b}::numeric)::text`,
+  sumDecimals: (column) => sql`coalesce(sum(${column}::numeric), 0)::text`,
   findTable: (name) => `select 1 where to_regclass('${name}') is not null`,
   clock: sql`(extract(epoch from clock_timestamp()) * 1000)::bigint`,
 };

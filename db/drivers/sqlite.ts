@@ -4,6 +4,7 @@ import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
 import type { Access, Connection, Database, Dialect, SqlColumn, Values, Write } from "../connection.ts";
+import { addDecimals } from "../decimals.ts";
 import { tables } from "./sqlite-schema.ts";
 import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
 
@@ -27,6 +28,8 @@ const dialect: Dialect = {
   contains: (text, part) => sql`instr(${text}, ${part}) > 0`,
   oneOf: (id, ids) =>
     sql`${id} in (select value from json_each(${sql.param(ids, { mapToDriverValue: JSON.stringify })}))`,
+  addDecimals: (a, b) => `add_decimals(${a}, ${b})`,
+  sumDecimals: (column) => sql`sum_decimals(${column})`,
   findTable: (name) => `select 1 from sqlite_schema where name = '${name}'`,
   clock: sql`null`,
 };
@@ -56,6 +59,9 @@ export function openSqlite(file: string, access: Access): Connection {
     for (const pragma of WRITER_PRAGMAS) db.pragma(pragma);
     flushLog(`${file}-wal`);
   }
+
+  db.function("add_decimals", { deterministic: true }, addDecimals);
+  db.aggregate("sum_decimals", { start: "0", step: addDecimals });
 
   const statements = new LRUCache<string, Sqlite.Statement<Values, Values>>({
     max: 500,

@@ -29,7 +29,8 @@ interface LlmMeter<Body, Query> extends MeterOptions<Body & { model: string }, Q
   estimate?: Pure<Quantities, Body & { model: string }, Query>;
 }
 
-export type MeterConfig<Body, Query> = OwnMeter<Body, Query> | LlmMeter<Body, Query>;
+export type MeterConfig<Body = Context["body"], Query = Context["query"]> =
+  OwnMeter<Body, Query> | LlmMeter<Body, Query>;
 
 const READER_NAMES = Object.keys(READERS) as ReaderName[];
 

@@ -3,14 +3,14 @@ import type { Quantities, Reader } from "./types.ts";
 
 /** Something that an operator should know about a report. */
 export interface Fault {
-  kind: "unreadable" | "unusable" | "missing";
+  kind: "unreadable" | "invalid" | "estimated";
   message: string;
 }
 
 /** Who cut an answer, as far as the charge is concerned. */
 export type Cutter = "backend" | "caller";
 
-export interface Used {
+export interface MeteredUse {
   usage: Quantities;
   estimated: boolean;
 }
@@ -38,7 +38,7 @@ export class Reading {
     if (quantities === undefined || quantities === null) return;
     if (typeof quantities !== "object" || Array.isArray(quantities) || quantities instanceof Promise) {
       if (quantities instanceof Promise) quantities.catch(() => {});
-      this.fault("unusable", "A report must be an object of numbers, such as { seconds: 12.5 }, and not a promise.");
+      this.fault("invalid", "A report must be an object of numbers, such as { seconds: 12.5 }, and not a promise.");
       return;
     }
     for (const [name, quantity] of Object.entries(quantities)) {
@@ -46,7 +46,7 @@ export class Reading {
       const why = whyNoQuantity(quantity) ?? this.#refuse(name, quantity);
       // Adding 0 turns -0 into 0.
       if (why === undefined) this.#reported[name] = quantity + 0;
-      else if (quantity !== 0) this.fault("unusable", `${quoted(name)} was left out, because it ${why}.`);
+      else if (quantity !== 0) this.fault("invalid", `${quoted(name)} was left out, because it ${why}.`);
     }
   }
 
@@ -57,9 +57,10 @@ export class Reading {
     if (data === reader.lastEvent) this.ending ??= "complete";
     const value = data === reader.lastEvent ? undefined : this.#parse(data, reader);
     if (value === undefined) return undefined;
-    if (outlined) this.fault("unreadable", "An answer or an event was too large to read whole. Its outline was read.");
     try {
-      this.report(reader.read(value));
+      const report = reader.read(value);
+      this.report(report);
+      if (outlined && !report) this.fault("unreadable", "An event was too large to read whole, and reported nothing.");
       this.#measured += reader.measure?.(value) ?? 0;
       if (this.ending !== "failed") this.ending = reader.ending?.(value) ?? this.ending;
     } catch (error) {
@@ -73,17 +74,20 @@ export class Reading {
     if (!this.faults.some((fault) => fault.kind === kind)) this.faults.push({ kind, message: message.slice(0, KIB) });
   }
 
-  /** What to charge for. Null if the backend cut the answer before it had reported anything. */
-  used(estimate: Quantities, cutBy: Cutter | null): Used | null {
+  get hasReport(): boolean {
+    return Object.keys(this.#reported).length > 0;
+  }
+
+  /** What to charge for. */
+  used(estimate: Quantities, cutBy: Cutter | null): MeteredUse {
     const reported = this.#reported;
-    const hasReport = Object.keys(reported).length > 0;
-    if (cutBy === "backend") return hasReport ? { usage: reported, estimated: false } : null;
+    if (cutBy === "backend") return { usage: reported, estimated: false };
 
     const guess = this.#reader?.guess;
     // A report from the start of an answer says little about how far it got before its caller left.
     const isFinal = cutBy === null || !guess || this.ending === "complete";
-    if (hasReport && isFinal) return { usage: reported, estimated: false };
-    if (cutBy === null) this.fault("missing", "A whole answer reported no usage, so an estimate was charged.");
+    if (this.hasReport && isFinal) return { usage: reported, estimated: false };
+    if (cutBy === null) this.fault("estimated", "A whole answer reported no usage, so an estimate was charged.");
     const guesses = guess && (cutBy === "caller" || this.#measured > 0);
     return { usage: guesses ? guess({ reported, estimate, measured: this.#measured }) : estimate, estimated: true };
   }

@@ -6,6 +6,7 @@ export type Rates = Record<string, number>;
 /** What the meter knows of a request before it runs. */
 export interface MeteredRequest {
   path: string;
+  /** As sent, in JSON or as a multipart form. Otherwise undefined. */
   body: unknown;
 }
 

@@ -13,8 +13,8 @@ export const anthropic: Reader = {
     // A stream's counts are running totals, and null leaves a count as it was.
     return {
       input: usage.input_tokens ?? undefined,
-      cached_input: usage.cache_read_input_tokens ?? undefined,
-      cache_write: usage.cache_creation_input_tokens ?? undefined,
+      cached_input: usage.cache_read_input_tokens || undefined,
+      cache_write: usage.cache_creation_input_tokens || undefined,
       output: usage.output_tokens ?? undefined,
     };
   },

@@ -29,7 +29,7 @@ export const llm = {
   fallbacks: { cached_input: "input", cache_write: "input" },
 
   refuse: ({ body }) =>
-    isObject(body) && !ArrayBuffer.isView(body) && !Array.isArray(body) ? undefined : "Expected a JSON object",
+    isObject(body) && !Array.isArray(body) ? undefined : "Expected a JSON object, with Content-Type: application/json",
 
   label({ body }) {
     const { model } = membersOf(body);
