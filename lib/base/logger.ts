@@ -1,4 +1,4 @@
-import { styleText } from "node:util";
+import { inspect, styleText } from "node:util";
 import pino, { type Logger } from "pino";
 import { SetupError } from "./config/resolve.ts";
 
@@ -23,4 +23,29 @@ export function createLogger(): Logger {
     timestamp: pino.stdTimeFunctions.isoTime,
   };
   return pino(options, { write: (line) => void process.stdout.write(process.stdout.isTTY ? readable(line) : line) });
+}
+
+/**
+ * The same logger, except that logging never throws. Pino writes a mark on each error that it serialises, which throws
+ * for a frozen one, and so can a getter on whatever a handler has thrown.
+ */
+export function neverThrowing(logger: Logger): Logger {
+  const guarded: Logger = Object.create(logger);
+  for (const level of ["fatal", "error", "warn", "info", "debug"] as const) {
+    guarded[level] = (fields: unknown, message?: string) => {
+      if (succeeds(() => logger[level](fields as object, message))) return;
+      const plain = fields as { err?: unknown };
+      succeeds(() => logger[level]({ ...plain, err: inspect(plain.err) }, message));
+    };
+  }
+  return guarded;
+}
+
+function succeeds(write: () => void): boolean {
+  try {
+    write();
+    return true;
+  } catch {
+    return false;
+  }
 }

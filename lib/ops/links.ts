@@ -1,3 +1,4 @@
+import { credentialTime } from "../base/clock.ts";
 import { newCredential } from "../domain/operators/credentials.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
@@ -8,7 +9,7 @@ export const LINK_HOLDER = { name: "Demo admin", role: "admin" } as const;
 
 /** The token goes in the fragment, which a browser sends to no server, so it reaches no log. */
 async function issue({ store, clock }: Issuer, kind: "setup" | "link"): Promise<string> {
-  const { row, secret } = newCredential(kind, LINK_HOLDER, clock.now());
+  const { row, secret } = newCredential(kind, LINK_HOLDER, credentialTime(clock));
   await store.write.insertCredential(row);
   return `/dashboard/${kind}#${secret}`;
 }

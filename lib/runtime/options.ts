@@ -1,6 +1,7 @@
 import type { Logger } from "pino";
+import { SteadyClock } from "../base/clock.ts";
 import { SetupError } from "../base/config/resolve.ts";
-import { createLogger } from "../base/logger.ts";
+import { createLogger, neverThrowing } from "../base/logger.ts";
 import { type Clock, systemClock } from "../base/util/time.ts";
 
 /** Where a gateway keeps its state. Each option that is left out comes from the environment variable named. */
@@ -43,7 +44,8 @@ export function resolveOptions(options: RuntimeOptions) {
     redisPrefix = env("ONCEGATE_REDIS_PREFIX"),
     adminToken = env("ONCEGATE_ADMIN_TOKEN") ?? null,
     logger = createLogger(),
-    clock = systemClock,
+    // Nodes that share a database are held to its clock, so one must not keep a time of its own.
+    clock = databaseUrl && redisUrl ? systemClock : new SteadyClock(),
     background = true,
   } = options;
   if (databaseUrl && !redisUrl && !options.singleNode) {
@@ -55,5 +57,15 @@ export function resolveOptions(options: RuntimeOptions) {
   if (redisUrl && !(/^rediss?:\/\//.test(redisUrl) && URL.canParse(redisUrl))) {
     throw new SetupError("REDIS_URL must look like redis://host:6379 or rediss://user:password@host:6379.");
   }
-  return { ...options, data, databaseUrl, redisUrl, redisPrefix, adminToken, logger, clock, background };
+  return {
+    ...options,
+    data,
+    databaseUrl,
+    redisUrl,
+    redisPrefix,
+    adminToken,
+    logger: neverThrowing(logger),
+    clock,
+    background,
+  };
 }

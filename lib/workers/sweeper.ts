@@ -5,7 +5,7 @@ import type { Runtime } from "../runtime/runtime.ts";
 const BATCH = 500;
 
 /** Ends lapsed leases and expired holds, with their reservations, and reclaims space. */
-export function sweeper({ store, clock, directory, load, logger }: Runtime): Service {
+export function sweeper({ store, clock, directory, load, attempts, logger }: Runtime): Service {
   const reclaim = keepingUp(load, (limit) => store.write.reclaim({ now: clock.now(), limit }));
   return {
     name: "sweeper",
@@ -16,8 +16,11 @@ export function sweeper({ store, clock, directory, load, logger }: Runtime): Ser
 
       const now = clock.now();
       const lapsed = await store.read.lapsedOperations({ now, limit: BATCH });
+      // This node's own leases lapse when it cannot renew them, as on a full disk. Their results are still to come.
+      const own = new Set(lapsed.length > 0 ? Array.from(attempts, ({ operationId }) => operationId) : []);
       await Promise.all(
         lapsed.map(async ({ customerId, operationId }) => {
+          if (own.has(operationId)) return;
           const ended = await store.write.lapse({ customerId, operationId, now });
           if (!ended) return;
           const ids = { operation_id: operationId, job_id: ended.jobId ?? undefined };

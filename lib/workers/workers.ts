@@ -8,6 +8,7 @@ export interface BackgroundWork<Due, Started> {
   name: string;
   concurrency(): number;
   due(turn: Turn): Promise<{ owner: string; item: Due }[]>;
+  idOf(due: Due): string;
   /** Takes the lease. Null if another node was first. */
   start(due: Due, now: number): Promise<Started | null>;
   /** Does the work and stores how it ended. */
@@ -18,6 +19,7 @@ export interface BackgroundWork<Due, Started> {
 export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due, Started>): Service {
   const { attempts, clock, directory, logger, loop } = runtime;
   const ownerOf = new Map<Attempt, string>();
+  const running = new Set<string>();
   let lastServed = "";
 
   async function begin(owner: string, due: Due, now: number) {
@@ -25,7 +27,9 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
     const attempt = new Attempt("");
     attempts.add(attempt);
     ownerOf.set(attempt, owner);
+    running.add(kind.idOf(due));
     const forget = () => {
+      running.delete(kind.idOf(due));
       attempts.delete(attempt);
       ownerOf.delete(attempt);
       attempt.retire();
@@ -56,7 +60,9 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
       const due = await kind.due({ after: lastServed, busy, limit, now: clock.now() });
       if (runtime.stopping) return false;
       lastServed = due.at(-1)?.owner ?? lastServed;
-      await Promise.all(due.map(({ owner, item }) => begin(owner, item, clock.now())));
+      // Work whose result is still waiting for the store looks due again once its lease is over.
+      const fresh = due.filter(({ item }) => !running.has(kind.idOf(item)));
+      await Promise.all(fresh.map(({ owner, item }) => begin(owner, item, clock.now())));
       return false;
     },
   };

@@ -1,3 +1,4 @@
+import { waitsForCustomer } from "../jobs/waiting.ts";
 import { ADVICE } from "./advice.ts";
 import type { Facts, Standing } from "./facts.ts";
 import { asSentence, counted, sentences, when } from "./words.ts";
@@ -9,6 +10,11 @@ export function standingOfJob(job: NonNullable<Facts["job"]>, { now }: Facts): S
   const reason = error && asSentence(error.message);
   switch (status) {
     case "queued": {
+      if (waitsForCustomer(job)) {
+        const cause = `The job, ${id}, waits because the account is disabled.`;
+        const advice = "It runs once the account is enabled again, unless it is cancelled first.";
+        return { work: "unfinished", verdict: "Waiting", cause, advice };
+      }
       const waiting = attempts > 0 ? `waits for another attempt after ${counted(attempts, "failure")}` : "is queued";
       const cause = sentences(`The job, ${id}, ${waiting}.`, reason);
       return { work: "unfinished", verdict: "Queued", cause, advice: ADVICE.poll };

@@ -4,11 +4,12 @@ import type { Stamp } from "../billing/ledger.ts";
 import type { Settlement } from "../operations/settle.ts";
 import { type Effects, type Lease, succeed } from "../operations/transitions.ts";
 import { beginAttempt, cancel, complete, type Failure, failAttempt, handBack, lockJob } from "./lifecycle.ts";
+import { postpone, waitForCustomer } from "./waiting.ts";
 
 type JobIds = { customerId: string; jobId: string };
 export type JobLease = Lease & JobIds;
 
-/** Null if another node was first, or the job was cancelled. */
+/** Null if another node was first, the job was cancelled, or it must wait. */
 export async function startJob(
   q: Queries,
   args: JobIds & { operationId: string; node: string; leaseMsByApi: Record<string, number>; now: number },
@@ -16,6 +17,10 @@ export async function startJob(
   const locked = await lockJob(q, args);
   if (!locked || locked.job.runAt === null || locked.job.runAt > args.now) return null;
   const { customer, operation, job } = locked;
+  if (customer.disabled) {
+    waitForCustomer(q, job);
+    return null;
+  }
   const leaseMs = args.leaseMsByApi[job.api] ?? 30_000;
   beginAttempt(q, locked, args.node, leaseMs, args.now);
   const { id, api, route, user, attempts } = job;
@@ -28,15 +33,28 @@ async function lockAttempt(q: Queries, lease: JobLease) {
   return locked?.operation.fence === lease.fence ? locked : undefined;
 }
 
-export type AttemptEnding = { result: string; effects: Effects } | Failure | "interrupted";
+export type AttemptEnding =
+  | { result: string; effects: Effects }
+  /** `waitMs` is the least time until the next attempt, whatever the job's own schedule says. */
+  | (Failure & { waitMs?: number })
+  | "interrupted"
+  /** This node could not begin it, and another may be able to. */
+  | "declined";
+
+/** Long enough that a node which cannot run a job does not spin on it. */
+const DECLINED_WAIT_MS = 2000;
 
 export async function settleJob(q: Queries, args: JobLease & Stamp & { ending: AttemptEnding }): Promise<Settlement> {
   const { ending, now } = args;
   const locked = await lockAttempt(q, args);
   if (!locked) return "stale";
-  if (ending === "interrupted") handBack(q, locked, now);
-  else if ("error" in ending) await failAttempt(q, locked, ending, now);
-  else {
+  if (typeof ending === "string") {
+    handBack(q, locked, now);
+    if (ending === "declined") postpone(q, locked.job, now + DECLINED_WAIT_MS);
+  } else if ("error" in ending) {
+    await failAttempt(q, locked, ending, now);
+    postpone(q, locked.job, now + (ending.waitMs ?? 0));
+  } else {
     const charged = await succeed(q, locked, ending.effects, args);
     if (charged === null) return "records_changed";
     await complete(q, locked, ending.result, now);

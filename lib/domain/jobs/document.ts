@@ -6,6 +6,7 @@ import { Problem } from "../../base/contracts/problem.ts";
 import { setMember } from "../../base/http/json-text.ts";
 import { type BufferedAnswer, jsonAnswer } from "../../base/http/message.ts";
 import { iso, isoOrNull, secondsUntil } from "../../base/util/time.ts";
+import { waitsForCustomer } from "./waiting.ts";
 
 export const jobErrorSchema = z.object({
   type: z.string(),
@@ -60,8 +61,9 @@ export function jobJson(job: Shown, now: number, extra?: Record<string, unknown>
   return job.result === null ? json : setMember(json, "result", job.result);
 }
 
-function etaSeconds({ finishedAt, runAt, attemptLog, estimateMs }: Shown, now: number): number | null {
-  if (finishedAt !== null) return null;
+function etaSeconds(job: Shown, now: number): number | null {
+  const { finishedAt, runAt, attemptLog, estimateMs } = job;
+  if (finishedAt !== null || waitsForCustomer(job)) return null;
   const start = runAt === null ? (attemptLog.at(-1)?.startedAt ?? now) : Math.max(runAt, now);
   return secondsUntil(start + estimateMs, now);
 }

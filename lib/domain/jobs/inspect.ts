@@ -5,6 +5,7 @@ import { MAX_JSON_DEPTH, parseJson } from "../../base/body/canonical.ts";
 import { maskSecrets } from "../../base/util/mask.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
 import { jobDocument, jobDocumentSchema, jobErrorSchema } from "./document.ts";
+import { waitsForCustomer } from "./waiting.ts";
 
 export const inspectedJobSchema = jobDocumentSchema.extend({
   id: z.string(),
@@ -13,7 +14,10 @@ export const inspectedJobSchema = jobDocumentSchema.extend({
   operation_id: z.string(),
   route: z.string(),
   max_attempts: z.int(),
-  waiting_for: z.enum(["backoff", "worker"]).nullable().describe("Why a queued job is not running."),
+  waiting_for: z
+    .enum(["backoff", "worker", "customer_disabled"])
+    .nullable()
+    .describe("Why a queued job is not running."),
   next_attempt_at: z.iso.datetime().nullable(),
   expires_at: z.iso.datetime(),
   result_omitted: z.boolean().describe("The result is too large for a list. Get the job to see it."),
@@ -46,9 +50,15 @@ export function inspectJob(job: Job, now: number): z.output<typeof inspectedJobS
     operation_id: job.operationId,
     route: job.route,
     // An operator's retry adds an attempt to the schedule.
-    max_attempts: Math.max(backoffMs.length + 1, runAt === null ? attempts : attempts + 1),
-    waiting_for: runAt === null ? null : runAt > now ? "backoff" : "worker",
-    next_attempt_at: isoOrNull(runAt),
+    max_attempts: Math.max(backoffMs.length + 1, job.status === "queued" ? attempts + 1 : attempts),
+    waiting_for: waitsForCustomer(job)
+      ? "customer_disabled"
+      : runAt === null
+        ? null
+        : runAt > now
+          ? "backoff"
+          : "worker",
+    next_attempt_at: waitsForCustomer(job) ? null : isoOrNull(runAt),
     expires_at: iso(job.expiresAt),
     result_omitted: job.status === "completed" && result === null,
   };

@@ -1,4 +1,5 @@
 import { ROLES, type Role } from "../../../db/vocabulary.ts";
+import { credentialTime } from "../../base/clock.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { header, type Incoming } from "../../base/http/message.ts";
 import { sha256 } from "../../base/util/hash.ts";
@@ -19,7 +20,11 @@ export async function identify(runtime: Runtime, incoming: Incoming): Promise<Ac
   const secret = bearer ?? readSessionCookie(OPS_COOKIE, incoming);
   if (!secret) return null;
   if (!bearer) assertOwnOrigin(incoming, runtime.config);
-  const lookup = { kind: bearer ? "token" : "session", hash: sha256(secret), now: runtime.clock.now() } as const;
+  const lookup = {
+    kind: bearer ? "token" : "session",
+    hash: sha256(secret),
+    now: credentialTime(runtime.clock),
+  } as const;
   const found = await runtime.store.read.findCredential(lookup);
   if (!found) return null;
   const { id, name, role, userId } = found.credential;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Row } from "../../../db/tables/index.ts";
 import { ROLES } from "../../../db/vocabulary.ts";
+import { credentialTime } from "../../base/clock.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { text } from "../../base/fields.ts";
 import { sha256 } from "../../base/util/hash.ts";
@@ -30,9 +31,9 @@ const describe = async ({ runtime }: Exchange, actor: Actor | null) => ({
 
 /** Mints a session, and sets its cookie once `store` has stored it. Without a user, it is a link's holder's. */
 async function open(exchange: Exchange, user: Row<"users"> | null, store: (session: Credential) => Promise<Actor>) {
-  const { runtime, incoming, headers, now } = exchange;
+  const { runtime, incoming, headers } = exchange;
   const holder = user ? { name: user.email, role: user.role, userId: user.id } : LINK_HOLDER;
-  const { row, secret } = newCredential("session", holder, now);
+  const { row, secret } = newCredential("session", holder, credentialTime(runtime.clock));
   const actor = await store(row);
   headers.append("set-cookie", sessionCookie(OPS_COOKIE, incoming, runtime.config, { secret, ttlMs: SESSION_TTL_MS }));
   return describe(exchange, actor);

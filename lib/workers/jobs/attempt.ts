@@ -31,6 +31,12 @@ export async function runAttempt(
     return { error: { type: "not_found", message }, final: true };
   }
 
+  // Midway through a deploy this node may lack the customer's plan. That, like an outage, is no fault of the job's.
+  const caller = await runtime.directory
+    .callerFor(api, customer, { apiKeyId: null, user: job.user })
+    .catch((error: Error) => runtime.logger.warn({ job_id: job.id, cause: error.message }, "A job was handed back"));
+  if (!caller) return "declined";
+
   const { route, params } = match;
   const { timeoutMs } = match.route.job;
   const { method, headers, peer: { address = null, secure = false } = {} } = request;
@@ -42,7 +48,7 @@ export async function runAttempt(
     config,
     api,
     params,
-    caller: await runtime.directory.callerFor(api, customer, { apiKeyId: null, user: job.user }),
+    caller,
     secret: null,
     ticket: newTicket(),
   };

@@ -3,6 +3,7 @@ import { parseJson } from "../../base/body/canonical.ts";
 import { nearestCode } from "../../base/contracts/errors.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { type BufferedAnswer, isBuffered, isJsonType, isSuccess, mediaType } from "../../base/http/message.ts";
+import { retryAfterMs } from "../../base/http/retry-after.ts";
 import { asBuffer, utf8 } from "../../base/util/bytes.ts";
 import { formatSize, KIB } from "../../base/util/units.ts";
 import type { AttemptEnding } from "../../domain/jobs/commands.ts";
@@ -38,16 +39,18 @@ export function endingOf(work: Work, result: Result): AttemptEnding {
   if (isSuccess(status)) return { result: resultJson(answer), effects: effectsOf(work, result) };
 
   const message = `The work ended with status ${status}.`;
+  const waitMs = retryAfterMs(answer.headers, work.runtime.clock.now());
   if (status < 400 || status >= 500) {
     // Such an answer's body may tell of the backend, so the customer does not get it.
-    if (!fromUpstream) return fault(work, message);
+    if (!fromUpstream) return { ...fault(work, message), waitMs };
     work.runtime.logger.warn({ ...work.ids, status }, "The upstream failed a job's attempt");
-    return { error: { type: "upstream_failed", message, detail: { status } }, final: false };
+    return { error: { type: "upstream_failed", message, detail: { status } }, final: false, waitMs };
   }
   const body = answer.body.length <= MAX_QUOTED_BYTES ? { body: JSON.parse(resultJson(answer)) } : undefined;
   return {
     error: { type: status === 408 ? "timeout" : nearestCode(status, ""), message, detail: { status, ...body } },
     final: fromUpstream && !PASSING_REFUSALS.includes(status),
+    waitMs,
   };
 }
 

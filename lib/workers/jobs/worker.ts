@@ -34,6 +34,7 @@ export function jobWorker(runtime: Runtime): Service {
     name: "jobs",
     concurrency: () => runtime.config.jobs.concurrency,
     due: store.read.dueJobs,
+    idOf: ({ ids }) => ids.jobId,
     async start({ ids, request }, now) {
       const leaseMsByApi = Object.fromEntries(
         runtime.config.apis.map(({ name, contract }) => [name, contract.ms.lease]),

@@ -3,6 +3,7 @@ import { describe, expect, test, vi } from "vitest";
 import { parseDuration } from "../../base/util/units.ts";
 import { DATABASES } from "../../testing/gate.ts";
 import { failing, manualHandler, until } from "../jobs/testing/fixtures.ts";
+import { JITTER } from "./schedule.ts";
 import { startWebhooks } from "./testing/fixtures.ts";
 import { LEASE_MS } from "./worker.ts";
 
@@ -66,7 +67,7 @@ describe.each(DATABASES)("webhooks on %s", (database) => {
     for (const [i, wait] of ["5s", "5m", "30m", "2h", "5h", "10h", "14h", "20h", "24h"].entries()) {
       await work(parseDuration(wait) - 1);
       expect(receiver.runs).toHaveLength(i + 1);
-      await work(1);
+      await work(1 + parseDuration(wait) * JITTER);
       expect(receiver.runs[i + 1].body).toEqual(first.body);
       const eventId = first.headers["webhook-id"];
       expect(receiver.runs[i + 1].headers).toMatchObject({
@@ -184,7 +185,7 @@ describe.each(DATABASES)("webhooks on %s", (database) => {
     await work();
     await work("2d");
     expect(await deliveries()).toMatchObject([{ endpoint_id: late.id }]);
-    await work("1d");
+    await work("2d");
     expect(late.runs[1].body).toEqual(late.runs[0].body);
 
     // With a limit of one, a step says whether it found anything.

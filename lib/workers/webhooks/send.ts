@@ -4,6 +4,7 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
 import { PATIENT_CONNECT } from "../../base/http/connect.ts";
+import { retryAfterMs } from "../../base/http/retry-after.ts";
 import { SECOND } from "../../base/util/time.ts";
 import { formatDuration, KIB } from "../../base/util/units.ts";
 import { isListed, isPlainlyPrivate, isPublicAddress } from "../../domain/webhooks/address.ts";
@@ -27,6 +28,8 @@ export interface Receipt {
   /** Null for a 2xx. */
   error: string | null;
   answer: string;
+  /** What its `Retry-After` asks for, if it has one. */
+  retryAfterMs?: number;
 }
 
 interface SendOptions {
@@ -63,7 +66,10 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
       request.end(message.body);
     });
     const status = response.statusCode ?? 0;
-    return { status, error: errorFor(status), answer: await beginningOf(response) };
+    const receipt = { status, error: errorFor(status), answer: await beginningOf(response) };
+    return response.headers["retry-after"]
+      ? { ...receipt, retryAfterMs: retryAfterMs(response.headers, now) }
+      : receipt;
   } catch (error) {
     return { status: null, error: rootCause(error).slice(0, 300), answer: "" };
   } finally {

@@ -1,3 +1,4 @@
+import { credentialTime } from "../../base/clock.ts";
 import type { Service } from "../../base/loop.ts";
 import { SECOND } from "../../base/util/time.ts";
 import type { DeliveryEnding, startDelivery } from "../../domain/webhooks/commands.ts";
@@ -5,6 +6,7 @@ import type { Attempt } from "../../runtime/attempt.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { workers } from "../workers.ts";
+import { nextWaitMs } from "./schedule.ts";
 import { DEADLINE_MS, send } from "./send.ts";
 
 type StartedDelivery = NonNullable<Awaited<ReturnType<typeof startDelivery>>>;
@@ -18,10 +20,12 @@ export function webhookServices(runtime: Runtime): Service[] {
   const { store, clock, node, directory } = runtime;
 
   async function perform({ lease, message }: StartedDelivery, attempt: Attempt, startedAt: number) {
-    const { allowHosts, backoffMs } = runtime.config.webhooks;
+    const { allowHosts, backoffMs: schedule } = runtime.config.webhooks;
     attempt.interruptible = true;
     const began = performance.now();
-    const receipt = await send(message, { now: clock.now(), allowHosts, signal: attempt.signal });
+    const options = { now: credentialTime(clock), allowHosts, signal: attempt.signal };
+    const { retryAfterMs, ...receipt } = await send(message, options);
+    const backoffMs = schedule.map((waitMs) => nextWaitMs(waitMs, retryAfterMs));
     const durationMs = Math.round(performance.now() - began);
     const ending: DeliveryEnding =
       attempt.aborted && receipt.status === null ? "interrupted" : { node, startedAt, durationMs, ...receipt };
@@ -35,6 +39,7 @@ export function webhookServices(runtime: Runtime): Service[] {
       name: "webhooks",
       concurrency: () => CONCURRENCY,
       due: store.read.dueDeliveries,
+      idOf: ({ deliveryId }) => deliveryId,
       start: (ids, now) => store.write.startDelivery({ leaseMs: LEASE_MS, now, ...ids }),
       perform,
     }),

@@ -5,6 +5,7 @@ import type { Overrides } from "../../../../db/tables/customers.ts";
 import { changeActiveQuota, quotaUsage } from "../../billing/quotas.ts";
 import * as customers from "../../customers/customers.ts";
 import { type ApiPlans, customerDocument } from "../../customers/document.ts";
+import { followCustomer } from "../../jobs/waiting.ts";
 import { changed, missing, refused, refusedField } from "./change.ts";
 import { noSuch, ownMember } from "./names.ts";
 
@@ -51,6 +52,7 @@ export async function updateCustomer(
     const amount = active - quotaUsage(customer, { name, monthly }, now).active;
     changeActiveQuota(q, customer, { name, monthly, amount }, now);
   }
+  if (disabled !== before.disabled) await followCustomer(q, id, disabled, now);
   // Deleted, so that enabling the customer again does not bring them back.
   if (patch.disabled) await deletePortalSessionsOf(q, id);
   const after = customerDocument(customer, apis, edits, now);
