@@ -44,6 +44,7 @@ export function alertServices(runtime: Runtime): Service[] {
       concurrency: () => (runtime.config.alerts ? CONCURRENCY : 0),
       due: async ({ now, limit }) =>
         (await store.read.dueAlerts({ now, limit })).map((item) => ({ owner: item.id, item })),
+      idOf: ({ id }) => id,
       start: ({ id }, now) => store.write.leaseAlert({ id, now, leaseMs: LEASE_MS }),
       perform,
     }),
