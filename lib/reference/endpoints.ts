@@ -65,7 +65,7 @@ function acceptsNothing(schema: StandardSchemaV1 | undefined): boolean {
   return false;
 }
 
-function factsOf({ unit }: Api, plans: Plans, route: Route, method: string, key: Endpoint["key"]) {
+function factsOf({ unit, authenticate }: Api, plans: Plans, route: Route, method: string, key: Endpoint["key"]) {
   const { price, quota, job } = route;
   if (route.public) return ["No credential needed"];
   const poolOn = ({ pools }: Plans[number][1]) => route.pool ?? defaultPool(method, "write" in pools);
@@ -74,6 +74,7 @@ function factsOf({ unit }: Api, plans: Plans, route: Route, method: string, key:
   return [
     typeof price === "function" ? "Priced by the request" : price && `Costs ${formatAmount(price, unit)}`,
     job && `Starts a job, of about ${span(job.estimateMs)}`,
+    !authenticate && route.scope && `Scope ${code(route.scope)}`,
     pools.length > 0 && `Pool ${either(pools.map(code))}`,
     typeof quota === "function" && "Counts against a quota",
     ...quotas.map(([name, amount]) => `Uses ${amount} of the ${code(name)} quota`),
@@ -119,6 +120,7 @@ function errorsOf(plans: Plans, route: Route, method: string, key: Endpoint["key
   const possible: Partial<Record<ErrorCode, unknown>> = {
     validation_error: true,
     unauthorized: !route.public,
+    forbidden: route.scope,
     not_found: route.path.includes("/:"),
     body_too_large: !isSafeMethod(method),
     idempotency_key_required: key === "required",

@@ -11,13 +11,17 @@ export const namesOf = (plans: Plans, kind: "pools" | "quotas") => [
   ...new Set(plans.flatMap(([, plan]) => Object.keys(plan[kind]))),
 ];
 
-export function authenticationTopic({ contract, authenticate }: Api): Topic {
+export function authenticationTopic({ contract, authenticate, routes }: Api): Topic {
   const places = either(contract.credentials.map((place) => code(CREDENTIALS[place].line("<API key>"))));
   const how = authenticate
     ? "Send the credential that this API's provider gave you."
     : `Send your API key as ${places}.`;
   const refusal = `Without one that is valid, a call gets ${errorName(contract, "unauthorized")}.`;
-  return { id: "authentication", title: "Authentication", blocks: [sentences(how, refusal)] };
+  const scopes =
+    !authenticate &&
+    routes.some(({ scope }) => scope) &&
+    `An API key with scopes may call only the routes that name one of them, and otherwise gets ${errorName(contract, "forbidden")}.`;
+  return { id: "authentication", title: "Authentication", blocks: [sentences(how, refusal, scopes)] };
 }
 
 export function limitsTopic({ contract }: Api, plans: Plans, limitHeaders: Record<string, string>): Topic {

@@ -3,7 +3,6 @@ import type { Api } from "../base/config/api.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { sha256 } from "../base/util/hash.ts";
 import { type Clock, SECOND } from "../base/util/time.ts";
-import { statusOfApiKey } from "../domain/customers/api-keys.ts";
 import { type Caller, type PlanEdit, planInForce, toCaller, type Via } from "../domain/customers/caller.ts";
 import { newCustomer } from "../domain/customers/customers.ts";
 import { StoreError } from "../store/protocol.ts";
@@ -74,12 +73,12 @@ export class Directory {
   }
 
   /** Undefined for a secret that is no API key of this API. One that is revoked or expired still has its caller. */
-  async byApiKey(api: Api, secret: string): Promise<Caller | "revoked" | undefined> {
+  async byApiKey(api: Api, secret: string): Promise<Caller | undefined> {
     if (this.unfit || !this.#isFresh()) await this.assertFit();
     const snapshot = this.#snapshot;
     const hash = sha256(secret);
     const cached = snapshot.callers.get(api.name + hash);
-    if (cached) return this.#unlessEnded(cached);
+    if (cached) return cached;
 
     const found = await this.#store.read.findByApiKey({ api: api.name, hash });
     if (!found) return undefined;
@@ -87,7 +86,7 @@ export class Directory {
     const apiKey = { scopes, expiresAt, revokedAt, rolledFrom };
     const caller = await this.callerFor(api, found.customer, { apiKeyId, apiKey, user: null });
     this.#remember(snapshot, api.name + hash, caller);
-    return this.#unlessEnded(caller);
+    return caller;
   }
 
   async byIdentity(api: Api, identity: CheckedIdentity): Promise<Caller> {
@@ -113,10 +112,6 @@ export class Directory {
     // Midway through a deploy, another node may know a plan that this one does not.
     if (!plan) throw new Problem("unavailable", `This node does not know the plan "${customer.plan}" yet.`);
     return toCaller(api, customer, plan, via);
-  }
-
-  #unlessEnded(caller: Caller): Caller | "revoked" {
-    return caller.apiKey && statusOfApiKey(caller.apiKey, this.#clock.now()) !== "active" ? "revoked" : caller;
   }
 
   /** A lookup that began before the last change may have read what that change replaced, so it is not kept. */

@@ -1,8 +1,12 @@
 export const OPS_PATH = "/api/ops";
 const PAGE_PATHS = ["/dashboard", "/reference", "/_next"];
 export const RESERVED_PATHS = [...PAGE_PATHS, OPS_PATH];
-/** The dashboard's session. It never goes to an upstream, and an upstream cannot set it. */
+/** The dashboard's session and a portal's. Neither goes to an upstream, and an upstream cannot set them. */
 export const SESSION_COOKIE = "oncegate_session";
+export const PORTAL_COOKIE = "oncegate_portal";
+
+/** Reserved only for an API that has a portal. */
+export const portalPath = (api: string) => `/portal/${api}`;
 
 export const isUnder = (path: string, prefix: string) =>
   path.startsWith(prefix) && (path.length === prefix.length || path[prefix.length] === "/");

@@ -1,6 +1,7 @@
 import { CREDENTIALS, secretsIn } from "../../base/contracts/credentials.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { publicOrigin } from "../../base/http/peer.ts";
+import { statusOfApiKey } from "../../domain/customers/api-keys.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import type { Identify } from "../../runtime/identity.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
@@ -11,11 +12,12 @@ export const bearerToken = (authorization: string | undefined) => secretsIn({ au
 export async function authenticate(runtime: Runtime, call: Call): Promise<Caller> {
   const { identify } = call.api;
   const caller = await (identify ? byOwnCredentials(runtime, call, identify) : byApiKey(runtime, call));
-  if (caller.disabled) throw new Problem("unauthorized", "This account is disabled.");
-  return caller;
+  if (!caller.disabled) return caller;
+  call.refused = caller;
+  throw new Problem("unauthorized", "This account is disabled.");
 }
 
-async function byApiKey({ directory }: Runtime, call: Call): Promise<Caller> {
+async function byApiKey({ directory, clock }: Runtime, call: Call): Promise<Caller> {
   const { headers } = call.incoming;
   const { credentials } = call.api.contract;
   let refusal: string | undefined;
@@ -23,9 +25,15 @@ async function byApiKey({ directory }: Runtime, call: Call): Promise<Caller> {
   for (const place of credentials) {
     for (const secret of secretsIn(headers, place)) {
       const found = await directory.byApiKey(call.api, secret);
-      if (found) call.secret = secret;
-      if (found && found !== "revoked") return found;
-      refusal = found ? "This API key has been revoked." : (refusal ?? "This API key is not known to this API.");
+      if (!found?.apiKey) {
+        refusal ??= "This API key is not known to this API.";
+        continue;
+      }
+      call.secret = secret;
+      const status = statusOfApiKey(found.apiKey, clock.now());
+      call.refused = status === "active" ? null : found;
+      if (status === "active") return found;
+      refusal = status === "revoked" ? "This API key has been revoked." : "This API key has expired.";
     }
   }
   const missing = () =>
@@ -52,4 +60,5 @@ export async function spotApiKey(runtime: Runtime, call: Call): Promise<void> {
   await byApiKey(runtime, call).catch((error) => {
     if (!(error instanceof Problem)) throw error;
   });
+  call.refused = null;
 }

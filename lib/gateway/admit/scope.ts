@@ -4,11 +4,7 @@ import type { Caller } from "../../domain/customers/caller.ts";
 import type { Match } from "../../runtime/router/router.ts";
 
 /** Refuses an API key with scopes unless they cover every route that the backend may take the call for. */
-export async function assertInScope(
-  caller: Caller,
-  scopes: string[],
-  match: Match & { otherReadings?: Route[] },
-): Promise<void> {
+export async function assertInScope(caller: Caller, scopes: string[], match: Match): Promise<void> {
   const { route, params, otherReadings = [] } = match;
   const lacking = [...(route.startedBy ? [] : [route]), ...otherReadings].find(
     ({ scope, public: isPublic }) => !isPublic && !(scope !== undefined && scopes.includes(scope)),

@@ -3,13 +3,15 @@ import { Problem } from "../../base/contracts/problem.ts";
 import { isSessionCookie } from "../../base/http/cookies.ts";
 import { type Answer, type HeaderMap, header } from "../../base/http/message.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import type { HostedApi, Runtime } from "../../runtime/runtime.ts";
 import type { Upstream } from "../../runtime/upstream/upstream.ts";
 import type { ApiRequest } from "../call.ts";
 import type { Work } from "../work.ts";
 import { pointBack } from "./point-back.ts";
 import { requestHeaders } from "./request-headers.ts";
 import { answered, type Result, type Unanswered, uncertain } from "./result.ts";
+
+const hasPortal = ({ portal }: HostedApi) => portal !== undefined;
 
 export async function forward(work: Work): Promise<Result> {
   const { runtime, request, input, attempt } = work;
@@ -23,7 +25,8 @@ export async function forward(work: Work): Promise<Result> {
   if ("problem" in answer) return answer;
   const result = answered(work, answer, true);
   pointBack(request, result.answer.headers);
-  shieldDashboard(result.answer.headers, runtime.settings.separateAdmin === true);
+  const sharesOrigin = !runtime.settings.separateAdmin || request.config.apis.some(hasPortal);
+  shieldSessions(result.answer.headers, sharesOrigin);
   return result;
 }
 
@@ -51,11 +54,11 @@ export async function exchange(
   return answer.sent ? uncertain(attempt.aborted) : { kind: "not_sent", problem: new Problem("upstream_unavailable") };
 }
 
-/** An upstream's page shares the dashboard's origin. In a sandbox it gets one of its own, and so none of its rights. */
-function shieldDashboard(headers: HeaderMap, separateAdmin: boolean): void {
+/** A sandbox gives an upstream's page an origin of its own, and so none of the dashboard's or a portal's rights. */
+function shieldSessions(headers: HeaderMap, sharesOrigin: boolean): void {
   if (headers["set-cookie"])
     headers["set-cookie"] = [headers["set-cookie"]].flat().filter((cookie) => !isSessionCookie(cookie));
-  if (separateAdmin) return;
+  if (!sharesOrigin) return;
   delete headers["service-worker-allowed"];
   // A browser guesses the type of a body that has no usable one, so all but a few known types count as pages.
   if (/^(application\/(json|pdf)|text\/event-stream)\s*(;[^,]*)?$/i.test(header(headers, "content-type") ?? "")) return;

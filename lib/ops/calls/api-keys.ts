@@ -19,7 +19,7 @@ import { pageOf } from "../list.ts";
 const importedSecret = z
   .string()
   .trim()
-  .min(1, "Must not be empty")
+  .min(16, "Must be at least 16 characters, since a shorter one can be guessed")
   .max(4096)
   .regex(/^[!-~]*$/, "Use printable ASCII with no spaces, since it has to fit in a header");
 

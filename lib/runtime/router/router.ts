@@ -8,6 +8,8 @@ import { RouteTree, verbOf } from "./route-tree.ts";
 export interface Match {
   route: Route;
   params: Record<string, string>;
+  /** The routes that a backend might take the path for, where those are not just `route`. */
+  otherReadings?: Route[];
 }
 
 const segmentsOf = (path: string) => path.split("/").slice(1);
@@ -30,13 +32,20 @@ export class Router {
   readonly #lenient = new RouteTree();
   /** By path: the routes with neither a parameter nor a wildcard, which need no walk of a tree. */
   readonly #literal = new Map<string, Route[]>();
+  /** By the one that the lenient tree keeps: the routes that differ from it only in their spelling. */
+  readonly #twins = new Map<Route, Route[]>();
 
   constructor(routes: Route[]) {
     for (const route of routes) {
       // The user's routes come before the builtins, and win.
       const encoded = route.path.replace(/[^!-~]+/g, encodeURIComponent);
       this.#exact.add(segmentsOf(encoded), route, (earlier) => earlier);
-      this.#lenient.add(lowerCase(readLeniently(encoded, false).segments), route, dearer);
+      this.#lenient.add(lowerCase(readLeniently(encoded, false).segments), route, (earlier) => {
+        const kept = dearer(earlier, route);
+        // A route of the user's hides a builtin with the same name altogether.
+        if (!route.builtin) this.#twins.set(kept, [...(this.#twins.get(earlier) ?? [earlier]), route]);
+        return kept;
+      });
       if (isLiteral(route)) this.#literal.set(encoded, [...(this.#literal.get(encoded) ?? []), route]);
     }
   }
@@ -62,17 +71,23 @@ export class Router {
 
   #findLeniently(method: string, path: string, exact: Match): Match | undefined {
     let best = exact;
+    let others: Route[] | undefined;
     for (const { segments, climbs, shortened } of readingsOf(path)) {
       const route = this.#lenient.find(method, lowerCase(segments));
       if (climbs && !shortened && !route) return undefined;
-      if (!route || route.public || route === exact.route) continue;
+      if (!route || route.public) continue;
+      const twins = this.#twins.get(route);
+      if (route === exact.route && !twins) continue;
       // `/account.css` is the backend's file, and there is no price to protect by giving it to a handler of `/account`.
       if (shortened && route.handler && !isPriced(route) && !route.quota) continue;
-      if ((climbs && !shortened) || specificity(route) > specificity(best.route)) {
+      // Without its ending a path can fall to a catch-all, which no backend prefers to the route that fits it whole.
+      if (!shortened || specificity(route) >= specificity(exact.route))
+        others = [...(others ?? []), ...(twins ?? [route])];
+      if (route !== exact.route && ((climbs && !shortened) || specificity(route) > specificity(best.route))) {
         best = { route: atLeastAsDear(route, best.route), params: paramsOf(route, segments) };
       }
     }
-    return best;
+    return others ? { ...best, otherReadings: [exact.route, ...others] } : best;
   }
 }
 
