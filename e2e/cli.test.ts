@@ -44,6 +44,16 @@ test("init writes a config that starts, with a .env as an editor on Windows save
   expect(cli.output()).toContain(join("my data", "oncegate.db"));
 });
 
+test("a second server on a data folder is refused until the first has gone, however it goes", async () => {
+  const server = await startServer({ upstream: (await startBackend()).url });
+  const second = await run([...UPSTREAM, "--port", "0", "--data", server.data]);
+  expect(second).toMatchObject({ code: 1, output: expect.stringContaining("Another Oncegate server is using") });
+  expect(await run(["check", "--data", server.data])).toMatchObject({ code: 0 });
+  await server.stop("SIGKILL");
+  await server.start();
+  expect((await server.ops("GET /customers")).status).toBe(200);
+});
+
 test("a mistake in starting is named, with no stack trace", async () => {
   const cwd = temporaryFolder();
   const taken = new URL((await startBackend()).url).port;

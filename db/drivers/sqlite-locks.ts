@@ -3,7 +3,8 @@ import Sqlite from "better-sqlite3";
 
 /** Opens a SQLite file so that nothing else can. Undefined if something else has it open. */
 export function openAlone(file: string): Sqlite.Database | undefined {
-  const db = new Sqlite(file, { timeout: 0 });
+  // Of two processes that ask at the same moment, one must wait for the other to give up.
+  const db = new Sqlite(file, { timeout: 250 });
   try {
     // In WAL mode every connection holds a shared lock on the file for as long as it is open.
     db.pragma("locking_mode = EXCLUSIVE");

@@ -28,7 +28,7 @@ export function createGateway(config: OncegateConfig, options: GatewayOptions = 
   const resolved = resolveConfig(config);
   let started: Promise<Mounted> | undefined;
   function start(): Promise<Mounted> {
-    started ??= startRuntime(resolved, options).then(
+    started ??= startRuntime(resolved, { ...options, serving: true }).then(
       (runtime) => {
         shared.oncegateReferences = createReferences(runtime);
         return mountRuntime(runtime);

@@ -37,7 +37,13 @@ export async function startServer(
   const separateAdmin = adminPort !== undefined;
   const workerScript = pathToFileURL(packagePath("dist", "worker.js"));
   // Background work starts only once the ports are ours, so that a second start by mistake takes no job.
-  const runtime = await startRuntime(config, { ...options, workerScript, separateAdmin, background: false });
+  const runtime = await startRuntime(config, {
+    ...options,
+    workerScript,
+    separateAdmin,
+    serving: true,
+    background: false,
+  });
   const listenerFor = createListeners(runtime);
   const servers: Server[] = [];
 

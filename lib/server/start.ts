@@ -15,7 +15,7 @@ import { type RuntimeOptions, resolveOptions } from "../runtime/options.ts";
 import type { NodeParts, Runtime } from "../runtime/runtime.ts";
 import { describeLocation, locate } from "../store/location.ts";
 import { rootCause } from "../store/protocol.ts";
-import { openStore } from "../store/store.ts";
+import { openStore, type StoreOptions } from "../store/store.ts";
 import { alertServices } from "../workers/alerts.ts";
 import { attentionServices } from "../workers/attention.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
@@ -25,12 +25,16 @@ import { webhookServices } from "../workers/webhooks/worker.ts";
 import { hostConfig } from "./host.ts";
 
 /** Opens the store and the counters, checks them against the config, and starts the background work. */
-export async function startRuntime(config: Config, options: RuntimeOptions): Promise<Runtime> {
+export async function startRuntime(
+  config: Config,
+  options: RuntimeOptions & Pick<StoreOptions, "serving">,
+): Promise<Runtime> {
   const settings = resolveOptions(options);
   const { clock, logger, redisUrl, redisPrefix } = settings;
   const location = locate(settings);
   const node = nameNode();
-  const store = await openLocated(location, settings.workerScript);
+  const { workerScript, serving } = options;
+  const store = await openLocated(location, { workerScript, serving, progress: (line) => logger.info(line) });
 
   const parts: NodeParts = {
     settings,
@@ -66,8 +70,9 @@ export async function startRuntime(config: Config, options: RuntimeOptions): Pro
 }
 
 /** Opens the store, or says where it is and why that failed. */
-export const openLocated = (location: Location, workerScript?: URL) =>
-  openStore(location, workerScript).catch((error) => {
+export const openLocated = (location: Location, options: StoreOptions = { progress: console.error }) =>
+  openStore(location, options).catch((error) => {
+    if (error instanceof SetupError) throw error;
     throw new SetupError(`The store (${describeLocation(location)}) cannot be opened: ${rootCause(error)}.`);
   });
 

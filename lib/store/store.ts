@@ -1,13 +1,13 @@
-import { type Connection, connect, type Location } from "../../db/connection.ts";
+import type { Location } from "../../db/connection.ts";
 import type { Progress } from "../../db/migrate.ts";
 import type { Queries } from "../../db/session.ts";
 import { CATALOG } from "./catalog.ts";
+import { lockFolder } from "./folder-lock.ts";
 import { LANES, type Lane } from "./lanes.ts";
-import { type Executor, type Hints, StoreError } from "./protocol.ts";
-import { Queue, type QueueOptions } from "./queue.ts";
-import { createRunner } from "./runner.ts";
+import { connectReaders, onThisThread, onThreads, type Pool } from "./pools.ts";
+import type { Hints } from "./protocol.ts";
+import { Queue } from "./queue.ts";
 import { groupOfWrite, SIZES } from "./sizes.ts";
-import { createThread, type ThreadData } from "./thread.ts";
 import { connectUpgraded } from "./upgrade.ts";
 
 type Remote<Commands> = {
@@ -19,16 +19,25 @@ type Remote<Commands> = {
 /** The catalog, callable from the request thread. A call rejects only with a StoreError. */
 export type Store = { [Name in Lane]: Remote<(typeof CATALOG)[Name]> } & { close(): Promise<void> };
 
-/** What runs one lane's batches. */
-interface Pool extends QueueOptions {
-  close(): Promise<unknown>;
+export interface StoreOptions {
+  /** Gives SQLite threads for each lane, so that neither a slow disk nor a slow report stalls traffic. */
+  workerScript?: URL;
+  /** This process serves calls, which on SQLite only one may. */
+  serving?: boolean;
+  progress?: Progress;
 }
 
-/**
- * Opens the store, and upgrades it if need be. With `workerScript`, SQLite gets threads for each lane, so that neither a slow disk
- * nor a slow report stalls traffic.
- */
-export async function openStore(location: Location, workerScript?: URL, progress?: Progress): Promise<Store> {
+/** Opens the store, and upgrades it if need be. */
+export async function openStore(location: Location, options: StoreOptions = {}): Promise<Store> {
+  const unlock = options.serving ? await lockFolder(location) : undefined;
+  const store = await openLanes(location, options).catch((error) => {
+    unlock?.();
+    throw error;
+  });
+  return { ...store, close: () => store.close().finally(unlock) };
+}
+
+async function openLanes(location: Location, { workerScript, progress }: StoreOptions): Promise<Store> {
   const upgraded = await connectUpgraded(location, progress);
   const pools: Pool[] = [];
   const queues: Queue[] = [];
@@ -67,31 +76,4 @@ function sender(queue: Queue, lane: Lane, name: string) {
     const bytes = sizeOf ? sizeOf(args) : 0;
     return queue.push(name, args, groupOfWrite(args, bytes), bytes);
   };
-}
-
-function connectReaders(location: Location, lane: Lane): Promise<Connection[]> {
-  const length = location.dialect === "postgres" ? LANES[lane].connections : 1;
-  return Promise.all(Array.from({ length }, () => connect(location, LANES[lane].access)));
-}
-
-function onThisThread(lane: Lane, connections: Connection[]): Pool {
-  const close = () => Promise.all(connections.map((connection) => connection.close()));
-  const executors = connections.map((connection) => createRunner(connection, lane));
-  return { executors, batchSize: lane === "write" ? 256 : 16, close };
-}
-
-async function onThreads(location: ThreadData["location"], lane: Lane, script: URL): Promise<Pool> {
-  const threads = Array.from({ length: LANES[lane].threads }, () => createThread(script, { location, lane }));
-  const close = () => Promise.all(threads.map((thread) => thread.close()));
-  const executors = threads.map(({ execute }) => execute);
-  if (LANES[lane].slow) return { executors, batchSize: 1, close };
-
-  const execute = executors[0] as Executor;
-  // With a second batch in flight, the thread has its next one at hand.
-  if (lane !== "write") return { executors: [execute, execute], batchSize: 32, close };
-
-  const [reply] = await execute([["ping", {}]]);
-  if (reply && "error" in reply) throw new StoreError(reply.error);
-  // Small batches leave early, and the writer joins all that it finds waiting.
-  return { executors: Array(16).fill(execute), batchSize: 16, close };
 }

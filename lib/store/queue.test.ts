@@ -1,0 +1,71 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { expect, test } from "vitest";
+import { KIB, MIB } from "../base/util/units.ts";
+import { BATCH_BYTES, Queue } from "./queue.ts";
+
+/** A queue whose batches stay in flight until the test answers them. */
+function openQueue({ executors = 1, ...options }) {
+  const inFlight = [];
+  const execute = (batch, group) =>
+    new Promise((resolve) => {
+      const owners = batch.map(([name, { customerId }]) => customerId ?? name);
+      inFlight.push({ owners, group, answer: () => resolve(batch.map(() => ({ value: null }))) });
+    });
+  const queue = new Queue({ executors: Array(executors).fill(execute), ...options });
+  return {
+    inFlight,
+    push(count, customerId, group = "shared", bytes = 0) {
+      for (let i = 0; i < count; i++) void queue.push("command", { customerId }, group, bytes);
+    },
+    /** Answers the oldest batch, and gives the one that leaves in its place. */
+    async next() {
+      inFlight.shift().answer();
+      await nextTurn();
+      await nextTurn();
+      return inFlight.at(-1);
+    },
+  };
+}
+
+test("a customer behind a thousand of another's commands is in the very next batch", async () => {
+  const { push, next } = openQueue({ batchSize: 16 });
+  push(1000, "flood");
+  push(1, "neighbour");
+  expect((await next()).owners).toEqual(["flood", "neighbour", ...Array(14).fill("flood")]);
+});
+
+test.each(["large", "alone"])("shared commands wait for at most one batch of %s ones", async (group) => {
+  const { push, next } = openQueue({ batchSize: 16 });
+  for (let i = 0; i < 100; i++) push(1, `flood ${i}`, group, MIB);
+  push(100, "neighbour");
+  const groups = [];
+  for (let i = 0; i < 4; i++) groups.push((await next()).group);
+  expect(groups).toEqual(["shared", group, "shared", group]);
+});
+
+test("a batch and what is in flight are bounded by bytes, and small commands leave regardless", async () => {
+  const { push, inFlight } = openQueue({ executors: 16, batchSize: 16 });
+  push(500, "flood", "large", 256 * KIB);
+  push(1, "neighbour");
+  await nextTurn();
+  const perBatch = BATCH_BYTES / (256 * KIB);
+  expect(inFlight.map(({ owners }) => owners)).toEqual([
+    Array(perBatch).fill("flood"),
+    Array(perBatch).fill("flood"),
+    ["neighbour"],
+  ]);
+});
+
+test("in a slow lane one customer gets all but one executor, which stays free for the next", async () => {
+  const { push, inFlight } = openQueue({ executors: 3, batchSize: 1, keepOneFree: true });
+  push(100, "flood", "alone");
+  await nextTurn();
+  push(1, "neighbour", "alone");
+  expect(inFlight.flatMap(({ owners }) => owners)).toEqual(["flood", "flood", "neighbour"]);
+});
+
+test("a slow lane with one executor still serves a customer's commands one after another", async () => {
+  const { push, next } = openQueue({ batchSize: 1, keepOneFree: true });
+  push(2, "only", "alone");
+  expect((await next()).owners).toEqual(["only"]);
+});
