@@ -22,13 +22,17 @@ export type Cutter = "caller" | "backend" | "silence" | "stop";
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];
 
-export const WEBHOOK_EVENTS = ["job.completed", "job.failed", "job.cancelled"] as const;
+export const JOB_EVENTS = ["job.completed", "job.failed", "job.cancelled"] as const;
+/** These go only to endpoints that name them. */
+export const ACCOUNT_EVENTS = ["balance.low", "limit.near"] as const;
+export type AccountEvent = (typeof ACCOUNT_EVENTS)[number];
+export const WEBHOOK_EVENTS = [...JOB_EVENTS, ...ACCOUNT_EVENTS] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 
 export const DELIVERY_STATUSES = ["pending", "sending", "delivered", "failed", "cancelled"] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 
-export const LEDGER_KINDS = ["grant", "charge", "refund"] as const;
+export const LEDGER_KINDS = ["grant", "charge", "refund", "expiry", "reversal"] as const;
 export type LedgerKind = (typeof LEDGER_KINDS)[number];
 
 /** Each role may do all that the ones before it may. */

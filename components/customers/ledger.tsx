@@ -30,7 +30,13 @@ import type { OfCustomer } from "./types";
 
 type Entry = OpsItem<"GET /customers/:id/ledger">;
 
-const KIND_TONES: Record<LedgerKind, Tone> = { grant: "good", charge: "neutral", refund: "info" };
+const KIND_TONES: Record<LedgerKind, Tone> = {
+  grant: "good",
+  charge: "neutral",
+  refund: "info",
+  expiry: "warn",
+  reversal: "bad",
+};
 
 const columns = (api: string): Column<Entry>[] => [
   { header: "Time", cell: ({ created_at }) => <Time at={created_at} /> },

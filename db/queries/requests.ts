@@ -62,10 +62,6 @@ export async function entriesOfRequests({ db, tables: { ledger } }: Queries, ids
   return ids.length === 0 ? [] : db.select().from(ledger).where(inArray(ledger.requestId, ids));
 }
 
-/** An operation's charge, and then its refunds. */
-export const ledgerOfOperation = ({ db, tables: { ledger } }: Queries, operationId: string) =>
-  db.select().from(ledger).where(eq(ledger.operationId, operationId)).orderBy(ledger.kind, ledger.id);
-
 export async function customerNames({ db, tables: { customers } }: Queries, ids: (string | null)[]) {
   const { id, name, api } = customers;
   const wanted = [...new Set(ids)].filter((one) => one !== null);

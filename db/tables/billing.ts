@@ -1,3 +1,4 @@
+import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
 import type { LedgerKind } from "../vocabulary.ts";
 
@@ -19,10 +20,27 @@ export function billingTables({ table, text, integer, index, uniqueIndex, primar
         fingerprint: text(),
         note: text(),
         createdAt: integer().notNull(),
+        /** The customer's, after this entry. Null in entries that 0.1.0 wrote. */
+        balance: integer(),
+        /** The part of `amount` that is expiring credit, with the same sign. */
+        expiring: integer().notNull().default(0),
+        /** When a grant expires. Its expiry and its reversal repeat it. */
+        expiresAt: integer(),
+        /** The grant that an expiry or a reversal takes from. */
+        grantId: text(),
+        /** The sender's own name for a grant, a debit or a refund, by which a repeat is recognised. */
+        reference: text(),
+        /** The plan that a starting balance or an allowance comes from. */
+        plan: text(),
       },
+      // A query must repeat a partial index's condition, as a literal, to use it.
       (t) => [
-        // One charge and one refund per operation, whatever the code above does.
-        uniqueIndex("ledger_by_operation").on(t.operationId, t.kind),
+        // One charge per operation, whatever the code above does.
+        uniqueIndex("ledger_charges").on(t.operationId).where(sql`kind = 'charge'`),
+        index("ledger_refunds").on(t.operationId).where(sql`kind = 'refund'`),
+        // Nearly every entry is a charge, so the others are found quickly only through an index of their own.
+        index("ledger_besides_charges").on(t.customerId, t.id).where(sql`kind <> 'charge'`),
+        index("ledger_by_reference").on(t.customerId, t.reference).where(sql`reference is not null`),
         index("ledger_by_customer").on(t.customerId, t.id),
         index("ledger_by_request").on(t.requestId),
       ],
@@ -38,6 +56,8 @@ export function billingTables({ table, text, integer, index, uniqueIndex, primar
         calls: integer().notNull(),
         charged: integer().notNull(),
         refunded: integer().notNull(),
+        /** The part of `charged` that expiring credit paid. */
+        covered: integer().notNull().default(0),
       },
       (t) => [primaryKey({ columns: [t.month, t.customerId, t.route] })],
     ),

@@ -5,6 +5,26 @@ import type { Kit } from "../kit.ts";
 export interface Overrides {
   pools: Record<string, { limit?: number; burst?: number | null }>;
   quotas: Record<string, { limit: number }>;
+  spend_limit?: number;
+}
+
+/** What a plan says about money. The customer's row has a copy, since a charge may commit on a node with no route for it. */
+export interface Terms {
+  plan: string;
+  unit: "credits" | { currency: string; decimals: number };
+  prepaid: boolean;
+  allowance: number;
+  spendLimit: number | null;
+  lowBalance: number | null;
+}
+
+/** What is left of a grant that expires. */
+export interface ExpiringCredit {
+  grantId: string;
+  expiresAt: number;
+  /** Includes what is reserved. */
+  amount: number;
+  reserved: number;
 }
 
 export interface QuotaUsage {
@@ -39,6 +59,19 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         /** How many it has. */
         webhookEndpoints: integer().notNull(),
         createdAt: integer().notNull(),
+        /** How far its credit has been brought up to date. The next two belong to this time's UTC month. */
+        booksAt: integer().notNull().default(0),
+        /** The month's charges. */
+        spent: integer().notNull().default(0),
+        allowanceGranted: integer().notNull().default(0),
+        /** Counts its ledger's entries, to order their IDs. */
+        entries: integer().notNull().default(0),
+        /** The part of the balance that expires, soonest first. */
+        expiring: json<ExpiringCredit[]>(),
+        /** Null until a customer that 0.1.0 made is first charged or changed. */
+        terms: json<Terms>(),
+        email: text(),
+        metadata: json<Record<string, unknown>>(),
       },
       (t) => [
         uniqueIndex("customers_by_external_id").on(t.externalId, t.api),

@@ -21,6 +21,14 @@ export interface QuotaChange {
   name: string;
   amount: number;
   monthly: boolean;
+  /** Its limit when it was reserved. */
+  limit?: number;
+}
+
+/** The part of a reservation that one expiring grant covers. */
+export interface CreditShare {
+  grantId: string;
+  amount: number;
 }
 
 export interface JobError {
@@ -62,6 +70,7 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         /** The reserved price. Null when there is no reservation. */
         reserved: integer(),
         reservedQuotas: json<QuotaChange[]>(),
+        reservedCredit: json<CreditShare[]>(),
         /** The request that began the latest attempt, and that a charge names. */
         requestId: text().notNull(),
         firstRequestId: text().notNull(),

@@ -42,6 +42,7 @@ export function webhookTables({ table, text, integer, json, index }: Kit) {
         id: text().primaryKey(),
         eventId: text().notNull(),
         type: text<WebhookEvent>().notNull(),
+        /** Empty for an event that is about the account. */
         jobId: text().notNull(),
         api: text().notNull(),
         customerId: text().notNull(),

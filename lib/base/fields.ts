@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { MAX_AMOUNT } from "./util/amounts.ts";
 
 /** An ID, a name or the like, as pasted. */
 export const text = z.string().trim().min(1, "Must not be empty").max(255);
@@ -10,8 +11,7 @@ export const note = z
   .nullish()
   .transform((value) => value || null);
 
-/** Sums of these stay far below the largest whole number that JavaScript holds exactly. */
-export const MAX_AMOUNT = 1e13;
+export { MAX_AMOUNT };
 export const amount = z.int().min(0).max(MAX_AMOUNT);
 
 /** One of some lower-case words, in any letter case. */

@@ -65,6 +65,7 @@ export function createWriter(runtime: Pick<Runtime, "store" | "directory" | "clo
     if (outcome.kind === "refused") {
       throw outcome.field ? invalid(outcome.field, outcome.message) : new Problem(outcome.code, outcome.message);
     }
+    if (outcome.repeated) request?.headers.set("idempotent-replayed", "true");
     // The change is made, whatever happens here. The next poll brings the news if this one cannot.
     if (outcome.effect?.affectsCallers) await directory.refresh().catch(() => {});
     return shownOnce ? Object.assign({}, outcome.result, shownOnce) : outcome.result;

@@ -9,11 +9,16 @@ import type { OpsKey } from "../domain/operators/commands.ts";
 import { parseKey } from "../gateway/admit/key.ts";
 import { slowHash } from "./auth/passwords.ts";
 
+export function sentKey({ headers }: Incoming): string | undefined {
+  const sent = header(headers, "idempotency-key");
+  return sent === undefined ? undefined : parseKey(standard, sent);
+}
+
 /** A write's idempotency key, scoped to its actor, with the fingerprint of the request. */
 export async function readOpsKey(incoming: Incoming, actor: Actor, given: unknown): Promise<OpsKey | null> {
-  const sent = header(incoming.headers, "idempotency-key");
-  if (sent === undefined || isSafeMethod(incoming.method)) return null;
-  const hash = sha256(`${actor.id}\n${parseKey(standard, sent)}`);
+  const key = isSafeMethod(incoming.method) ? undefined : sentKey(incoming);
+  if (key === undefined) return null;
+  const hash = sha256(`${actor.id}\n${key}`);
   const input = canonical(given);
   const request = `${incoming.method} ${parseTarget(incoming.target).path}\n${input}`;
   // A quick hash of a request that holds a password would be a quick way to guess it.

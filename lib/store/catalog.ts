@@ -1,5 +1,6 @@
 import * as attentionCommands from "../domain/attention/commands.ts";
 import * as attentionReads from "../domain/attention/reads.ts";
+import * as billingCommands from "../domain/billing/commands.ts";
 import * as authCommands from "../domain/customers/commands.ts";
 import * as authReads from "../domain/customers/reads.ts";
 import * as jobCommands from "../domain/jobs/commands.ts";
@@ -24,6 +25,7 @@ import * as webhookReads from "../domain/webhooks/reads.ts";
 export const CATALOG = {
   write: {
     ...authCommands,
+    ...billingCommands,
     ...operationCommands,
     ...jobCommands,
     ...webhookCommands,

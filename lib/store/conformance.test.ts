@@ -41,7 +41,7 @@ const claim = (changes) => ({
   },
   ...{
     price: 1,
-    prepaid: true,
+    terms: { plan: "free", unit: "credits", prepaid: true, allowance: 0, spendLimit: null, lowBalance: null },
     quotas: [{ ...seat, limit: 5 }],
     request: null,
     requestBody: null,

@@ -42,21 +42,27 @@ const request = form<NonNullable<ClaimArgs["request"]>>()(
 );
 
 // biome-ignore format: as above.
+const terms = form<ClaimArgs["terms"]>()(
+  (t) => [t.plan, t.unit, t.prepaid, t.allowance, t.spendLimit, t.lowBalance],
+  ([plan, unit, prepaid, allowance, spendLimit, lowBalance]) => ({ plan, unit, prepaid, allowance, spendLimit, lowBalance }),
+);
+
+// biome-ignore format: as above.
 export const claim = form<ClaimArgs>()(
   (a) => [
     a.customerId, a.api, a.route, a.requestId, a.newOperationId, a.now, a.onceHash, a.fingerprint,
-    a.price, a.prepaid, a.quotas,
+    a.price, terms.flatten(a.terms), a.quotas,
     a.leaseMs, a.ttlMs, a.onLapse, a.job, a.dryRun, a.spareLeases,
     a.scope?.key ?? "", a.scope?.hash, a.request && request.flatten(a.request), a.requestBody && flattenBytes(a.requestBody),
   ],
   ([
     customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
-    price, prepaid, quotas,
+    price, flatTerms, quotas,
     leaseMs, ttlMs, onLapse, job, dryRun, spareLeases,
     key, hash, flatRequest, body,
   ]) => ({
     customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
-    price, prepaid, quotas,
+    price, terms: terms.restore(flatTerms), quotas,
     leaseMs, ttlMs, onLapse, job, dryRun, spareLeases,
     scope: hash ? { key, hash } : null, request: flatRequest && request.restore(flatRequest), requestBody: restoreBytes(body),
   }),

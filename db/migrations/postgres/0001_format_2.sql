@@ -70,12 +70,29 @@ CREATE TABLE "retired_external_ids" (
 	"hash" text collate "C" PRIMARY KEY NOT NULL
 );
 --> statement-breakpoint
+DROP INDEX "ledger_by_operation";--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "books_at" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "spent" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "allowance_granted" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "entries" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "expiring" text collate "C";--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "terms" text collate "C";--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "email" text collate "C";--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "metadata" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "name" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "scopes" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_from" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_to" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "reserved_credit" text collate "C";--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "expiring" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "grant_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "reference" text collate "C";--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "plan" text collate "C";--> statement-breakpoint
+ALTER TABLE "monthly_totals" ADD COLUMN "covered" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "audit" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
 CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
@@ -84,4 +101,8 @@ CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","a
 CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-breakpoint
 CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");--> statement-breakpoint
+CREATE UNIQUE INDEX "ledger_charges" ON "ledger" USING btree ("operation_id") WHERE kind = 'charge';--> statement-breakpoint
+CREATE INDEX "ledger_refunds" ON "ledger" USING btree ("operation_id") WHERE kind = 'refund';--> statement-breakpoint
+CREATE INDEX "ledger_besides_charges" ON "ledger" USING btree ("customer_id","id") WHERE kind <> 'charge';--> statement-breakpoint
+CREATE INDEX "ledger_by_reference" ON "ledger" USING btree ("customer_id","reference") WHERE reference is not null;--> statement-breakpoint
 CREATE INDEX "audit_by_customer" ON "audit" USING btree ("customer_id","id");

@@ -77,11 +77,32 @@ CREATE TABLE `retired_external_ids` (
 	`hash` text PRIMARY KEY NOT NULL
 );
 --> statement-breakpoint
+DROP INDEX `ledger_by_operation`;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `balance` integer;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `expiring` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `expires_at` integer;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `grant_id` text;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `reference` text;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `plan` text;--> statement-breakpoint
+CREATE UNIQUE INDEX `ledger_charges` ON `ledger` (`operation_id`) WHERE kind = 'charge';--> statement-breakpoint
+CREATE INDEX `ledger_refunds` ON `ledger` (`operation_id`) WHERE kind = 'refund';--> statement-breakpoint
+CREATE INDEX `ledger_besides_charges` ON `ledger` (`customer_id`,`id`) WHERE kind <> 'charge';--> statement-breakpoint
+CREATE INDEX `ledger_by_reference` ON `ledger` (`customer_id`,`reference`) WHERE reference is not null;--> statement-breakpoint
+ALTER TABLE `customers` ADD `books_at` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `spent` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `allowance_granted` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `entries` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `expiring` text;--> statement-breakpoint
+ALTER TABLE `customers` ADD `terms` text;--> statement-breakpoint
+ALTER TABLE `customers` ADD `email` text;--> statement-breakpoint
+ALTER TABLE `customers` ADD `metadata` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `name` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `expires_at` integer;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_from` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_to` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `reserved_credit` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
+ALTER TABLE `monthly_totals` ADD `covered` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint
 CREATE INDEX `audit_by_customer` ON `audit` (`customer_id`,`id`);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isUnder, RESERVED_PATHS } from "../http/paths.ts";
+import { MAX_AMOUNT, MAX_BALANCE } from "../util/amounts.ts";
 import { HOUR, SECOND } from "../util/time.ts";
 import { contractSchema } from "./contract.ts";
 import * as field from "./fields.ts";
@@ -35,7 +36,10 @@ const quota = z
 const plan = z.strictObject({
   billing: z.enum(["prepaid", "postpaid"]).default("prepaid"),
   listed: z.boolean().default(false),
-  grant: amount.default(0),
+  grant: amount.max(MAX_BALANCE).default(0),
+  allowance: amount.max(MAX_AMOUNT).optional(),
+  spendLimit: amount.max(MAX_AMOUNT).optional(),
+  lowBalance: z.int().min(-MAX_AMOUNT).max(MAX_AMOUNT).optional(),
   pools: z
     .record(name, pool)
     .refine(

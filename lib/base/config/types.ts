@@ -132,6 +132,12 @@ export interface PlanConfig {
   listed?: boolean;
   /** A new customer's starting balance. */
   grant?: number;
+  /** Credit for each UTC month, which expires with it. */
+  allowance?: number;
+  /** The most that a UTC month's charges and the open reservations may come to. The allowance counts towards it. */
+  spendLimit?: number;
+  /** The charge that takes a balance below this sends the event `balance.low`. */
+  lowBalance?: number;
   /** Calls per window (default `1m`), and with `burst` per second. With `counts`, metered quantities. */
   pools?: Record<string, { limit: number; burst?: number; window?: Duration; counts?: string[] }>;
   quotas?: Record<string, number | { limit: number; per?: "month"; counts?: string[] }>;

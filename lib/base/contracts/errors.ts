@@ -89,6 +89,13 @@ export const ERRORS = {
     retriable: false,
     description: "The balance does not cover this call. Nothing ran; the same request works once there is credit.",
   },
+  spend_limit_reached: {
+    status: 402,
+    title: "Spend limit reached",
+    retriable: false,
+    description:
+      "This call would pass the account's monthly spend limit. Nothing ran; the same request works next month (UTC), or once the limit is raised.",
+  },
   rate_limited: {
     status: 429,
     title: "Rate limited",

@@ -32,6 +32,7 @@ export const openai = extend(standard, {
     unauthorized: { code: "invalid_api_key" },
     rate_limited: { code: "rate_limit_exceeded" },
     insufficient_credits: NO_QUOTA,
+    spend_limit_reached: NO_QUOTA,
     quota_exceeded: NO_QUOTA,
   },
 

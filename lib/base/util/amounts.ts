@@ -1,5 +1,10 @@
 export type Unit = "credits" | { currency: string; decimals: number };
 
+/** The most that one price, grant or limit can be. */
+export const MAX_AMOUNT = 1e13;
+/** The most that a balance, a debt or a month's charges can be. Sums of a few of these are still exact in JavaScript. */
+export const MAX_BALANCE = 1e15;
+
 /** Whole units as people read them: "35 credits", "0.35 USD". */
 export function formatAmount(amount: number, unit: Unit): string {
   if (unit === "credits") return `${amount.toLocaleString("en")} ${Math.abs(amount) === 1 ? "credit" : "credits"}`;

@@ -5,6 +5,7 @@ const ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const TIME_CHARS = 10;
 const COUNTER_CHARS = 4;
 const RANDOM_CHARS = 12;
+const OWNER_CHARS = 10;
 
 function encode(value: number, length: number): string {
   let text = "";
@@ -45,6 +46,10 @@ export const idBoundary = (prefix: string, time: number) => `${prefix}_${encode(
 /** For a command that finds out only under its lock how many IDs it needs. The same arguments give the same ID. */
 export const derivedId = (prefix: string, now: number, seed: string) =>
   idBoundary(prefix, now) + textOf(hash("sha256", seed, "buffer").subarray(0, RANDOM_CHARS + COUNTER_CHARS));
+
+/** An ID that sorts by time, and among those of one owner by `serial`, which its lock keeps unique. */
+export const serialId = (prefix: string, now: number, ownerId: string, serial: number) =>
+  idBoundary(prefix, now) + ownerId.slice(-OWNER_CHARS) + encode(serial, RANDOM_CHARS + COUNTER_CHARS - OWNER_CHARS);
 
 /** The time of an `idBoundary`, or of an ID that is known to be ours. */
 export const timeOfBoundary = (id: string) =>

@@ -20,6 +20,11 @@ export const minuteOf = (time: number) => time - (time % MINUTE);
 /** Rounded up, so that waiting this long is enough. */
 export const secondsUntil = (time: number, now: number) => Math.max(0, Math.ceil((time - now) / SECOND));
 
+export function startOfMonth(time: number): number {
+  const date = new Date(time);
+  return Date.UTC(date.getUTCFullYear(), date.getUTCMonth());
+}
+
 /** When a UTC month begins, and when the next does. */
 export function monthSpan(month: string): { start: number; end: number } {
   const start = Date.parse(`${month}-01T00:00Z`);

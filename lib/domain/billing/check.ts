@@ -73,7 +73,7 @@ function* ledgerFigures(
   const lineOf = ({ month, route }: { month: string; route: string | null }) =>
     `${route} in ${month || "a month that has no totals"}`;
   const posted = groupBy(
-    entries.filter(({ kind }) => kind !== "grant"),
+    entries.filter(({ kind }) => kind === "charge" || kind === "refund"),
     lineOf,
   );
   const kept = new Map(totals.map((row) => [lineOf(row), row]));

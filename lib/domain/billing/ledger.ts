@@ -1,7 +1,7 @@
-import { entriesOfOperation } from "../../../db/queries/ledger.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Customer, Operation, Row } from "../../../db/tables/index.ts";
-import { monthOf } from "../../base/util/time.ts";
+import type { Customer, Row } from "../../../db/tables/index.ts";
+import { serialId } from "../../base/util/ids.ts";
+import { startOfMonth } from "../../base/util/time.ts";
 
 export type LedgerEntry = Row<"ledger">;
 
@@ -11,64 +11,55 @@ export interface Stamp {
   now: number;
 }
 
-/** The only place where a balance changes, so that it always equals the sum of its ledger. */
-function post(q: Queries, customer: Customer, entry: LedgerEntry): LedgerEntry {
-  q.ledger.insert(entry);
-  q.customers.update(customer, { balance: customer.balance + entry.amount });
-  return entry;
+/** The part of a transaction that a customer's credit is kept with. */
+export interface Books {
+  ledger: Pick<Queries["ledger"], "insert">;
+  customers: Pick<Queries["customers"], "update">;
 }
 
-export function grant(q: Queries, customer: Customer, amount: number, note: string | null, stamp: Stamp): LedgerEntry {
-  return post(q, customer, {
-    id: stamp.ledgerId,
+/** What an entry says. The rest of it follows from the customer. */
+export type EntryDetails = Partial<Omit<LedgerEntry, "id" | "customerId" | "balance" | "createdAt">>;
+export type NewEntry = EntryDetails & Pick<LedgerEntry, "kind" | "amount">;
+
+/**
+ * Moves a customer's books on to a time, and starts the month's counts again if it is in a new month. They never move
+ * back, so a node whose clock is a moment behind cannot write into a month that is over.
+ */
+export function advance(q: Books, customer: Customer, booksAt: number): void {
+  if (booksAt <= customer.booksAt) return;
+  const isNewMonth = customer.booksAt < startOfMonth(booksAt);
+  q.customers.update(customer, isNewMonth ? { booksAt, spent: 0, allowanceGranted: 0 } : { booksAt });
+}
+
+/**
+ * The only place where a balance changes, so that it always equals the sum of its ledger. IDs are made here, under the
+ * customer's lock, so that they sort as the entries were posted and each running balance follows from the one before.
+ */
+export function post(q: Books, customer: Customer, given: NewEntry, now: number): LedgerEntry {
+  advance(q, customer, now);
+  q.customers.update(customer, { balance: customer.balance + given.amount, entries: customer.entries + 1 });
+  const entry: LedgerEntry = {
+    id: serialId("led", customer.booksAt, customer.id, customer.entries),
     customerId: customer.id,
-    kind: "grant",
-    amount,
+    kind: given.kind,
+    amount: given.amount,
     operationId: null,
     requestId: null,
     route: null,
     key: null,
     fingerprint: null,
-    note,
-    createdAt: stamp.now,
-  });
-}
-
-/** A charge of nothing still counts as a call on the statement, but makes no entry. */
-export function charge(q: Queries, customer: Customer, operation: Operation, amount: number, stamp: Stamp): void {
-  const { id: operationId, customerId, requestId, route, key, fingerprint } = operation;
-  q.monthlyTotals.insert({ month: monthOf(stamp.now), customerId, route, calls: 1, charged: amount, refunded: 0 });
-  if (amount === 0) return;
-  post(q, customer, {
-    id: stamp.ledgerId,
-    customerId,
-    kind: "charge",
-    amount: -amount,
-    operationId,
-    requestId,
-    route,
-    key,
-    fingerprint,
     note: null,
-    createdAt: stamp.now,
-  });
+    createdAt: customer.booksAt,
+    balance: customer.balance,
+    expiring: 0,
+    expiresAt: null,
+    grantId: null,
+    reference: null,
+    plan: null,
+  };
+  q.ledger.insert(Object.assign(entry, given));
+  return entry;
 }
 
-/** Gives an operation's charge back, at most once. It needs only the ledger, so it outlives the operation. */
-export async function refund(
-  q: Queries,
-  operationId: string,
-  note: string | null,
-  stamp: Stamp,
-): Promise<LedgerEntry | "not_charged" | "already_refunded"> {
-  const { charge } = await entriesOfOperation(q, operationId);
-  const customer = charge && (await q.customers.get(charge.customerId));
-  if (!charge || !customer) return "not_charged";
-  // Asked again under the customer's lock: another node may have refunded it meanwhile.
-  if ((await entriesOfOperation(q, operationId)).refund) return "already_refunded";
-
-  const amount = -charge.amount;
-  const totals = { calls: 0, charged: 0, refunded: amount };
-  q.monthlyTotals.insert({ month: monthOf(stamp.now), customerId: customer.id, route: charge.route ?? "", ...totals });
-  return post(q, customer, { ...charge, id: stamp.ledgerId, kind: "refund", amount, note, createdAt: stamp.now });
-}
+/** An amount as it leaves a balance. Unlike `-amount`, it never gives a negative zero. */
+export const minus = (amount: number) => 0 - amount;

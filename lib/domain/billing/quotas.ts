@@ -26,19 +26,28 @@ export function changeReservedQuota(q: Queries, customer: Customer, quota: Quota
   save(q, customer, quota.name, { ...usage, reserved: usage.reserved + by });
 }
 
+function saveWithPeak(q: Queries, customer: Customer, { name, monthly }: Quota, usage: QuotaUsage): void {
+  const { active, month, peak } = usage;
+  save(q, customer, name, usage);
+  q.quotaPeaks.insert({ customerId: customer.id, quota: name, month, peak, carried: monthly ? 0 : active });
+}
+
 /** Never takes `active` below zero, and keeps the month's peak. */
 export function changeActiveQuota(q: Queries, customer: Customer, change: QuotaChange, now: number): void {
   const usage = quotaUsage(customer, change, now);
   const active = Math.max(0, usage.active + change.amount);
-  const peak = Math.max(usage.peak, active);
-  save(q, customer, change.name, { ...usage, active, peak });
-  q.quotaPeaks.insert({
-    customerId: customer.id,
-    quota: change.name,
-    month: usage.month,
-    peak,
-    carried: change.monthly ? 0 : active,
-  });
+  saveWithPeak(q, customer, change, { ...usage, active, peak: Math.max(usage.peak, active) });
+}
+
+/** An operator's word on what is in use. It lowers the month's peak only if it gives one. */
+export function correctQuota(
+  q: Queries,
+  customer: Customer,
+  to: Quota & { active: number; peak?: number },
+  now: number,
+) {
+  const usage = quotaUsage(customer, to, now);
+  saveWithPeak(q, customer, to, { ...usage, active: to.active, peak: to.peak ?? Math.max(usage.peak, to.active) });
 }
 
 /** What a success uses: all that it reserved, unless it reported less. It can never use more. */

@@ -1,6 +1,8 @@
+import type { Terms } from "../../../db/tables/customers.ts";
 import type { Customer, Row } from "../../../db/tables/index.ts";
 import type { Api, Plan } from "../../base/config/api.ts";
 import type { Rule } from "../../base/limits/types.ts";
+import { termsOf } from "../billing/terms.ts";
 import type { ApiKey } from "./api-keys.ts";
 
 export type PlanEdit = Row<"planLimits">;
@@ -15,7 +17,7 @@ export interface Caller {
   user: string | null;
   disabled: boolean;
   plan: string;
-  prepaid: boolean;
+  terms: Terms;
   pools: Map<string, Rule>;
   quotas: Map<string, Plan["quotas"][string]>;
 }
@@ -64,7 +66,7 @@ export function toCaller(api: Api, customer: Customer, plan: Plan, via: Via): Ca
     user: via.user,
     disabled: customer.disabled,
     plan: customer.plan,
-    prepaid: plan.billing === "prepaid",
+    terms: termsOf(api, customer.plan, plan),
     pools: new Map(Object.entries(plan.pools).map(([pool, limits]) => [pool, { pool, window, ...subject, ...limits }])),
     quotas: new Map(Object.entries(plan.quotas)),
   };

@@ -1,6 +1,7 @@
 import { customerByExternalId, insertApiKey } from "../../../db/queries/customers.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Row } from "../../../db/tables/index.ts";
+import { changePlan } from "../billing/catch-up.ts";
 import { createCustomer, type NewCustomer } from "./customers.ts";
 import { announceChange } from "./revisions.ts";
 
@@ -16,7 +17,8 @@ export async function ensureCustomer(q: Queries, args: NewCustomer & { externalI
   const customer = found && (await q.customers.get(found.id));
   if (!customer) throw new Error(`There is no customer ${args.externalId}`);
   if (args.namedPlan && args.namedPlan !== customer.namedPlan) {
-    q.customers.update(customer, { plan: args.namedPlan, namedPlan: args.namedPlan });
+    changePlan(q, customer, args.namedPlan, args.now, args.terms);
+    q.customers.update(customer, { namedPlan: args.namedPlan });
     await announceChange(q, { customerId: customer.id });
   }
   return customer;

@@ -137,7 +137,7 @@ export function skipWait(q: Queries, { job }: LockedJob, now: number): void {
 /** Gives a failed job one more attempt, free of charge but within its quotas, whose limits the caller looks up. */
 export function revive(q: Queries, locked: LockedJob, quotas: Demand["quotas"], now: number): Shortfall | null {
   const { customer, operation, job } = locked;
-  const demand = { price: 0, prepaid: false, quotas };
+  const demand = { price: 0, quotas };
   const shortfall = findShortfall(customer, demand, now);
   if (shortfall) return shortfall;
   q.operations.update(operation, reserve(q, customer, demand, now));

@@ -1,9 +1,9 @@
 import { operationBegunBy, operationSummary } from "../../../db/queries/idempotency-keys.ts";
+import { ledgerOfOperation } from "../../../db/queries/ledger.ts";
 import {
   customerNames,
   entriesOfRequests,
   jobSummary,
-  ledgerOfOperation,
   requestById,
   unloggedCalls,
 } from "../../../db/queries/requests.ts";

@@ -1,8 +1,10 @@
 import { operationByOnce, storedRequest } from "../../../db/queries/operations.ts";
 import type { Queries } from "../../../db/session.ts";
+import type { Terms } from "../../../db/tables/customers.ts";
 import type { Customer, Job, Operation } from "../../../db/tables/index.ts";
 import type { StoredRequest } from "../../../db/tables/operations.ts";
 import type { EndState } from "../../../db/vocabulary.ts";
+import { catchUp } from "../billing/catch-up.ts";
 import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/reservations.ts";
 import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
 import { keyVerdict, onceVerdict, type Verdict } from "./states.ts";
@@ -10,6 +12,7 @@ import { age, type StoredAnswer } from "./transitions.ts";
 
 export interface ClaimArgs extends Demand {
   customerId: string;
+  terms: Terms;
   api: string;
   route: string;
   requestId: string;
@@ -67,6 +70,7 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   const byOnce = underOnce ? onceVerdict(underOnce, fingerprint) : "new";
   if (underOnce && byOnce !== "new" && byOnce !== "rerun") return answerFrom(q, underOnce, byOnce);
 
+  if (args.price > 0) catchUp(q, customer, now, args.terms);
   const shortfall = findShortfall(customer, args, now);
   if (shortfall) return { kind: "refused", ...shortfall };
   if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
@@ -113,7 +117,7 @@ async function answerFrom(q: Queries, operation: Operation, verdict: KeyRefusal 
 }
 
 function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
-  const { reserved, reservedQuotas } = reserve(q, customer, args, args.now);
+  const { reserved, reservedQuotas, reservedCredit } = reserve(q, customer, args, args.now);
   const expiresAt = args.now + args.ttlMs;
   const operation = {
     id: args.newOperationId,
@@ -132,6 +136,7 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     leaseUntil: args.now + args.leaseMs,
     reserved,
     reservedQuotas,
+    reservedCredit,
     requestId: args.requestId,
     firstRequestId: args.requestId,
     jobId: null,

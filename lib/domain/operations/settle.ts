@@ -1,7 +1,8 @@
 import { operationByOnce } from "../../../db/queries/operations.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { RequestRow } from "../../../db/tables/index.ts";
-import { refund, type Stamp } from "../billing/ledger.ts";
+import { refundInFull } from "../billing/charges.ts";
+import type { Stamp } from "../billing/ledger.ts";
 import { changeActiveQuota, quotasUsed } from "../billing/quotas.ts";
 import { cancel, lockJob } from "../jobs/lifecycle.ts";
 import { commitRecords } from "../records/commit.ts";
@@ -76,7 +77,7 @@ export async function abandon(q: Queries, args: AbandonArgs): Promise<void> {
     const job = args.scope ? undefined : await lockJob(q, { ...args, jobId });
     if (job?.job.status === "queued") await cancel(q, job, args.now);
   } else if (state === "completed") {
-    if (!args.scope) await refund(q, id, "The caller was sent an error, because the store was failing", args);
+    if (!args.scope) await refundInFull(q, id, "The caller was sent an error, because the store was failing", args.now);
   } else {
     // Also if its lease has lapsed meanwhile: only this node knows that nothing is uncertain.
     end(q, locked, { state: attempts > 1 ? "retryable" : "released", uncertain: attempts > 1, answer: null }, args.now);

@@ -1,8 +1,10 @@
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Operation } from "../../../db/tables/index.ts";
 import type { StoredHeaders } from "../../../db/tables/operations.ts";
+import { catchUp } from "../billing/catch-up.ts";
 import type { Stamp } from "../billing/ledger.ts";
 import { release } from "../billing/reservations.ts";
+import { findWarnings, standingOf, warn } from "../billing/warnings.ts";
 import { chargeFor, type Used } from "../pricing/charge.ts";
 import { commitRecords, type StagedRecords } from "../records/commit.ts";
 import type { Ending } from "./endings.ts";
@@ -52,7 +54,13 @@ export async function lockIfCurrent(q: Queries, lease: Lease): Promise<Locked | 
 export async function succeed(q: Queries, locked: Locked, effects: Effects, stamp: Stamp): Promise<number | null> {
   const { customer, operation } = locked;
   if (effects.records && !(await commitRecords(q, customer.id, effects.records))) return null;
-  return chargeFor(q, customer, operation, effects, stamp);
+  const { reserved, reservedQuotas } = operation;
+  if (reserved) catchUp(q, customer, stamp.now);
+  const before = reserved || reservedQuotas ? standingOf(customer) : null;
+  const charged = chargeFor(q, customer, operation, effects, stamp);
+  const warnings = before && findWarnings(before, customer, reservedQuotas, stamp.now);
+  if (warnings?.length) await warn(q, customer, warnings, operation.id, stamp.now);
+  return charged;
 }
 
 export interface StoredEnding extends Ending {

@@ -7,11 +7,10 @@ export { countDeliveries, deliveryInFull, listDeliveries } from "../../../db/que
 export { countJobs, listJobs } from "../../../db/queries/job-lists.ts";
 export { listLedger } from "../../../db/queries/ledger.ts";
 export { firstSteps } from "../../../db/queries/overview.ts";
-export { totalsOfApi } from "../../../db/queries/statements.ts";
 export { listUsers } from "../../../db/queries/users.ts";
 export { countAttention } from "../attention/reports.ts";
 export { checkBooks } from "../billing/check.ts";
-export { listStatements } from "../billing/statements.ts";
+export { listStatements, sumStatements } from "../billing/statements.ts";
 export { jobInFull } from "../jobs/reports.ts";
 export { previewLimit } from "../log/preview.ts";
 export { summariseTraffic } from "../log/traffic.ts";

@@ -1,7 +1,8 @@
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Operation } from "../../../db/tables/index.ts";
 import type { QuotaChange } from "../../../db/tables/operations.ts";
-import { charge, type Stamp } from "../billing/ledger.ts";
+import { charge } from "../billing/charges.ts";
+import type { Stamp } from "../billing/ledger.ts";
 import { changeActiveQuota, quotasUsed } from "../billing/quotas.ts";
 import { release } from "../billing/reservations.ts";
 
@@ -16,8 +17,8 @@ export function chargeFor(q: Queries, customer: Customer, operation: Operation, 
   const price = operation.reserved ?? 0;
   const amount = Math.min(used.charge ?? price, price);
   const quotas = quotasUsed(operation.reservedQuotas ?? [], used.quotas);
-  release(q, customer, operation, stamp.now);
-  if (price > 0) charge(q, customer, operation, amount, stamp);
+  if (price > 0) charge(q, customer, operation, amount, stamp.now);
+  else release(q, customer, operation, stamp.now);
   for (const change of quotas) changeActiveQuota(q, customer, change, stamp.now);
   return amount;
 }

@@ -6,7 +6,6 @@ import type { Caller } from "../customers/caller.ts";
 /** What a call must reserve before it runs. It calls the route's own functions, and throws if one gives nonsense. */
 export const quote = (route: Route, ctx: Context, caller: Caller): Demand => ({
   price: wholeAmount(valueFor(route.price ?? 0, ctx), "price"),
-  prepaid: caller.prepaid,
   quotas: route.quota ? quotaDemand(valueFor(route.quota, ctx), caller) : [],
 });
 

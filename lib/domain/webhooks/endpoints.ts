@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 import type { Endpoint } from "../../../db/tables/index.ts";
-import { WEBHOOK_EVENTS } from "../../../db/vocabulary.ts";
+import { JOB_EVENTS, WEBHOOK_EVENTS } from "../../../db/vocabulary.ts";
 import type { Config } from "../../base/config/resolve.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
@@ -19,9 +19,10 @@ export const endpointInput = z.strictObject({
     .describe("Where events are posted. Its address must be public."),
   events: z
     .array(event)
-    .min(1, "Name at least one event, or leave this out for all")
+    .min(1, "Name at least one event, or leave this out for those of jobs")
     .max(20)
-    .default([...WEBHOOK_EVENTS]),
+    .default([...JOB_EVENTS])
+    .describe("By default those of jobs."),
 });
 
 export const endpointSchema = z.object({

@@ -1,22 +1,38 @@
 import { endpointsOfCustomer } from "../../../db/queries/webhooks.ts";
 import type { Queries } from "../../../db/session.ts";
+import type { Customer } from "../../../db/tables/index.ts";
 import type { WebhookEvent } from "../../../db/vocabulary.ts";
 import { derivedId } from "../../base/util/ids.ts";
 import { iso } from "../../base/util/time.ts";
 import { jobJson } from "../jobs/document.ts";
 import type { LockedJob } from "../jobs/lifecycle.ts";
 
-/** Queues the news of a job's ending for each endpoint that wants it, in the transaction that ends the job. */
-export async function announce(q: Queries, { customer, operation, job }: LockedJob, type: WebhookEvent, now: number) {
+interface NewEvent {
+  type: WebhookEvent;
+  /** Tells it from every other event of the same moment. */
+  seed: string;
+  jobId?: string;
+  /** Its `data` as JSON, which is made only if some endpoint wants it. */
+  json(): string;
+}
+
+/** Queues the news of a job's ending, in the transaction that ends the job. */
+export function announce(q: Queries, { customer, operation, job }: LockedJob, type: WebhookEvent, now: number) {
+  // A failed job that is retried ends again, under another fence.
+  const seed = `${job.id} ${operation.fence}`;
+  return publish(q, customer, { type, seed, jobId: job.id, json: () => jobJson(job, now) }, now);
+}
+
+/** Queues an event for each of a customer's endpoints that names it. It commits with the command. */
+export async function publish(q: Queries, customer: Customer, { type, seed, jobId = "", json }: NewEvent, now: number) {
   // The count is on a row that is at hand, which spares most jobs a query that would break up their batch.
   if (customer.webhookEndpoints === 0) return;
   const all = await endpointsOfCustomer(q, customer.id);
   const endpoints = all.filter(({ events, disabledAt }) => disabledAt === null && events.includes(type));
   if (endpoints.length === 0) return;
 
-  // A failed job that is retried ends again, under another fence.
-  const eventId = derivedId("evt", now, `${job.id} ${operation.fence}`);
-  const body = `{"type":"${type}","timestamp":"${iso(now)}","data":${jobJson(job, now)}}`;
+  const eventId = derivedId("evt", now, seed);
+  const body = `{"type":"${type}","timestamp":"${iso(now)}","data":${json()}}`;
   const bytes = Buffer.byteLength(body);
   q.webhookEvents.insert({ id: eventId, body });
   for (const endpoint of endpoints) {
@@ -24,8 +40,8 @@ export async function announce(q: Queries, { customer, operation, job }: LockedJ
       id: derivedId("dlv", now, `${eventId} ${endpoint.id}`),
       eventId,
       type,
-      jobId: job.id,
-      api: job.api,
+      jobId,
+      api: customer.api,
       customerId: customer.id,
       endpointId: endpoint.id,
       url: endpoint.url,

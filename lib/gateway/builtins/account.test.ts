@@ -16,7 +16,9 @@ describe.each(DATABASES)("the account builtin on %s", (database) => {
     await call("POST /v1/seats");
 
     const { json, headers } = await call("GET /v1/account");
-    expect(json).toMatchObject((await gate.ops(`GET /customers/${id}`)).json);
+    const { metadata: _, ...shared } = (await gate.ops(`GET /customers/${id}`)).json;
+    expect(json).toMatchObject(shared);
+    expect(json).not.toHaveProperty("metadata");
     expect(json).toMatchObject({
       plan: "free",
       balance: 8,

@@ -10,12 +10,12 @@ import { RequestContext } from "../run/context.ts";
 
 const poolSchema = customerSchema.shape.pools.valueType.extend({ remaining: z.int(), reset_at: z.iso.datetime() });
 
-const accountSchema = customerSchema.extend({
+const accountSchema = customerSchema.omit({ metadata: true }).extend({
   pools: z.record(z.string(), poolSchema),
   burst: z.int().nullable().describe("The most calls per second in the `standard` pool."),
 });
 
-/** The `account` builtin: the customer as operators see it, and what is left of its pools. */
+/** The `account` builtin: the customer as operators see it, less their `metadata`, and what is left of its pools. */
 export function accountRoutes(node: NodeParts, api: Api, path: string): Record<string, RouteOptions> {
   const { store, counters, directory, clock } = node;
   return {
@@ -34,7 +34,7 @@ export function accountRoutes(node: NodeParts, api: Api, path: string): Record<s
           const left = { remaining: remaining(usage), reset_at: iso(usage.resetAt) };
           pools[pool] = { limit, burst, window_seconds: windowMs / SECOND, ...left };
         }
-        const document = customerDocument(customer, [api], await directory.planEdits(), now);
+        const { metadata: _, ...document } = customerDocument(customer, [api], await directory.planEdits(), now);
         return { body: { ...document, pools, burst: pools.standard?.burst ?? null } };
       },
     },

@@ -24,7 +24,7 @@ export const MAX_KEPT_REQUEST_BYTES = 64 * KIB;
 export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   const { call, route, input, ctx, keyed } = work;
   const { contract } = call.api;
-  const { price, prepaid, quotas } = quote(route, ctx, caller);
+  const { price, quotas } = quote(route, ctx, caller);
   call.price = price;
   if (!keyed && price === 0 && quotas.length === 0 && !route.job) return null;
 
@@ -41,7 +41,7 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
     onceHash: route.once ? onceHash(call, route, caller, onceValue(route.once(ctx))) : null,
     fingerprint: fingerprint(comparable(call, route, input)),
     price,
-    prepaid,
+    terms: caller.terms,
     quotas,
     leaseMs: contract.ms.lease,
     ttlMs: route.job ? contract.ms.jobTtl : contract.ms.ttl,

@@ -9,15 +9,12 @@ import { validateInput } from "../admit/input.ts";
 import type { ApiRequest } from "../call.ts";
 import type { CallWork } from "../work.ts";
 import { comparable, MAX_KEPT_REQUEST_BYTES } from "./args.ts";
+import { creditProblem } from "./credit.ts";
 
 /** The error for a claim that was refused. */
 export async function refusalOf(work: CallWork, refusal: Refusal): Promise<Problem> {
   const { call } = work;
-  if (refusal.reason === "insufficient_credits") {
-    const { price, available } = refusal;
-    const message = `This call costs ${price}, and the account has ${Math.max(0, available)} available. Nothing ran.`;
-    return new Problem(refusal.reason, message, { detail: { price, available } });
-  }
+  if ("price" in refusal) return creditProblem(refusal, call.api.unit);
   if (refusal.reason === "quota_exceeded") {
     const { name, limit, active, reserved, requested } = refusal;
     const pending = reserved > 0 ? `, ${reserved} more pending` : "";

@@ -8,6 +8,21 @@ import { findApi, findCustomer } from "../find.ts";
 import { invalid } from "../input.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 
+const MAX_METADATA_BYTES = 4096;
+
+const details = {
+  external_id: z.union([text, z.int().transform(String)], "Expected text of 1 to 255 characters").nullish(),
+  email: text.regex(z.regexes.unicodeEmail, "Expected an email address").nullish(),
+  metadata: z
+    .record(z.string(), z.json(), "Expected an object")
+    .refine(
+      (value) => Buffer.byteLength(JSON.stringify(value)) <= MAX_METADATA_BYTES,
+      `Must be at most ${MAX_METADATA_BYTES} bytes as JSON`,
+    )
+    .nullish()
+    .describe("Any JSON object, for your own use. A change replaces all of it."),
+};
+
 export const customerCalls = [
   defineCall("POST /customers", {
     role: "operator",
@@ -18,13 +33,13 @@ export const customerCalls = [
       api: text.optional().describe("Required if there are several."),
       name: text,
       plan: text.optional().describe("By default the API's first."),
-      external_id: z.union([text, z.int().transform(String)], "Expected text of 1 to 255 characters").nullish(),
+      ...details,
     }),
     output: customerSchema,
-    handler({ runtime, input: { name, plan, ...input }, now, commit }) {
+    handler({ runtime, input: { name, plan, email, metadata, ...input }, now, commit }) {
       const api = findApi(runtime, input.api);
       if (plan && !Object.hasOwn(api.plans, plan)) throw invalid("plan", noSuch("plan", plan, api.plans));
-      const customer = newCustomer(api, { name, plan, externalId: input.external_id }, now);
+      const customer = newCustomer(api, { name, plan, email, metadata, externalId: input.external_id }, now);
       return commit("createCustomer", { customer, apis: plansOf([api]) });
     },
   }),
@@ -38,7 +53,7 @@ export const customerCalls = [
       external_id: text,
       disabled: flag,
       trial: flag,
-      q: text.describe("An ID, or part of a name or of an external ID."),
+      q: text.describe("An ID, or part of a name, an email address or an external ID."),
     }),
     output: pageOf(customerSchema),
     async handler(context) {
@@ -65,17 +80,24 @@ export const customerCalls = [
 
   defineCall("PATCH /customers/:id", {
     role: "operator",
-    summary: "Change a customer's name, plan, standing or own limits",
+    summary: "Change a customer's details, plan, standing or own limits",
     action: "customer.update",
     input: z
       .strictObject({
         name: text,
         plan: text,
+        ...details,
         disabled: z.boolean(),
+        spend_limit: amount.nullable().describe("For each UTC month. Null goes back to the plan's."),
         pools: z.record(z.string(), poolOverride.nullable()).describe("Null goes back to the plan's limit."),
         quotas: z
-          .record(z.string(), z.strictObject({ limit: amount.nullable(), active: amount }).partial().nullable())
-          .describe("A null `limit` goes back to the plan's. `active` corrects the count."),
+          .record(
+            z.string(),
+            z.strictObject({ limit: amount.nullable(), active: amount, peak: amount }).partial().nullable(),
+          )
+          .describe(
+            "A null `limit` goes back to the plan's. `active` corrects the count, and `peak` this month's peak.",
+          ),
       })
       .partial(),
     output: customerSchema,

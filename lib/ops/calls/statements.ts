@@ -20,7 +20,13 @@ const sums = {
   refunded: z.int().describe("Refunds count in the month in which they are made."),
 };
 const routeSchema = z.object({ route: z.string(), ...sums });
-const totalsSchema = z.object({ api: z.string(), month: z.string(), ...sums, routes: z.array(routeSchema) });
+const totalsSchema = z.object({
+  api: z.string(),
+  month: z.string(),
+  ...sums,
+  amount_due: z.int().describe("What to invoice: the part of the month's charges that no credit paid."),
+  routes: z.array(routeSchema),
+});
 
 const statementSchema = totalsSchema.extend({
   customer_id: z.string(),
@@ -50,12 +56,14 @@ export const statementCalls = [
       columns: ({ runtime, input }) => [
         ...["customer_id", "external_id", "name", "plan", "month", "route", "calls", "charged", "refunded"],
         ...quotasOf(findApi(runtime, input.api)).map((quota) => `peak_${quota}`),
+        "amount_due",
       ],
-      // A row for each route. The peaks are on a customer's first row alone, so that every column can be summed.
-      rows({ routes, peaks, ...statement }) {
+      // A row for each route. The peaks and the amount due are on a customer's first row alone, so that every column
+      // can be summed.
+      rows({ routes, peaks, amount_due, ...statement }) {
         const [first, ...rest] = routes.map((route) => ({ ...statement, ...route }));
         const peakCells = Object.entries(peaks).map(([quota, peak]) => [`peak_${quota}`, peak]);
-        return [{ ...statement, ...first, ...Object.fromEntries(peakCells) }, ...rest];
+        return [{ ...statement, ...first, amount_due, ...Object.fromEntries(peakCells) }, ...rest];
       },
     },
     handler(context) {
@@ -66,13 +74,14 @@ export const statementCalls = [
       return paginate(
         context,
         (page) => runtime.store.report.listStatements({ ...when, id: input.customer, text: input.q, ...page }),
-        ({ id, externalId, name, plan, routes, peaks }) => ({
+        ({ id, externalId, name, plan, routes, peaks, amountDue }) => ({
           customer_id: id,
           external_id: externalId,
           name,
           plan,
           ...when,
           ...withSums(routes),
+          amount_due: amountDue,
           peaks: { ...Object.fromEntries(unused(plan)), ...peaks },
         }),
       );
@@ -86,8 +95,8 @@ export const statementCalls = [
     output: totalsSchema.extend({ customers: z.int().describe("Those with a priced call or a refund.") }),
     async handler({ runtime, input, now }) {
       const when = { api: findApi(runtime, input.api).name, month: input.month ?? monthOf(now) };
-      const { customers, routes } = await runtime.store.report.totalsOfApi(when);
-      return { ...when, customers, ...withSums(routes) };
+      const { customers, routes, amountDue } = await runtime.store.report.sumStatements(when);
+      return { ...when, customers, ...withSums(routes), amount_due: amountDue };
     },
   }),
 ];

@@ -1,7 +1,7 @@
 import { deleteExpiredOperations, lapsedOperations } from "../../../../db/queries/operations.ts";
 import { standard } from "../../../base/contracts/standard.ts";
 import { newId } from "../../../base/util/ids.ts";
-import { refund } from "../../billing/ledger.ts";
+import { lockCharge, refund } from "../../billing/charges.ts";
 import { createCustomer } from "../../customers/customers.ts";
 import { cancelUnstartedJob, settleJob, startJob } from "../../jobs/commands.ts";
 import { lockJob, revive } from "../../jobs/lifecycle.ts";
@@ -18,6 +18,10 @@ export const CUSTOMERS = PREPAID.map((_, customer) => `cus_${customer}`);
 
 const answerOf = (status, text) => ({ status, headers: {}, body: Buffer.from(text) });
 const seatsOf = (amount) => (amount > 0 ? [{ name: "seat", amount, monthly: false, limit: SEATS }] : []);
+const termsOf = (customer) => ({
+  ...{ plan: "", unit: "credits", prepaid: PREPAID[customer] },
+  ...{ allowance: 0, spendLimit: null, lowBalance: null },
+});
 const scopeOf = ({ customer, key }) => (key === null ? null : { key, hash: `${key}:${customer}` });
 const onceHashOf = (call) => onceOf(call) && `${onceOf(call)}:${call.customer}`;
 const idsOf = ({ op, call }) => ({ customerId: CUSTOMERS[call.customer], operationId: op, jobId: `job_${op}` });
@@ -65,7 +69,7 @@ export function subject(q, now) {
       const result = await claim(q, {
         ...{ customerId, api: "shop", route: call.route, requestId: call.name, newOperationId: `op_${call.name}` },
         ...{ scope: scopeOf(call), onceHash: onceHashOf(call), fingerprint: requestOf(call) },
-        ...{ price, prepaid: PREPAID[call.customer], quotas: seatsOf(seats), now, leaseMs: LEASE, ttlMs: TTL },
+        ...{ price, terms: termsOf(call.customer), quotas: seatsOf(seats), now, leaseMs: LEASE, ttlMs: TTL },
         ...{ request: null, requestBody: null, dryRun: false },
         onLapse: classify(standard, "uncertain", circumstances(call)).state,
         job: job ? { row: jobRow(call, customerId, now), answer: answerOf(202, call.name) } : null,
@@ -115,8 +119,9 @@ export function subject(q, now) {
     },
 
     async refund({ op }) {
-      const result = await refund(q, op, null, stamp());
-      return result.amount ?? result;
+      const charged = await lockCharge(q, op);
+      if (!charged?.left) return charged ? "already_refunded" : "not_charged";
+      return refund(q, charged, charged.left, {}, now).amount;
     },
 
     startJob: (attempt) => startJob(q, { ...idsOf(attempt), node: "node", leaseMsByApi: { shop: LEASE }, now }),

@@ -27,6 +27,8 @@ export interface Changed<Result> {
   /** JSON, since it is stored for a replay. */
   result: Result;
   effect: Effect | null;
+  /** The change was made by an earlier call, whose result this is. */
+  repeated?: true;
 }
 
 export interface Refused {
@@ -42,6 +44,8 @@ export const changed = <Result>(result: Result, effect: Effect | null): Changed<
   result,
   effect,
 });
+
+export const repeated = <Result>(result: Result): Changed<Result> => ({ ...changed(result, null), repeated: true });
 
 /** A refusal rolls nothing back, so a change returns it before it writes. */
 export const refused = (code: ErrorCode, message: string): Refused => ({ kind: "refused", code, message });

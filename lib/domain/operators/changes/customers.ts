@@ -1,18 +1,24 @@
-import { planEdits } from "../../../../db/queries/customers.ts";
+import { customerByExternalId, planEdits } from "../../../../db/queries/customers.ts";
 import { deletePortalSessionsOf } from "../../../../db/queries/portal-sessions.ts";
 import type { Queries } from "../../../../db/session.ts";
 import type { Overrides } from "../../../../db/tables/customers.ts";
-import { changeActiveQuota, quotaUsage } from "../../billing/quotas.ts";
+import { catchUp, changePlan } from "../../billing/catch-up.ts";
+import { correctQuota, quotaUsage } from "../../billing/quotas.ts";
+import { termsFor } from "../../billing/terms.ts";
 import * as customers from "../../customers/customers.ts";
-import { type ApiPlans, customerDocument } from "../../customers/document.ts";
+import { type ApiTerms, customerDocument } from "../../customers/document.ts";
+import { retireExternalId } from "../../customers/retired.ts";
 import { followCustomer } from "../../jobs/waiting.ts";
 import { changed, missing, refused, refusedField } from "./change.ts";
 import { noSuch, ownMember } from "./names.ts";
 
-export async function createCustomer(q: Queries, args: { customer: customers.NewCustomer; apis: ApiPlans[] }) {
+const externalIdTaken = (api: string, externalId: string | null) =>
+  refused("invalid_state", `${api} has a customer with the external_id ${externalId} already.`);
+
+export async function createCustomer(q: Queries, args: { customer: customers.NewCustomer; apis: ApiTerms[] }) {
   const { api, externalId, now } = args.customer;
   const customer = await customers.createCustomer(q, args.customer);
-  if (!customer) return refused("invalid_state", `${api} has a customer with the external_id ${externalId} already.`);
+  if (!customer) return externalIdTaken(api, externalId);
   const { name, plan, balance } = customer;
   const after = { api, name, external_id: externalId, plan, balance };
   return changed(customerDocument(customer, args.apis, await planEdits(q), now), { target: customer.id, after });
@@ -20,15 +26,19 @@ export async function createCustomer(q: Queries, args: { customer: customers.New
 
 export interface CustomerPatch {
   name?: string;
+  external_id?: string | null;
+  email?: string | null;
+  metadata?: Record<string, unknown> | null;
   plan?: string;
+  spend_limit?: number | null;
   disabled?: boolean;
   pools?: Record<string, Overrides["pools"][string] | null>;
-  quotas?: Record<string, { limit?: number | null; active?: number } | null>;
+  quotas?: Record<string, { limit?: number | null; active?: number; peak?: number } | null>;
 }
 
 export async function updateCustomer(
   q: Queries,
-  { id, patch, apis, now }: { id: string; patch: CustomerPatch; apis: ApiPlans[]; now: number },
+  { id, patch, apis, now }: { id: string; patch: CustomerPatch; apis: ApiTerms[]; now: number },
 ) {
   const customer = await q.customers.get(id);
   if (!customer) return missing("customer", id);
@@ -42,16 +52,27 @@ export async function updateCustomer(
     const [stray] = Object.entries(patch[kind] ?? {}).find(([name, to]) => to && !Object.hasOwn(known, name)) ?? [];
     if (stray !== undefined) return refusedField(`${kind}.${stray}`, noSuch(kind.slice(0, -1), stray, known));
   }
+  const { external_id: externalId = customer.externalId, email = customer.email, metadata = customer.metadata } = patch;
+  const holder = patch.external_id && (await customerByExternalId(q, customer.api, patch.external_id));
+  if (holder && holder.id !== id) return externalIdTaken(customer.api, externalId);
+  const corrections = Object.entries(plan?.quotas ?? {}).flatMap(([name, { monthly }]) => {
+    const { active, peak } = ownMember(patch.quotas ?? {}, name) ?? {};
+    if (active === undefined && peak === undefined) return [];
+    return { name, monthly, peak, active: active ?? quotaUsage(customer, { name, monthly }, now).active };
+  });
+  const tooLow = corrections.find(({ active, peak = active }) => peak < active);
+  if (tooLow) return refusedField(`quotas.${tooLow.name}.peak`, `Must be at least the ${tooLow.active} in use`);
 
+  catchUp(q, customer, now, termsFor(customer, apis));
   const edits = await planEdits(q);
   const before = customerDocument(customer, apis, edits, now);
-  q.customers.update(customer, { name, plan: planName, disabled, overrides: overridden(customer.overrides, patch) });
-  for (const [name, { monthly }] of Object.entries(plan?.quotas ?? {})) {
-    const active = ownMember(patch.quotas ?? {}, name)?.active;
-    if (active === undefined) continue;
-    const amount = active - quotaUsage(customer, { name, monthly }, now).active;
-    changeActiveQuota(q, customer, { name, monthly, amount }, now);
+  if (customer.externalId !== null && customer.externalId !== externalId) {
+    await retireExternalId(q, customer.api, customer.externalId);
   }
+  const overrides = overridden(customer.overrides, patch);
+  q.customers.update(customer, { name, externalId, email, metadata, disabled, overrides });
+  changePlan(q, customer, planName, now, termsFor({ api: customer.api, plan: planName }, apis));
+  for (const correction of corrections) correctQuota(q, customer, correction, now);
   if (disabled !== before.disabled) await followCustomer(q, id, disabled, now);
   // Deleted, so that enabling the customer again does not bring them back.
   if (patch.disabled) await deletePortalSessionsOf(q, id);
@@ -77,5 +98,6 @@ function overridden(current: Overrides, patch: CustomerPatch): Overrides {
     if (quota === null || quota.limit === null) delete quotas[name];
     else if (quota.limit !== undefined) quotas[name] = { limit: quota.limit };
   }
-  return { pools, quotas };
+  const { spend_limit = current.spend_limit } = patch;
+  return typeof spend_limit === "number" ? { pools, quotas, spend_limit } : { pools, quotas };
 }
