@@ -1,6 +1,7 @@
-import { and, eq, gte, lt, type SQL, sql, sum } from "drizzle-orm";
+import { and, eq, gte, lt, type SQL, sum } from "drizzle-orm";
 import type { PgTable } from "drizzle-orm/pg-core";
 import type { Queries } from "../session.ts";
+import { startOfStep } from "./activity.ts";
 import { countUpTo } from "./counts.ts";
 import { equalIfGiven } from "./paging.ts";
 
@@ -18,14 +19,13 @@ export const oldestMinute = async ({ db, tables: { traffic } }: Queries) =>
   (await db.select({ minute: traffic.minute }).from(traffic).orderBy(traffic.minute).limit(1))[0]?.minute;
 
 export function trafficOverTime(q: Queries, span: TrafficSpan) {
-  const { minute, outcome, latencyBoundMs, calls } = q.tables.traffic;
-  // A literal, because PostgreSQL would not see that two placeholders make the same expression.
-  const at = sql`${minute} - ${minute} % ${sql.raw(span.stepMs.toFixed())}`.mapWith(Number);
+  const { minute, outcome, status, latencyBoundMs, calls } = q.tables.traffic;
+  const at = startOfStep(minute, span.stepMs);
   return q.db
-    .select({ at, outcome, latencyBoundMs, calls: sum(calls).mapWith(Number) })
+    .select({ at, outcome, status, latencyBoundMs, calls: sum(calls).mapWith(Number) })
     .from(q.tables.traffic)
     .where(within(q, span))
-    .groupBy(at, outcome, latencyBoundMs);
+    .groupBy(at, outcome, status, latencyBoundMs);
 }
 
 export function trafficByRoute(q: Queries, span: TrafficSpan) {

@@ -8,7 +8,7 @@ import { stepsOf } from "./steps.ts";
 
 const BUSIEST_ROUTES = 10;
 
-type Counted = { outcome: Outcome; calls: number };
+type Counted = { outcome: Outcome; status: number; calls: number };
 type Timed = Counted & { latencyBoundMs: number };
 
 const withOutcome = <Row extends Counted>(rows: Row[], outcome: Outcome) =>
@@ -19,6 +19,12 @@ const byOutcome = (rows: Counted[]) =>
     Outcome,
     number
   >;
+
+const countsOf = (rows: Counted[]) => ({
+  calls: callsIn(rows),
+  outcomes: byOutcome(rows),
+  failed: byOutcome(rows.filter(({ status }) => status >= 500)),
+});
 
 /** Estimated from the histogram, as if each bucket's calls were spread evenly over it. */
 function percentile(rows: Timed[], share: number): number | null {
@@ -37,7 +43,7 @@ function figuresOf(rows: Timed[]) {
   // Replays and refusals are quick, and would flatter the API.
   const ran = withOutcome(rows, "executed");
   const latency = { p50: percentile(ran, 0.5), p95: percentile(ran, 0.95), p99: percentile(ran, 0.99) };
-  return { calls: callsIn(rows), outcomes: byOutcome(rows), latency_ms: latency };
+  return { ...countsOf(rows), latency_ms: latency };
 }
 
 /** Traffic in a span of time, from the rollups. */
@@ -52,8 +58,7 @@ export async function summariseTraffic(q: Queries, args: Omit<TrafficSpan, "step
     return {
       api: rows[0]?.api || null,
       route: rows[0]?.route || null,
-      calls: callsIn(rows),
-      outcomes: byOutcome(rows),
+      ...countsOf(rows),
       mean_ms: ran.length > 0 ? sumOf(ran, ({ durationMs }) => durationMs) / callsIn(ran) : null,
     };
   });

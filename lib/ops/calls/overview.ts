@@ -6,7 +6,12 @@ import { timeRange } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
 import { minutesOf } from "../span.ts";
 
-const counts = { calls: z.int(), outcomes: z.record(z.enum(OUTCOMES), z.int()) };
+const byOutcome = z.record(z.enum(OUTCOMES), z.int());
+const counts = {
+  calls: z.int(),
+  outcomes: byOutcome,
+  failed: byOutcome.describe("Those that were answered with a 5xx."),
+};
 const figures = {
   ...counts,
   latency_ms: z
