@@ -6,6 +6,7 @@ export type EndState = Exclude<OperationState, "running">;
 
 export const OUTCOMES = [
   "executed",
+  "cut",
   "replayed",
   "conflict",
   "in_progress",

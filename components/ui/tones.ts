@@ -15,6 +15,7 @@ export type Tone = keyof typeof TONES;
 
 export const OUTCOME_TONES: Record<Outcome, Tone> = {
   executed: "good",
+  cut: "neutral",
   replayed: "info",
   conflict: "clash",
   in_progress: "busy",

@@ -18,7 +18,7 @@ export interface RequestFilter {
 }
 
 /** All customers together have fewer of these than a busy one has calls. */
-const SELDOM: Outcome[] = ["conflict", "in_progress", "outcome_unknown", "error"];
+const SELDOM: Outcome[] = ["cut", "conflict", "in_progress", "outcome_unknown", "error"];
 
 /** The narrowest index that the filter can use. A partial index needs its own condition repeated, as a literal. */
 function indexedPart({ db, tables: { requests, apiKeys } }: Queries, filter: RequestFilter): SQL | undefined {

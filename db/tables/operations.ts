@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
-import type { EndState, JobStatus, OperationState } from "../vocabulary.ts";
+import type { Cutter, EndState, JobStatus, OperationState } from "../vocabulary.ts";
 
 export type StoredHeaders = Record<string, string | string[]>;
 
@@ -85,6 +85,16 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         expiresAt: integer().notNull(),
         /** When the row may go. Null while a job is unfinished, and for a `once` that is kept. */
         keepUntil: integer(),
+        /** Who cut the latest attempt's answer short. */
+        cutBy: text<Cutter>(),
+        /** For a call with a retry count in place of a key: what a retry finds it by, until its answer has begun. */
+        retryHash: text(),
+        /** The count that it was last tried with. */
+        retryCount: integer(),
+        /** The request that is owed the answer. Null while it is unclaimed. */
+        waiter: text(),
+        /** When its last waiter left, or must have asked again. Null while the waiter holds the lease. */
+        waitsUntil: integer(),
         status: integer(),
         // Large values come last: SQLite reads a row from the left.
         answerHeaders: json<StoredHeaders>(),
@@ -97,6 +107,7 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         // The idempotency key leads, so that the same index serves a search for it.
         uniqueIndex("operations_by_scope").on(t.key, t.scopeHash),
         uniqueIndex("operations_by_once").on(t.onceHash).where(sql`once_hash is not null`),
+        index("operations_by_retry").on(t.retryHash).where(sql`retry_hash is not null`),
         index("operations_by_customer").on(t.customerId, t.id),
         index("operations_by_lease").on(t.leaseUntil).where(sql`lease_until is not null`),
         index("operations_by_expiry").on(t.keepUntil),

@@ -44,7 +44,14 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
   else if (api.backend && incoming.headers.origin) addCorsBesideBackend(call, answer);
 
   const row = call.logged ?? logRow(call, answer);
-  runtime.log.record(row, decision, call.logged !== null);
+  const { body } = answer;
+  if (body instanceof Uint8Array) runtime.log.record(row, decision, call.logged !== null);
+  else
+    void runtime.log.recordStream(
+      row,
+      decision,
+      Promise.resolve(call.aftermath).then(() => body.fault ?? row),
+    );
   if (runtime.logger.isLevelEnabled("debug")) {
     const { method, target, status, outcome, durationMs } = row;
     runtime.logger.debug({ request_id: call.id, status, outcome, duration_ms: durationMs }, `${method} ${target}`);

@@ -2,7 +2,7 @@ import type { Service } from "../base/loop.ts";
 import type { Lease } from "../domain/operations/transitions.ts";
 import type { Runtime } from "./runtime.ts";
 
-export type AbortReason = "timeout" | "superseded" | "stopping";
+export type AbortReason = "timeout" | "superseded" | "stopping" | "hung_up";
 
 /** One run of some work on this node. */
 export class Attempt {

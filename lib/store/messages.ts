@@ -52,18 +52,18 @@ export const claim = form<ClaimArgs>()(
   (a) => [
     a.customerId, a.api, a.route, a.requestId, a.newOperationId, a.now, a.onceHash, a.fingerprint,
     a.price, terms.flatten(a.terms), a.quotas,
-    a.leaseMs, a.ttlMs, a.onLapse, a.job, a.dryRun, a.spareLeases,
+    a.leaseMs, a.ttlMs, a.onLapse, a.job, a.dryRun, a.spareLeases, a.keyless,
     a.scope?.key ?? "", a.scope?.hash, a.request && request.flatten(a.request), a.requestBody && flattenBytes(a.requestBody),
   ],
   ([
     customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
     price, flatTerms, quotas,
-    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases,
+    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases, keyless,
     key, hash, flatRequest, body,
   ]) => ({
     customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
     price, terms: terms.restore(flatTerms), quotas,
-    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases,
+    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases, keyless,
     scope: hash ? { key, hash } : null, request: flatRequest && request.restore(flatRequest), requestBody: restoreBytes(body),
   }),
 );
@@ -96,14 +96,14 @@ const log = form<SettleLog>()(
 // biome-ignore format: as above.
 export const settle = form<SettleArgs>()(
   (a) => [
-    a.customerId, a.operationId, a.fence, a.state, a.uncertain, a.ledgerId, a.now,
+    a.customerId, a.operationId, a.fence, a.state, a.uncertain, a.ledgerId, a.now, a.cutBy, a.answered,
     a.answer && answer.flatten(a.answer), a.effects && effects.flatten(a.effects), a.log && log.flatten(a.log),
   ],
   ([
-    customerId, operationId, fence, state, uncertain, ledgerId, now,
+    customerId, operationId, fence, state, uncertain, ledgerId, now, cutBy, answered,
     flatAnswer, flatEffects, flatLog,
   ]) => ({
-    customerId, operationId, fence, state, uncertain, ledgerId, now,
+    customerId, operationId, fence, state, uncertain, ledgerId, now, cutBy, answered,
     answer: flatAnswer && answer.restore(flatAnswer),
     effects: flatEffects && effects.restore(flatEffects),
     log: flatLog && log.restore(flatLog),

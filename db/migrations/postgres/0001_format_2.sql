@@ -85,6 +85,11 @@ ALTER TABLE "api_keys" ADD COLUMN "scopes" text collate "C";--> statement-breakp
 ALTER TABLE "api_keys" ADD COLUMN "rolled_from" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_to" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "reserved_credit" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "cut_by" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "retry_hash" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "retry_count" bigint;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "waiter" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "waits_until" bigint;--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expiring" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
@@ -101,6 +106,7 @@ CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","a
 CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-breakpoint
 CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");--> statement-breakpoint
+CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "ledger_charges" ON "ledger" USING btree ("operation_id") WHERE kind = 'charge';--> statement-breakpoint
 CREATE INDEX "ledger_refunds" ON "ledger" USING btree ("operation_id") WHERE kind = 'refund';--> statement-breakpoint
 CREATE INDEX "ledger_besides_charges" ON "ledger" USING btree ("customer_id","id") WHERE kind <> 'charge';--> statement-breakpoint

@@ -102,6 +102,12 @@ ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_from` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_to` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `reserved_credit` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `cut_by` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `retry_hash` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `retry_count` integer;--> statement-breakpoint
+ALTER TABLE `operations` ADD `waiter` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `waits_until` integer;--> statement-breakpoint
+CREATE INDEX `operations_by_retry` ON `operations` (`retry_hash`) WHERE retry_hash is not null;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
 ALTER TABLE `monthly_totals` ADD `covered` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint

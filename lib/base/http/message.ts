@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { LoggedError } from "../../../db/vocabulary.ts";
+import type { LoggedError, Outcome } from "../../../db/vocabulary.ts";
 
 /** Names in lower case; values as Latin-1, a character to a byte, as Node gives and takes them. */
 export type HeaderMap = Record<string, string | string[]>;
@@ -27,6 +27,8 @@ export interface Incoming extends RequestHead {
 export interface Source {
   /** Called once. If `out` closes first, the caller has left. */
   writeTo(out: Writable): void;
+  /** For the request log, once it has ended otherwise than it began. */
+  fault?: { outcome: Outcome; error: LoggedError };
 }
 
 export interface Answer<Stream = Source> {

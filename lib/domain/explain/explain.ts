@@ -1,4 +1,5 @@
 import { executed, replayed } from "./answered.ts";
+import { cut } from "./cuts.ts";
 import type { Account, Explanation, RequestFacts } from "./facts.ts";
 import { followedBy, unanswered, unlogged } from "./failures.ts";
 import { firstUse } from "./key.ts";
@@ -19,6 +20,8 @@ function accountOf(facts: RequestFacts, story: Story): Account {
   switch (facts.request.outcome) {
     case "executed":
       return executed(facts, story);
+    case "cut":
+      return cut(facts, story);
     case "replayed":
       return replayed(facts, story);
     case "conflict":

@@ -1,5 +1,6 @@
 import { isBound, isUnfinished } from "../operations/states.ts";
 import { ADVICE } from "./advice.ts";
+import { cutInWords } from "./cuts.ts";
 import { chargeOf, type Explanation, type Facts, type Standing } from "./facts.ts";
 import { standingOfJob } from "./job.ts";
 import { keyEnding, keyEndingInWords } from "./key.ts";
@@ -13,7 +14,7 @@ export interface Story extends Explanation, Standing {
 }
 
 /** Each gives a sentence about the operation where it has something to say, whatever state that is in. */
-const REMARKS: ((facts: Facts) => string | false | null | undefined)[] = [keyEndingInWords];
+const REMARKS: ((facts: Facts) => string | false | null | undefined)[] = [cutInWords, keyEndingInWords];
 
 /**
  * What became of an operation, what it cost, and what that leaves its customer to do. A request, an idempotency key, a

@@ -8,7 +8,9 @@ import { catchUp } from "../billing/catch-up.ts";
 import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/reservations.ts";
 import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
 import { keyVerdict, onceVerdict, type Verdict } from "./states.ts";
+import { takeOver } from "./takeover.ts";
 import { age, type StoredAnswer } from "./transitions.ts";
+import { type Keyless, runFor } from "./unclaimed.ts";
 
 export interface ClaimArgs extends Demand {
   customerId: string;
@@ -20,6 +22,7 @@ export interface ClaimArgs extends Demand {
   now: number;
   scope: { key: string; hash: string } | null;
   onceHash: string | null;
+  keyless?: Keyless;
   fingerprint: string;
   leaseMs: number;
   ttlMs: number;
@@ -55,7 +58,7 @@ export type Claim = { kind: "granted"; operationId: string; fence: number; attem
  * comes first, so that a replay never fails for lack of credit.
  */
 export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
-  const { scope, onceHash, fingerprint, now } = args;
+  const { scope, onceHash, keyless, fingerprint, now } = args;
   const customer = await q.customers.get(args.customerId);
   if (!customer) throw new Error(`There is no customer ${args.customerId}`);
 
@@ -64,6 +67,9 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (underKey && !args.spareLeases) age(q, { customer, operation: underKey }, now);
   const byKey = underKey ? keyVerdict(underKey, fingerprint, now) : "new";
   if (underKey && byKey !== "new" && byKey !== "rerun") return answerFrom(q, underKey, byKey);
+
+  const taken = keyless?.count ? await takeOver(q, customer, keyless, args) : undefined;
+  if (taken && taken.verdict !== "rerun") return answerFrom(q, taken.operation, taken.verdict);
 
   const underOnce = onceHash ? await operationByOnce(q, onceHash) : undefined;
   if (underOnce && !args.spareLeases) age(q, { customer, operation: underOnce }, now);
@@ -75,13 +81,14 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (shortfall) return { kind: "refused", ...shortfall };
   if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
 
-  const earlier = byKey === "rerun" ? underKey : byOnce === "rerun" ? underOnce : undefined;
+  const earlier = byKey === "rerun" ? underKey : byOnce === "rerun" ? underOnce : taken?.operation;
   if (underKey && underKey !== earlier) q.operations.update(underKey, { scopeHash: null });
   if (underOnce && underOnce !== earlier) q.operations.update(underOnce, { onceHash: null });
   // Updates are written in no set order, and a rerun may take the key or the `once` value that was just freed.
-  if (earlier && underKey && underOnce && underKey !== underOnce) await q.flush();
+  if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();
   const operation = earlier ? rerun(q, customer, earlier, args) : create(q, customer, args);
   if (args.job) enqueue(q, operation, args.job);
+  if (keyless) runFor(q, operation, keyless, now);
   return granted(operation);
 }
 
@@ -147,6 +154,11 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     resolvedAt: null,
     expiresAt,
     keepUntil: expiresAt,
+    cutBy: null,
+    retryHash: null,
+    retryCount: null,
+    waiter: null,
+    waitsUntil: null,
     status: null,
     answerHeaders: null,
     request: args.request,
@@ -176,6 +188,8 @@ function rerun(q: Queries, customer: Customer, operation: Operation, args: Claim
     endedAt: null,
     expiresAt,
     keepUntil: expiresAt,
+    cutBy: null,
+    retryHash: null,
     status: null,
     request: args.request,
     requestBody: args.requestBody,

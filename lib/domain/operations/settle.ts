@@ -16,11 +16,14 @@ import {
   type StoredEnding,
   succeed,
 } from "./transitions.ts";
+import { markAnswered } from "./unclaimed.ts";
 
 export interface SettleArgs extends Lease, StoredEnding, Stamp {
   /** Only a success has them. */
   effects: Effects | null;
   log: SettleLog | null;
+  /** Its caller has a retry count in place of a key, and is there to get the answer. */
+  answered?: boolean;
 }
 
 /** A call's log row, less what its operation says already. */
@@ -35,6 +38,7 @@ export async function settle(q: Queries, args: SettleArgs): Promise<Settlement> 
   if (!locked) return "stale";
   const charged = args.effects ? await succeed(q, locked, args.effects, args) : 0;
   if (charged === null) return "records_changed";
+  if (args.answered) markAnswered(q, locked.operation);
   end(q, locked, args, args.now);
   const { id: operationId, api, customerId, route } = locked.operation;
   if (args.log) q.requests.insert(Object.assign(args.log, { api, customerId, route, operationId }));
@@ -75,7 +79,9 @@ export async function abandon(q: Queries, args: AbandonArgs): Promise<void> {
   if (jobId) {
     // A retry with the key finds the job. Without a key, nobody ever learnt of it.
     const job = args.scope ? undefined : await lockJob(q, { ...args, jobId });
-    if (job?.job.status === "queued") await cancel(q, job, args.now);
+    if (job?.job.status !== "queued") return;
+    markAnswered(q, job.operation);
+    await cancel(q, job, args.now);
   } else if (state === "completed") {
     if (!args.scope) await refundInFull(q, id, "The caller was sent an error, because the store was failing", args.now);
   } else {

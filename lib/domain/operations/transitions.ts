@@ -1,6 +1,7 @@
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Operation } from "../../../db/tables/index.ts";
 import type { StoredHeaders } from "../../../db/tables/operations.ts";
+import type { Cutter } from "../../../db/vocabulary.ts";
 import { catchUp } from "../billing/catch-up.ts";
 import type { Stamp } from "../billing/ledger.ts";
 import { release } from "../billing/reservations.ts";
@@ -9,6 +10,7 @@ import { chargeFor, type Used } from "../pricing/charge.ts";
 import { commitRecords, type StagedRecords } from "../records/commit.ts";
 import type { Ending } from "./endings.ts";
 import { keepsOnce, leaseHasLapsed } from "./states.ts";
+import { endUnanswered } from "./unclaimed.ts";
 
 /** An operation, read under its customer's lock. */
 export interface Locked {
@@ -65,6 +67,7 @@ export async function succeed(q: Queries, locked: Locked, effects: Effects, stam
 
 export interface StoredEnding extends Ending {
   answer: StoredAnswer | null;
+  cutBy?: Cutter | null;
 }
 
 /** Ends an attempt. Only `held` keeps its reservation, and so its fence: a late answer can still settle it. */
@@ -75,13 +78,21 @@ export function end(q: Queries, { customer, operation }: Locked, ending: StoredE
     uncertain: ending.uncertain ?? operation.uncertain,
     leaseUntil: null,
     endedAt: now,
-    status: ending.answer?.status ?? null,
-    answerHeaders: ending.answer?.headers ?? null,
-    answerBody: ending.answer?.body ?? null,
   });
+  storeAnswer(q, operation, ending.answer);
+  if (ending.cutBy) q.operations.update(operation, { cutBy: ending.cutBy });
+  if (operation.retryHash) endUnanswered(q, operation, now);
   if (operation.onceHash) {
     q.operations.update(operation, { keepUntil: keepsOnce(operation) ? null : operation.expiresAt });
   }
+}
+
+export function storeAnswer(q: Queries, operation: Operation, answer: StoredAnswer | null): void {
+  q.operations.update(operation, {
+    status: answer?.status ?? null,
+    answerHeaders: answer?.headers ?? null,
+    answerBody: answer?.body ?? null,
+  });
 }
 
 /** Applies what time alone does to an operation: its lease lapses, and a hold that nobody resolved expires. */

@@ -1,4 +1,5 @@
 import type { RequestRow } from "../../../db/tables/index.ts";
+import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Answer } from "../../base/http/message.ts";
 import { newId } from "../../base/util/ids.ts";
 import type { Ending } from "../../domain/operations/endings.ts";
@@ -15,6 +16,7 @@ export interface Commit<Stream = never> {
   body: Uint8Array | null;
   /** Only a success has them. */
   effects: Effects | null;
+  cutBy?: Cutter | null;
 }
 
 /** Whether a call needs the store at its end. Most that needed no claim do not. */
@@ -46,6 +48,7 @@ export function commit(work: CallWork, given: Commit<unknown>, log: RequestRow |
     fence: lease.fence,
     state: ending.state,
     uncertain: ending.uncertain,
+    cutBy: given.cutBy,
     answer: work.keyed && ending.state === "completed" ? toStored(given) : null,
     effects,
     log,

@@ -3,12 +3,14 @@ import { MIB } from "../../base/util/units.ts";
 import { startGate, startShop } from "../../testing/gate.ts";
 import { latch } from "../../testing/http.ts";
 
+const SSE = { "content-type": "text/event-stream" };
+
 /** A priced event stream that the test writes to, with its first event already read. */
 async function openStream({ key, ...route } = {}) {
   const opened = latch();
   const shop = await startShop(
     (_, response) => {
-      response.writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n");
+      response.writeHead(200, SSE).write("data: 1\n\n");
       opened.open(response);
     },
     { routes: { "POST /x": { price: 5, ...route } } },
@@ -18,6 +20,8 @@ async function openStream({ key, ...route } = {}) {
   expect((await reader.read()).value).toBe("data: 1\n\n");
   return { ...shop, source: await opened, response, reader, retry: () => shop.call("POST /x", { key }) };
 }
+
+const logged = async (gate, { headers }) => (await gate.ops(`GET /requests/${headers.get("x-request-id")}`)).json;
 
 test.each(["k", undefined])(
   "with key %s, each event arrives as it is sent, and the end after the charge",
@@ -45,14 +49,15 @@ test("a stream whose client hangs up goes on, is charged once, and replays whole
 });
 
 test.each([
-  ["that the upstream cuts", (source) => source.socket.destroy(), {}],
-  ["that falls silent", () => {}, { timeout: "500ms" }],
-])("a stream %s is cut for the client too, charged, and not replayed", async (_, end, route) => {
-  const { gate, source, reader, row, retry } = await openStream({ key: "k", ...route });
+  ["that the upstream cuts", (source) => source.socket.destroy(), {}, "backend"],
+  ["that falls silent", () => {}, { timeout: "500ms" }, "silence"],
+])("a stream %s is cut for the client too, free, and not replayed", async (_, end, route, by) => {
+  const { gate, source, response, reader, row, retry } = await openStream({ key: "k", ...route });
   end(source);
   await expect(reader.read()).rejects.toThrow();
   await gate.idle();
-  expect(await row()).toMatchObject({ balance: 5, reserved: 0 });
+  expect(await row()).toMatchObject({ balance: 10, reserved: 0 });
+  expect(await logged(gate, response)).toMatchObject({ outcome: "cut", error: { detail: { by } } });
   expect(await retry()).toMatchObject({ status: 409, json: { code: "result_not_stored" } });
 });
 
@@ -90,4 +95,68 @@ test("records that a handler stages while it streams commit at the end", async (
   const { call } = await gate.customer();
   expect((await call("POST /x")).text).toBe("{}\n");
   expect((await call("GET /x")).json).toBe(1);
+});
+
+test.each([
+  ["what it had reported", ": oncegate-charge 2\n\n", 8, 409],
+  ["nothing, and runs again", "data: 2\n\n", 10, 200],
+])("a keyed, retrySafe stream that the upstream cuts costs %s", async (_, last, balance, status) => {
+  const { gate, call, source, reader, row } = await openStream({ key: "k", retrySafe: true });
+  source.write(last);
+  await reader.read();
+  source.socket.destroy();
+  await gate.idle();
+  expect(await row()).toMatchObject({ balance, reserved: 0 });
+  expect((await call.raw("POST /x", { key: "k" })).status).toBe(status);
+});
+
+test("a cut is explained, and counted once", async () => {
+  const { gate, source, response } = await openStream();
+  expect(await logged(gate, response)).toMatchObject({ outcome: "executed" });
+  source.socket.destroy();
+  await gate.idle();
+  const { explanation } = await logged(gate, response);
+  expect(explanation).toMatch(/began with status 200, and was cut short.*broke off.*Nothing was charged/);
+  await gate.tick();
+  expect((await gate.ops("GET /requests?outcome=cut")).json.data).toHaveLength(1);
+  expect((await gate.ops("GET /traffic")).text).toMatch(/"executed":0,"cut":1/);
+});
+
+test("a caller who stops reading has cut the stream itself, and pays", async () => {
+  const { gate, source, response, row } = await openStream({ timeout: "500ms" });
+  source.write(Buffer.alloc(4 * MIB, "data: x\n\n"));
+  await gate.idle();
+  expect((await row()).balance).toBe(5);
+  expect(await logged(gate, response)).toMatchObject({ outcome: "cut", error: { detail: { by: "caller" } } });
+});
+
+test('with onHangUp: "stop", a hang-up closes the backend\'s connection, unless there is a key', async () => {
+  const [keyless, keyed] = [await openStream({ onHangUp: "stop" }), await openStream({ onHangUp: "stop", key: "k" })];
+  await Promise.all([keyed.reader.cancel(), keyless.reader.cancel()]);
+  await keyless.gate.idle();
+  await vi.waitUntil(() => keyless.source.destroyed);
+  expect((await keyless.row()).balance).toBe(5);
+  expect(await logged(keyless.gate, keyless.response)).toMatchObject({ error: { detail: { by: "caller" } } });
+
+  keyed.source.end("data: 2\n\n");
+  await keyed.gate.idle();
+  expect((await keyed.retry()).text).toBe("data: 1\n\ndata: 2\n\n");
+});
+
+test.each([
+  ["too large to keep", { key: "k" }, {}, (response) => response.end(Buffer.alloc(12 * MIB))],
+  ["stopped", {}, { onHangUp: "stop" }, (response) => response.writeHead(200, SSE).end("data: 1\n\n")],
+])("an answer that is %s, and whose caller had left, is free", async (_, options, route, respond) => {
+  const reached = latch();
+  const shop = await startShop((_, response) => reached.open(response), {
+    routes: { "POST /x": { price: 5, ...route } },
+  });
+  const hangUp = new AbortController();
+  const calling = shop.call.raw("POST /x", { signal: hangUp.signal, ...options });
+  const response = await reached;
+  hangUp.abort();
+  respond(response);
+  await (await calling).body.cancel();
+  await shop.gate.idle();
+  expect(await shop.row()).toMatchObject({ balance: 10, reserved: 0 });
 });

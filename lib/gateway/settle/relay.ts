@@ -1,53 +1,64 @@
 import type { Readable, Writable } from "node:stream";
+import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Source } from "../../base/http/message.ts";
+import { SECOND } from "../../base/util/time.ts";
 import type { Tally } from "../../domain/pricing/tally.ts";
 import { MAX_STORED_BYTES } from "../run/run.ts";
 import type { CallWork } from "../work.ts";
 
+/** An SDK hangs up at the last event, a moment before the usage or the end of the body. */
+const STOP_GRACE_MS = 2 * SECOND;
+
 export interface Relayed {
+  /** It was read to its end, whether or not the caller stayed for that. */
   whole: boolean;
   /** Null unless it is whole, and kept for a replay. */
   body: Uint8Array | null;
+  tooLarge: boolean;
+  /** Null for a body that is whole and reports no error. */
+  cutBy: Cutter | null;
 }
+
+/** Whether the work is stopped once its caller has left. With a key it goes on, for the retry. */
+export const stopsOnHangUp = (work: CallWork) => work.route.onHangUp === "stop" && !work.keyed;
 
 /** Copies a body to the caller as it arrives, and goes on reading it after the caller has left, for the replay. */
 export class Relay implements Source {
   /** Resolves once the body has been read to its end, or has broken. The caller's side stays open until `close`. */
   readonly relayed: Promise<Relayed>;
+  fault: Source["fault"];
   readonly #work: CallWork;
   readonly #body: Readable;
   readonly #tally: Tally;
   /** It bounds each silence, and once it is no longer refreshed, all that is left. */
-  readonly #timer: NodeJS.Timeout;
+  #timer: NodeJS.Timeout;
   #out: Writable | null = null;
   #kept: Uint8Array[] | null;
   #size = 0;
   #closed = false;
+  /** Whoever first did something that could cut it. */
+  #first: Cutter | null = null;
 
   constructor(work: CallWork, body: Readable, tally: Tally) {
-    const { runtime, attempt } = work;
     this.#work = work;
     this.#body = body;
     this.#tally = tally;
     this.#kept = work.keyed ? [] : null;
-    this.#timer = setTimeout(() => attempt.abort("timeout"), work.route.timeoutMs);
+    this.#timer = setTimeout(() => work.attempt.abort("timeout"), work.route.timeoutMs);
     this.relayed = new Promise((resolve) => {
-      const finish = () => {
-        const whole = body.readableEnded;
-        clearTimeout(this.#timer);
-        if (!whole && !attempt.aborted)
-          runtime.logger.warn({ ...work.ids, cause: body.errored?.message }, "A stream was cut");
-        resolve({ whole, body: whole && this.#kept ? Buffer.concat(this.#kept) : null });
-      };
-      if (body.closed) finish();
-      else body.once("close", finish);
+      if (body.closed) resolve(this.#onClose());
+      else body.once("close", () => resolve(this.#onClose()));
     });
-    attempt.onAbort(() => body.destroy());
+    work.attempt.onAbort(() => {
+      this.#first ??= this.#out?.writableNeedDrain ? "caller" : work.runtime.stopping ? "stop" : "silence";
+      body.destroy();
+    });
   }
 
   writeTo(out: Writable): void {
-    if (this.#closed) return void out.destroy();
-    if (!out.destroyed) this.#out = out.on("drain", () => this.#body.resume()).once("close", () => this.#onHangUp());
+    if (this.#closed) out.destroy();
+    else if (out.destroyed) this.#onHangUp();
+    else this.#out = out.on("drain", () => this.#body.resume()).once("close", () => this.#onHangUp());
     this.read();
   }
 
@@ -68,6 +79,7 @@ export class Relay implements Source {
   #onData(received: Buffer): void {
     const { runtime, call } = this.#work;
     const chunk = this.#tally.pass(received);
+    if (this.#tally.failed) this.#first ??= "backend";
     this.#size += chunk.length;
     if (this.#size > MAX_STORED_BYTES) this.#kept = null;
     if (this.#kept?.push(chunk)) runtime.load.hold(call.ticket, chunk.length);
@@ -84,7 +96,25 @@ export class Relay implements Source {
   #onHangUp(): void {
     this.#out = null;
     if (this.#body.destroyed) return;
-    this.#timer.refresh();
+    this.#first ??= "caller";
+    if (stopsOnHangUp(this.#work)) {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#work.attempt.abort("hung_up"), STOP_GRACE_MS);
+    } else this.#timer.refresh();
     this.#body.resume();
+  }
+
+  #onClose(): Relayed {
+    const { runtime, attempt, ids } = this.#work;
+    const whole = this.#body.readableEnded;
+    clearTimeout(this.#timer);
+    if (!whole && !attempt.aborted)
+      runtime.logger.warn({ ...ids, cause: this.#body.errored?.message }, "A stream was cut");
+    return {
+      whole,
+      body: whole && this.#kept ? Buffer.concat(this.#kept) : null,
+      tooLarge: this.#size > MAX_STORED_BYTES,
+      cutBy: whole && !this.#tally.failed ? null : (this.#first ?? "backend"),
+    };
   }
 }

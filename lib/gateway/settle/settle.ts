@@ -1,9 +1,11 @@
 import { Problem } from "../../base/contracts/problem.ts";
 import { type BufferedAnswer, isSuccess } from "../../base/http/message.ts";
+import { classify } from "../../domain/operations/endings.ts";
+import type { Delivery } from "../../domain/pricing/tally.ts";
 import { undoClaim } from "../claim/claim.ts";
 import { logRow } from "../log-row.ts";
 import { toProblem } from "../problems.ts";
-import type { Result } from "../run/result.ts";
+import type { Answered, Result } from "../run/result.ts";
 import { MAX_STORED_BYTES } from "../run/run.ts";
 import type { CallWork } from "../work.ts";
 import { answerFor, endingOf, errorAnswer } from "./answer.ts";
@@ -15,7 +17,7 @@ const SUPERSEDED = "The call outlasted its lease, so its result was not kept and
 /** Commits a whole result with its log row, and only then gives the answer. */
 export async function settleAndAnswer(work: CallWork, result: Result): Promise<BufferedAnswer> {
   const { runtime, call, attempt, keyed } = work;
-  const first = toCommit(work, result);
+  const first = toCommit(work, result, call.incoming.hungUp());
   call.outcome = result.kind === "answered" || result.problem.options.own ? "executed" : "error";
   if (!needsCommit(work, first)) return first.answer;
 
@@ -45,17 +47,34 @@ export async function settleAndAnswer(work: CallWork, result: Result): Promise<B
 export async function settleUnattended(work: CallWork, result: Result): Promise<void> {
   await commitOrInstead(
     (given) => commitPatiently(work, given),
-    toCommit(work, result),
+    toCommit(work, result, true),
     () => refusedForRecords(work),
   );
 }
 
-function toCommit(work: CallWork, result: Result): Commit {
+function toCommit(work: CallWork, result: Result, callerHasLeft: boolean): Commit {
   const ending = endingOf(work, result);
   const answer = answerFor(work, result, ending) as BufferedAnswer;
-  const effects = result.kind === "answered" && isSuccess(answer.status) ? effectsOf(work, result) : null;
-  return { ending, answer, body: answer.body.length <= MAX_STORED_BYTES ? answer.body : null, effects };
+  const body = answer.body.length <= MAX_STORED_BYTES ? answer.body : null;
+  if (result.kind !== "answered") return { ending, answer, body, effects: null };
+  return withEffects(work, result, { ending, answer, body, effects: null }, !body && callerHasLeft ? "lost" : "whole");
+}
+
+/** Adds a success's effects. One that leaves a keyed caller with nothing to pay for runs again instead, if that is safe. */
+export function withEffects<Stream>(
+  work: CallWork,
+  result: Answered,
+  given: Commit<Stream>,
+  delivery: Delivery,
+): Commit<Stream> {
+  if (!isSuccess(given.answer.status)) return given;
+  if (work.keyed && (delivery === "lost" || (delivery === "cut_by_backend" && !result.tally.reported))) {
+    const ending = classify(work.call.api.contract, "uncertain", work);
+    if (ending.state === "retryable" || ending.state === "released") return { ...given, ending };
+  }
+  given.effects = effectsOf(work, result, delivery);
+  return given;
 }
 
 const refusedForRecords = (work: CallWork) =>
-  toCommit(work, { kind: "failed", problem: new Problem("concurrent_update") });
+  toCommit(work, { kind: "failed", problem: new Problem("concurrent_update") }, false);

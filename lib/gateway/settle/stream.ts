@@ -1,12 +1,14 @@
 import type { Readable } from "node:stream";
 import { type Answer, isSuccess } from "../../base/http/message.ts";
+import { CUT_BY } from "../../domain/explain/cuts.ts";
+import type { Delivery } from "../../domain/pricing/tally.ts";
 import { type Answered, uncertain } from "../run/result.ts";
 import type { CallWork } from "../work.ts";
 import { answerFor, endingOf } from "./answer.ts";
-import { type Commit, commitPatiently } from "./commit.ts";
-import { commitOrInstead, effectsOf } from "./effects.ts";
-import { Relay } from "./relay.ts";
-import { settleUnattended } from "./settle.ts";
+import { commitPatiently } from "./commit.ts";
+import { commitOrInstead } from "./effects.ts";
+import { Relay, type Relayed, stopsOnHangUp } from "./relay.ts";
+import { settleUnattended, withEffects } from "./settle.ts";
 
 export type Streamed = Answer<Readable> & { body: Readable };
 type StreamedResult = Answered & { answer: Streamed };
@@ -28,18 +30,35 @@ export function relayUnattended(work: CallWork, result: StreamedResult): Promise
   return settleStream(work, result, body, false);
 }
 
+const NOT_SENT = {
+  code: "upstream_failed",
+  message: "The caller had left before the answer began, and it never ended.",
+};
+
 /** `begun`: the caller was there for the start of the answer. */
 async function settleStream(work: CallWork, result: StreamedResult, relay: Relay, begun: boolean): Promise<void> {
   let stands = false;
   try {
-    const { whole, body } = await relay.relayed;
-    // Nobody has seen any of it, so it is like any other answer that never came whole.
-    if (!whole && !begun) return await settleUnattended(work, uncertain(work.attempt.aborted));
+    const relayed = await relay.relayed;
+    const { whole, body, cutBy } = relayed;
+    if (!whole && !begun) {
+      // Nobody has seen any of it, so it is like any other answer that never came whole.
+      relay.fault = { outcome: "error", error: NOT_SENT };
+      return await settleUnattended(work, uncertain(work.attempt.aborted));
+    }
 
     const ending = endingOf(work, result);
     const answer = answerFor(work, result, ending);
-    const effects = isSuccess(answer.status) ? effectsOf(work, result) : null;
-    const first: Commit<Readable> = { ending, answer, body, effects };
+    if (cutBy && isSuccess(answer.status)) {
+      relay.fault = { outcome: "cut", error: { code: "cut", message: CUT_BY[cutBy], detail: { by: cutBy } } };
+    }
+    const first = withEffects(
+      work,
+      result,
+      { ending, answer, body, effects: null, cutBy },
+      deliveryOf(work, relayed, begun),
+    );
+    const { effects } = first;
     // It is too late to refuse: the call stands without its writes, and its caller sees a cut answer.
     const withoutRecords = () => ({ ...first, body: null, effects: effects && { ...effects, records: null } });
     const { committed, settlement } = await commitOrInstead(
@@ -51,4 +70,11 @@ async function settleStream(work: CallWork, result: StreamedResult, relay: Relay
   } finally {
     relay.close(stands);
   }
+}
+
+function deliveryOf(work: CallWork, { cutBy, tooLarge }: Relayed, begun: boolean): Delivery {
+  if (!begun && (tooLarge || stopsOnHangUp(work))) return "lost";
+  if (cutBy === null) return "whole";
+  // A caller who had left before the start cut nothing, so the fault is the error that the stream reported.
+  return cutBy === "caller" && begun ? "cut_by_caller" : "cut_by_backend";
 }
