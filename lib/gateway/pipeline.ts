@@ -7,6 +7,7 @@ import type { NewJob } from "../domain/jobs/lifecycle.ts";
 import { Attempt } from "../runtime/attempt.ts";
 import { SMALL_BODY_BYTES } from "../runtime/load.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { nodeIsStopping } from "../runtime/stopping.ts";
 import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
 import { isPreflight } from "./admit/cors.ts";
@@ -90,7 +91,7 @@ export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem
   try {
     load.enter();
     if (refusal) throw refusal;
-    if (runtime.stopping) throw new Problem("unavailable", "This node is stopping, and nothing ran. Retry shortly.");
+    if (runtime.stopping) throw nodeIsStopping();
     if (!api.mounted) throw noSuchRoute(call);
     answer = await serve(runtime, call);
   } catch (error) {
@@ -104,5 +105,6 @@ export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem
   const rest = isLarge ? Promise.all([call.aftermath, incoming.delivered?.()]) : call.aftermath;
   if (rest) void rest.then(() => load.leave(call.ticket));
   else load.leave(call.ticket);
+  runtime.recentCalls.count();
   return finish(runtime, call, answer);
 }

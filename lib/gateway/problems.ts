@@ -14,7 +14,7 @@ export function toProblem({ logger }: Pick<Runtime, "logger">, error: unknown, i
   if (error instanceof Problem) return error;
   if (error instanceof StoreError) {
     logger.error({ ...ids, cause: error.message }, "The store failed");
-    return new Problem("unavailable");
+    return new Problem("unavailable", undefined, { outage: error.lasting ? undefined : "store" });
   }
   logger.error({ ...ids, err: error }, "The call failed with an exception");
   return new Problem("internal_error");
@@ -26,6 +26,7 @@ export function answerProblem(
   problem: Problem,
   known?: Partial<Occasion>,
 ): BufferedAnswer {
+  if (problem.options.outage) runtime.recentCalls.fail(problem.options.outage);
   const referenceUrl = `${publicOrigin(call.incoming, call.config)}/reference/${call.api.name}`;
   const occasion = { requestId: call.id, referenceUrl, ...known };
   try {

@@ -9,7 +9,9 @@ const PATIENCE_MS = 0.9 * SECOND;
 export async function findFault(runtime: Runtime): Promise<string | null> {
   if (runtime.stopping) return "This node is stopping.";
   const asked = runtime.directory.poll().then(
-    () => runtime.directory.unfit ?? (runtime.log.failing ? "The store takes no writes. Is its disk full?" : null),
+    () =>
+      runtime.directory.unfit ??
+      (runtime.log.failing ? "The store takes no writes. Is its disk full?" : runtime.recentCalls.fault),
     () => "The store cannot be reached.",
   );
   const timer = new AbortController();
@@ -24,7 +26,7 @@ export interface Health {
   counters: ReturnType<Runtime["counters"]["status"]>;
 }
 
-/** Counters that are out of reach are reported, but fail no node: every other would be failing too. */
+/** Counters that are out of reach are reported. They fail a node only if it refuses most calls for that. */
 export async function health(runtime: Runtime): Promise<Response> {
   const reason = await findFault(runtime);
   const body: Health = {

@@ -1,4 +1,5 @@
 import type { Customer } from "../../db/tables/index.ts";
+import { SteadyClock } from "../base/clock.ts";
 import type { Api } from "../base/config/api.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { sha256 } from "../base/util/hash.ts";
@@ -45,6 +46,11 @@ export class Directory {
   /** During an outage nobody can renew a lease, so just after one a lapsed lease does not mean a dead node. */
   get recovering(): boolean {
     return this.#storeIsDown || performance.now() - this.#storeBackAt < RECOVERY_MS;
+  }
+
+  /** For an outage that only writes meet, such as a full disk. */
+  noteOutage(): void {
+    this.#storeBackAt = performance.now();
   }
 
   /** Asks the store for news, unless that is under way. */
@@ -160,6 +166,8 @@ export class Directory {
     this.#checkedAt = askedAt;
 
     const behindMs = time === null ? 0 : time - Math.min(Math.max(time, before), Date.now());
+    // A clock that has been set to agree with the database's was corrected, and needs no ten minutes to prove it.
+    if (this.unfit && Math.abs(behindMs) <= MAX_SKEW_MS && this.#clock instanceof SteadyClock) this.#clock.trust();
     this.unfit =
       Math.abs(behindMs) > MAX_SKEW_MS
         ? `This node's clock is ${(Math.abs(behindMs) / SECOND).toFixed(1)} s ${behindMs > 0 ? "behind" : "ahead of"} ` +

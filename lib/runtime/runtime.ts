@@ -14,6 +14,7 @@ import type { Load } from "./load.ts";
 import type { RequestLog } from "./log/request-log.ts";
 import type { TrafficTotals } from "./log/totals.ts";
 import type { Settings } from "./options.ts";
+import type { RecentCalls } from "./recent-calls.ts";
 import type { Router } from "./router/router.ts";
 import type { Upstream } from "./upstream/upstream.ts";
 
@@ -63,6 +64,9 @@ export interface NodeParts {
   loop: Loop;
   /** The work that is running here, or waiting to be settled. */
   attempts: Set<Attempt>;
+  recentCalls: RecentCalls;
+  /** Each refuses a call that is waiting, and has not claimed yet. */
+  onStop: Set<() => void>;
   /** No new work starts. */
   stopping: boolean;
   closed: boolean;

@@ -5,7 +5,7 @@ import { createOpsApp } from "../ops/app.ts";
 import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Gateway } from "./gateway.ts";
-import { stopRuntime } from "./start.ts";
+import { stopRuntime } from "./stop.ts";
 
 export type Mounted = Omit<Gateway, "start">;
 

@@ -9,7 +9,8 @@ import type { RuntimeOptions } from "../runtime/options.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { answerClientError, MAX_HEADER_BYTES } from "./client-error.ts";
 import { createListeners } from "./listener.ts";
-import { startRuntime, stopRuntime } from "./start.ts";
+import { startRuntime } from "./start.ts";
+import { stopRuntime } from "./stop.ts";
 
 export interface ServerOptions extends RuntimeOptions {
   host: string;

@@ -1,9 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Location } from "../../db/connection.ts";
+import { SteadyClock } from "../base/clock.ts";
 import { type Config, SetupError } from "../base/config/resolve.ts";
 import { createCounters } from "../base/limits/counters.ts";
 import { Loop, type Service } from "../base/loop.ts";
 import { SECOND } from "../base/util/time.ts";
+import { formatDuration } from "../base/util/units.ts";
 import { leaseKeeper } from "../runtime/attempt.ts";
 import { Attention } from "../runtime/attention.ts";
 import { Directory } from "../runtime/directory.ts";
@@ -12,6 +13,7 @@ import { logServices, RequestLog } from "../runtime/log/request-log.ts";
 import { TrafficTotals } from "../runtime/log/totals.ts";
 import { nameNode } from "../runtime/node-name.ts";
 import { type RuntimeOptions, resolveOptions } from "../runtime/options.ts";
+import { RecentCalls } from "../runtime/recent-calls.ts";
 import type { NodeParts, Runtime } from "../runtime/runtime.ts";
 import { describeLocation, locate } from "../store/location.ts";
 import { rootCause } from "../store/protocol.ts";
@@ -23,6 +25,7 @@ import { opsPruner } from "../workers/pruner.ts";
 import { sweeper } from "../workers/sweeper.ts";
 import { webhookServices } from "../workers/webhooks/worker.ts";
 import { hostConfig } from "./host.ts";
+import { stopRuntime } from "./stop.ts";
 
 /** Opens the store and the counters, checks them against the config, and starts the background work. */
 export async function startRuntime(
@@ -51,11 +54,14 @@ export async function startRuntime(
     load: new Load(),
     loop: new Loop(logger),
     attempts: new Set(),
+    recentCalls: new RecentCalls(),
+    onStop: new Set(),
     stopping: false,
     closed: false,
   };
   const runtime: Runtime = Object.assign(parts, { config: hostConfig(parts, config) });
   runtime.log.onTraffic = (rows) => runtime.totals.add(rows);
+  if (clock instanceof SteadyClock) clock.onJump = (byMs) => reportJump(runtime, byMs);
   runtime.loop.add(...services(runtime));
   try {
     await assertPlansExist(runtime);
@@ -75,6 +81,13 @@ export const openLocated = (location: Location, options: StoreOptions = { progre
     if (error instanceof SetupError) throw error;
     throw new SetupError(`The store (${describeLocation(location)}) cannot be opened: ${rootCause(error)}.`);
   });
+
+function reportJump({ logger, attention }: Runtime, byMs: number): void {
+  const size = formatDuration(Math.round(Math.abs(byMs) / SECOND) * SECOND);
+  const detail = `This node's clock went ${size} ${byMs > 0 ? "ahead" : "back"}.`;
+  logger.error({ by_ms: Math.round(byMs) }, "The clock jumped. The new time is used once it has held for ten minutes");
+  attention.report({ type: "clock.jumped", detail });
+}
 
 function services(runtime: Runtime): Service[] {
   const { directory, counters, clock } = runtime;
@@ -116,35 +129,4 @@ async function assertPlansExist({ store, config }: Runtime): Promise<void> {
         `${customers === 1 ? "is" : "are"} on it. Put the plan back, move them to another, and then remove it.`,
     );
   }
-}
-
-/** How long a stopping node lets a delivery, or a job that is safe to rerun, go on before it leaves it to another. */
-const JOB_GRACE_MS = 2 * SECOND;
-/** How long it goes on trying to store results while the store is down. */
-const OUTAGE_GRACE_MS = 30 * SECOND;
-
-/** Stops new work and waits for what is running, which its timeouts bound. */
-export async function stopRuntime(runtime: Runtime): Promise<void> {
-  const { load, attempts, loop, log, store, counters } = runtime;
-  runtime.stopping = true;
-  const began = performance.now();
-  let storeSeenAt = began;
-  while (load.total.calls > 0 || attempts.size > 0) {
-    await sleep(20);
-    const now = performance.now();
-    if (now - began > JOB_GRACE_MS)
-      for (const attempt of attempts) if (attempt.interruptible) attempt.abort("stopping");
-    if (await store.write.ping().catch(() => false)) storeSeenAt = now;
-    else if (now - storeSeenAt > OUTAGE_GRACE_MS) break;
-  }
-  runtime.closed = true;
-  await loop.stop();
-  try {
-    do await log.flush();
-    while (log.isBehind(Number.POSITIVE_INFINITY));
-    await runtime.attention.flush();
-  } catch (error) {
-    runtime.logger.warn({ cause: rootCause(error) }, "The last rows of the request log could not be stored");
-  }
-  await Promise.all([store.close(), counters.close(), ...runtime.config.apis.map(({ backend }) => backend?.close())]);
 }

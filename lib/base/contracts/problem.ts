@@ -10,6 +10,8 @@ export interface ProblemOptions {
   fields?: FieldError[];
   retryAfterSeconds?: number;
   variant?: ErrorVariant;
+  /** What this node could not reach. A caller's own requests never cause that, so the node's health goes by it. */
+  outage?: "store" | "counters";
   /** A handler's own status and code, which no contract changes. */
   own?: { status: number; code: string };
 }

@@ -64,7 +64,7 @@ export const ATTENTION = {
     advice: "It answers most calls with an error. Look at its own log.",
   },
   "clock.jumped": {
-    kind: "condition",
+    kind: "event",
     severity: "error",
     title: () => "The clock jumped",
     advice: "Nothing expires or changes month until the new time has held for ten minutes. Check that it is right.",

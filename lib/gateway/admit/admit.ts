@@ -18,7 +18,7 @@ export async function admit({ counters, clock }: Runtime, call: Call, { pools }:
   call.decision = await counters.admit(rule, clock.now(), call.api.contract.limits.whenDown);
   if (!call.decision) {
     const message = "The rate limit cannot be checked right now, so nothing ran. Retry shortly.";
-    throw new Problem("unavailable", message, { variant: "rate_limit_unavailable" });
+    throw new Problem("unavailable", message, { variant: "rate_limit_unavailable", outage: "counters" });
   }
   if (call.decision.refusedBy) throw rateLimited(call.decision);
 }

@@ -1,3 +1,4 @@
+import { credentialTime } from "../../base/clock.ts";
 import { CREDENTIALS, secretsIn } from "../../base/contracts/credentials.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { publicOrigin } from "../../base/http/peer.ts";
@@ -5,6 +6,7 @@ import { statusOfApiKey } from "../../domain/customers/api-keys.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import type { Identify } from "../../runtime/identity.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { nodeIsStopping, unlessStopping } from "../../runtime/stopping.ts";
 import type { Call } from "../call.ts";
 
 export const bearerToken = (authorization: string | undefined) => secretsIn({ authorization }, "bearer")[0];
@@ -30,7 +32,7 @@ async function byApiKey({ directory, clock }: Runtime, call: Call): Promise<Call
         continue;
       }
       call.secret = secret;
-      const status = statusOfApiKey(found.apiKey, clock.now());
+      const status = statusOfApiKey(found.apiKey, credentialTime(clock));
       call.refused = status === "active" ? null : found;
       if (status === "active") return found;
       refusal = status === "revoked" ? "This API key has been revoked." : "This API key has expired.";
@@ -41,11 +43,13 @@ async function byApiKey({ directory, clock }: Runtime, call: Call): Promise<Call
   throw new Problem("unauthorized", refusal ?? missing());
 }
 
-async function byOwnCredentials({ directory, logger }: Runtime, call: Call, identify: Identify) {
+async function byOwnCredentials(runtime: Runtime, call: Call, identify: Identify) {
+  const { directory, logger } = runtime;
   let identity: Awaited<ReturnType<Identify>>;
   try {
-    identity = await identify(call.incoming, publicOrigin(call.incoming, call.config));
+    identity = await unlessStopping(runtime, identify(call.incoming, publicOrigin(call.incoming, call.config)));
   } catch (error) {
+    if (runtime.stopping) throw nodeIsStopping();
     logger.error({ request_id: call.id, err: error }, "authenticate failed");
     throw new Problem("unavailable", "Credentials cannot be checked right now. Retry shortly.");
   }

@@ -7,6 +7,7 @@ import { type FieldError, Problem } from "../../base/contracts/problem.ts";
 import { collect } from "../../base/http/collect.ts";
 import { formatSize } from "../../base/util/units.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { unlessStopping } from "../../runtime/stopping.ts";
 import type { ApiRequest, Call } from "../call.ts";
 
 export interface Input {
@@ -19,7 +20,8 @@ export interface Input {
 
 const NO_BYTES = Buffer.alloc(0);
 
-export async function readBody({ load }: Runtime, { incoming, ticket }: Call, route: Route): Promise<Buffer> {
+export async function readBody(runtime: Runtime, { incoming, ticket }: Call, route: Route): Promise<Buffer> {
+  const { load } = runtime;
   const { body, headers } = incoming;
   if (!body) return NO_BYTES;
   const declared = Number(headers["content-length"] ?? 0);
@@ -29,7 +31,7 @@ export async function readBody({ load }: Runtime, { incoming, ticket }: Call, ro
     // A small body mostly comes in one packet with its headers.
     if (declared > 0 && body.readableLength === declared && !body.destroyed) return body.read();
     const onChunk = declared > 0 ? undefined : (size: number) => load.reserve(ticket, size);
-    const bytes = await collect(body, route.maxBodyBytes, onChunk).catch((error) => {
+    const bytes = await unlessStopping(runtime, collect(body, route.maxBodyBytes, onChunk)).catch((error) => {
       throw error instanceof Problem ? error : Problem.invalid([{ field: "body", message: "It did not arrive whole" }]);
     });
     if (bytes) return bytes;

@@ -5,6 +5,7 @@ import { newId } from "../../base/util/ids.ts";
 import { SECOND } from "../../base/util/time.ts";
 import type { Claim, ClaimArgs } from "../../domain/operations/claim.ts";
 import { persist } from "../../runtime/persist.ts";
+import { unlessStopping } from "../../runtime/stopping.ts";
 import type { StoreError } from "../../store/protocol.ts";
 import type { CallWork } from "../work.ts";
 
@@ -42,13 +43,14 @@ function patienceMs({ call: { incoming, api } }: CallWork): number {
   return preferred ? Math.min(Number(preferred) * SECOND, MAX_PREFERRED_WAIT_MS) : api.contract.ms.wait;
 }
 
-export async function check({ route, ctx, attempt }: CallWork): Promise<void> {
+export async function check({ runtime, route, ctx, attempt }: CallWork): Promise<void> {
   const timer = setTimeout(() => attempt.abort("timeout"), route.timeoutMs);
   try {
-    await new Promise((resolve, reject) => {
+    const checked = new Promise((resolve, reject) => {
       attempt.onAbort(() => reject(new Problem("unavailable", "The call could not be checked in time. Nothing ran.")));
       Promise.resolve(route.check?.(ctx)).then(resolve, reject);
     });
+    await unlessStopping(runtime, checked);
   } finally {
     clearTimeout(timer);
   }

@@ -57,7 +57,7 @@ describe.each(DATABASES)("the ops API's webhooks on %s", (database) => {
     for (let i = 0; i < 3; i++) {
       jobs.push(await emit());
       await work();
-      if (i < 2) await work("1h");
+      if (i < 2) await work("2h");
     }
     broken.status = 200;
     broken.runs.length = 0;

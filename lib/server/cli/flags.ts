@@ -5,7 +5,8 @@ import { SetupError } from "../../base/config/resolve.ts";
 import { resolveOptions } from "../../runtime/options.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { locate } from "../../store/location.ts";
-import { startRuntime, stopRuntime } from "../start.ts";
+import { startRuntime } from "../start.ts";
+import { stopRuntime } from "../stop.ts";
 import { type ConfigFlags, DEFAULT_CONFIG, loadConfig } from "./load-config.ts";
 
 export interface StoreFlags {
