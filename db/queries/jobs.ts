@@ -1,26 +1,27 @@
-import { and, eq, lte, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { Job } from "../tables/index.ts";
 import { LIMIT } from "./paging.ts";
-import { ownersWithDueWork } from "./turns.ts";
+import { type DueArgs, isDue, ownersWithDueWork } from "./turns.ts";
 
 export const customersWithDueJobs = ownersWithDueWork(({ jobs }) => ({
   table: jobs,
+  id: jobs.id,
   owner: jobs.customerId,
   runAt: jobs.runAt,
 }));
 
-const dueOfCustomer = prepared(({ db, tables: { jobs } }) =>
-  db
+const dueOfCustomer = prepared((q) => {
+  const { jobs } = q.tables;
+  return q.db
     .select({ jobId: jobs.id, operationId: jobs.operationId, customerId: jobs.customerId })
     .from(jobs)
-    .where(and(eq(jobs.customerId, sql.placeholder("customerId")), lte(jobs.runAt, sql.placeholder("now"))))
+    .where(and(eq(jobs.customerId, sql.placeholder("customerId")), isDue(q, jobs)))
     .orderBy(jobs.runAt, jobs.id)
-    .limit(LIMIT),
-);
+    .limit(LIMIT);
+});
 
-export const dueJobsOfCustomer = (q: Queries, customerId: string, now: number, limit: number) =>
-  dueOfCustomer(q).execute({ customerId, now, limit });
+export const dueJobsOfCustomer = (q: Queries, args: DueArgs & { customerId: string }) => dueOfCustomer(q).execute(args);
 
 /** Sets the progress of a customer's queued jobs, and makes due now those that were off the schedule. */
 export async function changeQueuedJobs(q: Queries, customerId: string, progress: Job["progress"], now: number) {

@@ -1,5 +1,6 @@
-import { and, eq, isNull, lte, sql } from "drizzle-orm";
+import { and, eq, isNull, lte, not, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
+import type { StoredRequest } from "../tables/operations.ts";
 
 const byOnce = prepared(({ db, tables: { operations } }) =>
   db
@@ -15,15 +16,29 @@ export async function operationByOnce(q: Queries, hash: string) {
 
 const requestsById = prepared(({ db, dialect, tables: { operations } }) =>
   db
-    .select({ id: operations.id, request: operations.request, body: operations.requestBody })
+    .select({ id: operations.id, request: sql<string | null>`${operations.request}`, body: operations.requestBody })
     .from(operations)
     .where(dialect.oneOf(operations.id, sql.placeholder("ids"))),
 );
 
-/** By operation ID. One that was never kept, or has been purged, is left out. */
+/** By operation ID. One that was never kept, has been purged or is damaged is left out. */
 export async function storedRequests(q: Queries, ids: string[]) {
   const rows = ids.length === 0 ? [] : await requestsById(q).execute({ ids });
-  return new Map(rows.flatMap(({ id, request, body }) => (request ? [[id, { body, ...request }] as const] : [])));
+  return new Map(
+    rows.flatMap(({ id, request: text, body }) => {
+      const request = text && parseRequest(text);
+      return request ? [[id, { body, ...request }] as const] : [];
+    }),
+  );
+}
+
+/** All customers' due jobs are read together, so one damaged row must not fail the read. */
+function parseRequest(text: string): StoredRequest | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
 }
 
 export const storedRequest = async (q: Queries, id: string) => (await storedRequests(q, [id])).get(id) ?? null;
@@ -35,28 +50,41 @@ export async function addReplays({ db, dialect, tables: { operations } }: Querie
     .where(dialect.oneOf(operations.id, ids));
 }
 
+/** Which operations the sweeper looks at. */
+export interface Sweep {
+  now: number;
+  limit: number;
+  except?: string[];
+  only?: string[];
+}
+
+const isAmong = ({ dialect, tables: { operations } }: Queries, { except, only }: Sweep) =>
+  and(
+    except?.length ? not(dialect.oneOf(operations.id, except)) : undefined,
+    only && dialect.oneOf(operations.id, only),
+  );
+
 /** Candidates for the sweeper, whose command looks again under the lock. */
-export const lapsedOperations = (
-  { db, tables: { operations } }: Queries,
-  { now, limit }: { now: number; limit: number },
-) =>
-  db
-    .select({ operationId: operations.id, customerId: operations.customerId })
-    .from(operations)
-    .where(lte(operations.leaseUntil, now))
-    .limit(limit);
+export function lapsedOperations(q: Queries, sweep: Sweep) {
+  const { id, customerId, leaseUntil } = q.tables.operations;
+  return q.db
+    .select({ operationId: id, customerId })
+    .from(q.tables.operations)
+    .where(and(lte(leaseUntil, sweep.now), isAmong(q, sweep)))
+    .limit(sweep.limit);
+}
 
 const isExpired = ({ tables: { operations } }: Queries, now: number) =>
   and(lte(operations.keepUntil, now), isNull(operations.leaseUntil));
 
-export function expiredOperations(q: Queries, now: number, limit: number) {
+export function expiredOperations(q: Queries, sweep: Sweep) {
   const { id, customerId, reserved, keepUntil } = q.tables.operations;
   return q.db
     .select({ id, customerId, reserved })
     .from(q.tables.operations)
-    .where(isExpired(q, now))
+    .where(and(isExpired(q, sweep.now), isAmong(q, sweep)))
     .orderBy(keepUntil)
-    .limit(limit);
+    .limit(sweep.limit);
 }
 
 /** Deletes those of `ids` that are still expired and reserve nothing, with their jobs. Returns how many. */

@@ -1,8 +1,8 @@
-import { and, desc, eq, inArray, isNotNull, isNull, lt, lte, min, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, isNotNull, isNull, lt, min, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { Delivery, Endpoint } from "../tables/index.ts";
 import { LIMIT } from "./paging.ts";
-import { ownersWithDueWork } from "./turns.ts";
+import { type DueArgs, isDue, ownersWithDueWork } from "./turns.ts";
 
 const ofCustomer = prepared(({ db, tables: { webhookEndpoints: endpoints } }) =>
   db
@@ -37,21 +37,23 @@ export async function eventBody({ db, tables: { webhookEvents: events } }: Queri
 
 export const endpointsWithDueDeliveries = ownersWithDueWork(({ webhookDeliveries: deliveries }) => ({
   table: deliveries,
+  id: deliveries.id,
   owner: deliveries.endpointId,
   runAt: deliveries.runAt,
 }));
 
-const dueToEndpoint = prepared(({ db, tables: { webhookDeliveries: deliveries } }) =>
-  db
+const dueToEndpoint = prepared((q) => {
+  const { webhookDeliveries: deliveries } = q.tables;
+  return q.db
     .select({ deliveryId: deliveries.id, customerId: deliveries.customerId, bytes: deliveries.bytes })
     .from(deliveries)
-    .where(and(eq(deliveries.endpointId, sql.placeholder("endpointId")), lte(deliveries.runAt, sql.placeholder("now"))))
+    .where(and(eq(deliveries.endpointId, sql.placeholder("endpointId")), isDue(q, deliveries)))
     .orderBy(deliveries.runAt)
-    .limit(LIMIT),
-);
+    .limit(LIMIT);
+});
 
-export const dueDeliveriesOfEndpoint = (q: Queries, endpointId: string, now: number, limit: number) =>
-  dueToEndpoint(q).execute({ endpointId, now, limit });
+export const dueDeliveriesOfEndpoint = (q: Queries, args: DueArgs & { endpointId: string }) =>
+  dueToEndpoint(q).execute(args);
 
 /** Ends up to `limit` of the deliveries that wait for an endpoint. One that is being sent ends by itself. */
 export async function endWaitingDeliveries(

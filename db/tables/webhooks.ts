@@ -63,6 +63,7 @@ export function webhookTables({ table, text, integer, json, index }: Kit) {
       },
       (t) => [
         index("webhook_deliveries_by_turn").on(t.endpointId, t.runAt).where(sql`run_at is not null`),
+        index("webhook_deliveries_by_time").on(t.runAt, t.endpointId).where(sql`run_at is not null`),
         index("webhook_deliveries_by_customer").on(t.customerId, t.id),
         index("webhook_deliveries_by_endpoint").on(t.endpointId, t.id),
         index("webhook_deliveries_by_status").on(t.status, t.id),

@@ -5,13 +5,19 @@ import { type Occasion, renderProblem } from "../base/contracts/render.ts";
 import { standard } from "../base/contracts/standard.ts";
 import type { BufferedAnswer } from "../base/http/message.ts";
 import { publicOrigin } from "../base/http/peer.ts";
+import { type Reporter, reportRejection } from "../runtime/rejections.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Call } from "./call.ts";
 
 /** What the caller may know of anything that was thrown. The cause goes to the log, under `ids`. */
-export function toProblem({ logger }: Pick<Runtime, "logger">, error: unknown, ids: Record<string, string>): Problem {
+export function toProblem(runtime: Reporter, error: unknown, ids: Record<string, string>): Problem {
   if (error instanceof Problem) return error;
+  const { logger } = runtime;
+  if (error instanceof StoreError && error.lasting) {
+    reportRejection(runtime, "calls", ids, error);
+    return new Problem("internal_error");
+  }
   if (error instanceof StoreError) {
     logger.error({ ...ids, cause: error.message }, "The store failed");
     return new Problem("unavailable", undefined, { outage: error.lasting ? undefined : "store" });

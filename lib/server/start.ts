@@ -38,6 +38,7 @@ export async function startRuntime(
   const node = nameNode();
   const { workerScript, serving } = options;
   const store = await openLocated(location, { workerScript, serving, progress: (line) => logger.info(line) });
+  const attention = new Attention(store, clock, node);
 
   const parts: NodeParts = {
     settings,
@@ -48,8 +49,8 @@ export async function startRuntime(
     store,
     counters: createCounters({ redisUrl: redisUrl ?? undefined, redisPrefix, logger }),
     directory: new Directory(store, clock),
-    log: new RequestLog(store, clock, node),
-    attention: new Attention(store, clock, node),
+    log: new RequestLog(store, clock, node, { logger, attention }),
+    attention,
     totals: new TrafficTotals(),
     load: new Load(),
     loop: new Loop(logger),

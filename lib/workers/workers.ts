@@ -1,6 +1,7 @@
 import type { Service } from "../base/loop.ts";
 import type { Turn } from "../base/util/turns.ts";
 import { Attempt } from "../runtime/attempt.ts";
+import { SetAside } from "../runtime/rejections.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 
 /** A kind of background work that any node may take: jobs, or webhook deliveries. */
@@ -20,6 +21,7 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
   const { attempts, clock, directory, logger, loop } = runtime;
   const ownerOf = new Map<Attempt, string>();
   const running = new Set<string>();
+  const setAside = new SetAside(runtime, kind.name);
   let lastServed = "";
 
   async function begin(owner: string, due: Due, now: number) {
@@ -37,7 +39,7 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
 
     const started = await kind.start(due, now).catch((error) => {
       forget();
-      throw error;
+      return setAside.add(kind.idOf(due), error);
     });
     void Promise.resolve(started && kind.perform(started, attempt, now))
       .catch((error) => logger.error({ service: kind.name, err: error }, "An attempt is left to its lease"))
@@ -57,7 +59,7 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
       const busy: Turn["busy"] = {};
       for (const owner of ownerOf.values()) busy[owner] = (busy[owner] ?? 0) + 1;
 
-      const due = await kind.due({ after: lastServed, busy, limit, now: clock.now() });
+      const due = await kind.due({ after: lastServed, busy, limit, now: clock.now(), except: setAside.ids });
       if (runtime.stopping) return false;
       lastServed = due.at(-1)?.owner ?? lastServed;
       // Work whose result is still waiting for the store looks due again once its lease is over.

@@ -7,6 +7,8 @@ export interface Turn {
   /** How many workers are free. */
   limit: number;
   now: number;
+  /** The IDs of work that this node has set aside. */
+  except: string[];
 }
 
 export interface Queues<Item> {

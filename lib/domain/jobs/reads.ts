@@ -12,8 +12,8 @@ export async function getJob(q: Queries, { customerId, jobId }: { customerId: st
 /** With their requests, which never change, and so need not be read by the writer. */
 export async function dueJobs(q: Queries, turn: Turn) {
   const due = await takeTurns(turn, {
-    owners: (after, limit) => customersWithDueJobs(q, after, turn.now, limit),
-    due: (customerId, limit) => dueJobsOfCustomer(q, customerId, turn.now, limit),
+    owners: (after, limit) => customersWithDueJobs(q, { ...turn, after, limit }),
+    due: (customerId, limit) => dueJobsOfCustomer(q, { ...turn, customerId, limit }),
   });
   const operationIds = due.map(({ item }) => item.operationId);
   const requests = await storedRequests(q, operationIds);

@@ -1,1 +1,1 @@
-export { lapsedOperations } from "../../../db/queries/operations.ts";
+export { expiredOperations, lapsedOperations } from "../../../db/queries/operations.ts";

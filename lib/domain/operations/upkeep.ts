@@ -1,4 +1,4 @@
-import { deleteExpiredOperations, expiredOperations } from "../../../db/queries/operations.ts";
+import { deleteExpiredOperations, expiredOperations, type Sweep } from "../../../db/queries/operations.ts";
 import type { Deletion } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
 import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
@@ -25,9 +25,10 @@ export async function lapse(q: Queries, args: Omit<Lease, "fence"> & { now: numb
 }
 
 /** Deletes the operations that expired first, and releases what any of them still holds. */
-export async function reclaim(q: Queries, { now, limit }: { now: number; limit: number }): Promise<Deletion> {
+export async function reclaim(q: Queries, sweep: Sweep): Promise<Deletion> {
+  const { now, limit } = sweep;
   // Only candidates: each is looked at again under its customer's lock.
-  const expired = await expiredOperations(q, now, limit);
+  const expired = await expiredOperations(q, sweep);
   if (expired.length === 0) return { deleted: 0, more: false };
   await q.customers.load(expired.map(({ customerId }) => [customerId]));
   for (const { id, customerId, reserved } of expired) {

@@ -17,10 +17,14 @@ export const getEndpoints = async (q: Queries, { customerId, before }: { custome
 
 export const dueDeliveries = (q: Queries, turn: Turn) =>
   takeTurns(turn, {
-    owners: (after, limit) => endpointsWithDueDeliveries(q, after, turn.now, limit),
+    owners: (after, limit) => endpointsWithDueDeliveries(q, { ...turn, after, limit }),
     async due(endpointId, limit) {
       const sending = turn.busy[endpointId] ?? 0;
-      const due = await dueDeliveriesOfEndpoint(q, endpointId, turn.now, Math.min(limit, PER_ENDPOINT - sending));
+      const due = await dueDeliveriesOfEndpoint(q, {
+        ...turn,
+        endpointId,
+        limit: Math.min(limit, PER_ENDPOINT - sending),
+      });
       const blocked = due.findIndex(({ bytes }, place) => bytes > LARGE_BYTES && sending + place > 0);
       return blocked < 0 ? due : due.slice(0, blocked);
     },

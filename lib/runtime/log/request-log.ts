@@ -2,12 +2,12 @@ import type { RequestRow, Row } from "../../../db/tables/index.ts";
 import type { Decision } from "../../base/limits/types.ts";
 import type { Service } from "../../base/loop.ts";
 import { type Clock, minuteOf, SECOND } from "../../base/util/time.ts";
-import type { LogBatch } from "../../domain/log/commands.ts";
-import type { StoreError } from "../../store/protocol.ts";
 import type { Store } from "../../store/store.ts";
 import { keepingUp } from "../keep-up.ts";
+import { type Reporter, reportRejection } from "../rejections.ts";
 import type { Runtime } from "../runtime.ts";
 import { Rollups } from "./rollups.ts";
+import { LogWriter } from "./writer.ts";
 
 /** Rows a minute for one customer's refusals, and for all unknown callers together. */
 export const FLOOD_ROWS = 600;
@@ -21,18 +21,17 @@ const MAX_WAITING_ROWS = 50_000;
 export class RequestLog {
   /** Hears of each call once, as sums. */
   onTraffic: (rows: Row<"traffic">[]) => void = () => {};
-  readonly #store: Store;
+  readonly #writer: LogWriter;
   readonly #clock: Clock;
   readonly #rollups: Rollups;
   readonly #rows: RequestRow[] = [];
   readonly #amended: RequestRow[] = [];
   readonly #usedApiKeys: string[] = [];
   #minute = { start: 0, refusals: new Map<string | null, number>(), apiKeys: new Set<string>() };
-  #unsent: LogBatch | undefined;
   #writing: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store, clock: Clock, node: string) {
-    this.#store = store;
+  constructor(store: Store, clock: Clock, node: string, reporter: Reporter) {
+    this.#writer = new LogWriter(store, (error, ids) => reportRejection(reporter, "request log", ids, error));
     this.#clock = clock;
     this.#rollups = new Rollups(node);
   }
@@ -76,9 +75,9 @@ export class RequestLog {
     return written;
   }
 
-  /** The last write failed. It is tried again and again, so this is true for as long as the store takes no writes. */
+  /** True for as long as the store takes no writes. */
   get failing(): boolean {
-    return this.#unsent !== undefined;
+    return this.#writer.failing;
   }
 
   /** Whether rollups from before `time` are still waiting. */
@@ -94,7 +93,7 @@ export class RequestLog {
   }
 
   async #write(rollups: boolean): Promise<void> {
-    if (this.#unsent) await this.#send(this.#unsent);
+    await this.#writer.write();
     const now = this.#clock.now();
     const none = { requests: [], traffic: [], usage: [], replays: [], usedApiKeys: [], now };
     // Counted before the rows, so that each is amended only after it has been written.
@@ -102,31 +101,20 @@ export class RequestLog {
     const size = batchSizeFor(this.#rows.length);
     // Both loops count first, so that steady traffic cannot keep them going for ever.
     for (let left = this.#rows.length; left > 0; left -= size) {
-      await this.#send({ ...none, requests: this.#rows.splice(0, size) });
+      await this.#writer.write({ ...none, requests: this.#rows.splice(0, size) });
     }
     for (let left = amendments; left > 0; left -= size) {
-      await this.#send({ ...none, amended: this.#amended.splice(0, Math.min(size, left)) });
+      await this.#writer.write({ ...none, amended: this.#amended.splice(0, Math.min(size, left)) });
     }
     if (!rollups) return;
     for (let left = this.#rollups.replayedOperations; left > 0; left -= ROLLUP_ROWS) {
-      await this.#send({ ...none, replays: this.#rollups.takeReplays(ROLLUP_ROWS) });
+      await this.#writer.write({ ...none, replays: this.#rollups.takeReplays(ROLLUP_ROWS) });
     }
     const { traffic, usage } = this.#rollups.take(ROLLUP_ROWS);
     const usedApiKeys = this.#usedApiKeys.splice(0, ROLLUP_ROWS);
     this.onTraffic(traffic);
     if (traffic.length + usage.length + usedApiKeys.length > 0)
-      await this.#send({ ...none, traffic, usage, usedApiKeys });
-  }
-
-  async #send(batch: LogBatch): Promise<void> {
-    try {
-      await this.#store.write.appendLog(batch);
-      this.#unsent = undefined;
-    } catch (error) {
-      // Rows can go in twice without harm. Sums cannot.
-      this.#unsent = (error as StoreError).inDoubt ? { ...batch, traffic: [], usage: [], replays: [] } : batch;
-      throw error;
-    }
+      await this.#writer.write({ ...none, traffic, usage, usedApiKeys });
   }
 }
 
