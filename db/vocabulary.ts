@@ -45,6 +45,9 @@ export const LATENCY_BOUNDS_MS = [
   1, 2, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000, 60_000,
 ] as const;
 
+/** As a filter's API or route: the requests that matched none. */
+export const NONE = "(none)";
+
 /** Where a count of jobs or deliveries stops. */
 export const MAX_COUNTED = 10_000;
 

@@ -25,9 +25,12 @@ import {
   Time,
 } from "@/components/ui";
 import { Endpoints } from "@/components/webhooks/endpoints";
+import { Activity } from "./activity";
 import { ApiKeys } from "./api-keys";
+import { Concerns } from "./concerns";
+import { RecentFailures } from "./failures";
 import { Ledger } from "./ledger";
-import { Pools, Quotas } from "./limits";
+import { Leftovers, Pools, Quotas } from "./limits";
 import { Standing } from "./standing";
 import type { OfCustomer } from "./types";
 
@@ -56,16 +59,20 @@ export function CustomerPage({ id }: { id: string }) {
         {(customer) => (
           <>
             {customer.disabled && <Callout tone="warn">Every call by this customer is refused with a 401.</Callout>}
+            <Concerns customer={customer} />
             <Balance customer={customer} />
+            <Activity customer={customer} />
             <Split
               aside={
                 <>
                   <Details customer={customer} />
                   <Pools customer={customer} />
                   <Quotas customer={customer} />
+                  <Leftovers customer={customer} />
                 </>
               }
             >
+              <RecentFailures customer={customer} />
               <ApiKeys customer={customer} />
               <Endpoints customerId={customer.id} />
               <Ledger customer={customer} />
@@ -123,7 +130,7 @@ const RELATED = {
 function Details({ customer: { id, api, plan, billing, external_id, created_at } }: OfCustomer) {
   const links = [
     ...Object.entries(RELATED).map(([page, label]) => ({ label, href: pagePath(page, { customer: id }) })),
-    { label: "Audit log", href: pagePath("audit", { target: id }) },
+    { label: "Audit log", href: pagePath("audit", { customer: id }) },
   ];
   return (
     <Card title="Details">
@@ -150,15 +157,14 @@ function Details({ customer: { id, api, plan, billing, external_id, created_at }
 function Edit({ customer }: OfCustomer) {
   const plans = useApis().find(({ name }) => name === customer.api)?.plans ?? [];
   const update = useOpsMutation("PATCH /customers/:id", { success: "Customer saved" });
-  // Only what was changed is sent, so that the audit log says just that.
-  const submit = ({ name, plan }: Record<string, string>) =>
-    update.mutateAsync({
-      id: customer.id,
-      ...(name !== customer.name && { name }),
-      ...(plan !== customer.plan && { plan }),
-    });
   return (
-    <Confirm trigger={<Button icon={Pencil}>Edit</Button>} title="Change name or plan" action="Save" onSubmit={submit}>
+    <Confirm
+      trigger={<Button icon={Pencil}>Edit</Button>}
+      title="Change name or plan"
+      action="Save"
+      edit
+      onSubmit={(touched) => update.mutateAsync({ id: customer.id, ...touched })}
+    >
       <Field label="Name">
         <Input name="name" defaultValue={customer.name} required maxLength={255} />
       </Field>

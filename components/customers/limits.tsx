@@ -3,15 +3,11 @@
 import { Pencil, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { type OpsInput, RoleGate, useOpsMutation } from "@/components/ops";
-import { CountInput, describePool, PoolFields, readPoolFields } from "@/components/plans/limit-fields";
-import { Badge, Card, Confirm, Field, formatCount, IconButton, Meter } from "@/components/ui";
+import { CountInput, describePool, PoolFields, readCounts } from "@/components/plans/limit-fields";
+import { Badge, Button, Card, Confirm, Field, formatCount, IconButton, Meter } from "@/components/ui";
 import type { OfCustomer } from "./types";
 
 type Patch = OpsInput<"PATCH /customers/:id">;
-
-/** What is sent as it was would be pinned for this customer, and miss the plan's later changes. */
-const changesTo = <Fields extends object>(current: NoInfer<Fields>, given: Fields) =>
-  Object.fromEntries(Object.entries(given).filter(([name, value]) => value !== current[name as keyof Fields]));
 
 export function Pools({ customer }: OfCustomer) {
   const pools = Object.entries(customer.pools);
@@ -24,10 +20,37 @@ export function Pools({ customer }: OfCustomer) {
           {...{ customer, name }}
           kind="pool"
           value={describePool(pool)}
-          toPatch={(values) => ({ pools: { [name]: changesTo(pool, readPoolFields(values)) } })}
+          toPatch={(values) => ({ pools: { [name]: readCounts(values) } })}
         >
           <PoolFields pool={pool} />
         </Limit>
+      ))}
+    </Card>
+  );
+}
+
+/** Own limits that an earlier plan left behind. They would apply again on a plan that has their pool or quota. */
+export function Leftovers({ customer }: OfCustomer) {
+  const update = useOpsMutation("PATCH /customers/:id", { success: "Own limit removed" });
+  const left = (["pool", "quota"] as const).flatMap((kind) =>
+    Object.keys(customer.overrides[`${kind}s`])
+      .filter((name) => !Object.hasOwn(customer[`${kind}s`], name))
+      .map((name) => ({ kind, name })),
+  );
+  if (left.length === 0) return null;
+  return (
+    <Card title="Own limits not in use" description={`The ${customer.plan} plan has no such pool or quota.`}>
+      {left.map(({ kind, name }) => (
+        <div key={`${kind} ${name}`} className="flex items-center justify-between gap-2">
+          <span className="truncate">
+            The {name} {kind}
+          </span>
+          <RoleGate least="operator">
+            <Button size="sm" onClick={() => update.mutate({ id: customer.id, [`${kind}s`]: { [name]: null } })}>
+              Remove
+            </Button>
+          </RoleGate>
+        </div>
       ))}
     </Card>
   );
@@ -44,9 +67,7 @@ export function Quotas({ customer }: OfCustomer) {
             {...{ customer, name }}
             kind="quota"
             value={`${formatCount(quota.active)} of ${formatCount(quota.limit)}${quota.per ? " a month" : ""}`}
-            toPatch={({ limit, active }) => ({
-              quotas: { [name]: changesTo(quota, { limit: Number(limit), active: Number(active) }) },
-            })}
+            toPatch={(values) => ({ quotas: { [name]: readCounts(values) } })}
           >
             <div className="grid grid-cols-2 gap-4">
               <Field label="Limit">
@@ -100,6 +121,7 @@ function Limit({ customer: { id, plan, overrides }, kind, name, value, toPatch, 
             title={`The ${name} ${kind}`}
             description={`A limit set here is this customer's own, and wins over the ${plan} plan's.`}
             action="Save"
+            edit={{ otherwise: "limit" }}
             onSubmit={(values) => update.mutateAsync({ id, ...toPatch(values) })}
           >
             {children}

@@ -1,23 +1,14 @@
 import { useApis } from "@/components/ops";
-import {
-  Card,
-  type Column,
-  DataTable,
-  formatCount,
-  formatSpan,
-  humanize,
-  OUTCOME_TONES,
-  pagePath,
-  TONES,
-} from "@/components/ui";
-import { OUTCOMES } from "@/lib/ops/vocabulary";
+import { Card, type Column, DataTable, formatCount, formatSpan, pagePath, TONES } from "@/components/ui";
+import { NONE } from "@/lib/ops/vocabulary";
+import { SHARES } from "./outcomes";
 import type { Traffic, TrafficProps } from "./traffic";
 
 type Route = Traffic["routes"][number];
 
-function Mix({ outcomes }: Route) {
-  const present = OUTCOMES.filter((outcome) => outcomes[outcome] > 0);
-  const words = present.map((outcome) => `${humanize(outcome)} ${formatCount(outcomes[outcome])}`).join(", ");
+function Mix(route: Route) {
+  const present = SHARES.filter(({ of }) => of(route) > 0);
+  const words = present.map(({ label, of }) => `${label} ${formatCount(of(route))}`).join(", ");
   return (
     <span
       role="img"
@@ -25,12 +16,8 @@ function Mix({ outcomes }: Route) {
       title={words}
       className="my-1.5 flex h-1.5 min-w-24 gap-px overflow-clip rounded-full"
     >
-      {present.map((outcome) => (
-        <span
-          key={outcome}
-          className={TONES[OUTCOME_TONES[outcome]].mark}
-          style={{ flex: `${outcomes[outcome]} 0 2px` }}
-        />
+      {present.map(({ label, tone, of }) => (
+        <span key={label} className={TONES[tone].mark} style={{ flex: `${of(route)} 0 2px` }} />
       ))}
     </span>
   );
@@ -58,7 +45,7 @@ export function BusiestRoutes({ traffic, scope, className }: TrafficProps) {
         columns={[ROUTE, ...(severalApis ? [API] : []), ...FIGURES]}
         rows={traffic.routes}
         rowId={({ api, route }) => `${api} ${route}`}
-        href={({ api, route }) => pagePath("requests", { ...scope, api, route, status: route ? undefined : 404 })}
+        href={({ api, route }) => pagePath("requests", { ...scope, api: api ?? NONE, route: route ?? NONE })}
       />
     </Card>
   );

@@ -2,21 +2,10 @@
 
 import { useRouter } from "next/navigation";
 import { type OpsOutput, useApis } from "@/components/ops";
-import {
-  Card,
-  formatCount,
-  formatSpan,
-  humanize,
-  None,
-  OUTCOME_TONES,
-  pagePath,
-  plural,
-  Stat,
-  Stats,
-} from "@/components/ui";
+import { Card, formatCount, formatSpan, None, pagePath, plural, Stat, Stats } from "@/components/ui";
 import { stepRange, TimeChart } from "@/components/ui/chart";
 import { formatAmount, type Unit } from "@/lib/base/util/amounts";
-import { OUTCOMES } from "@/lib/ops/vocabulary";
+import { failuresOf, SHARES } from "./outcomes";
 
 export type Traffic = OpsOutput<"GET /traffic">;
 type Point = Traffic["points"][number];
@@ -46,6 +35,7 @@ export function Figures({ traffic, scope }: TrafficProps) {
   const { calls, outcomes, latency_ms: latency, unlogged } = traffic;
   const [avoided = "None", ...others] = useAvoided(traffic);
   const rows = (outcome?: string) => pagePath("requests", { ...scope, outcome });
+  const failures = failuresOf(traffic);
   const share = (count: number) => `${PERCENT.format(count / calls)} of calls`;
   return (
     <Stats>
@@ -60,6 +50,13 @@ export function Figures({ traffic, scope }: TrafficProps) {
         href={rows()}
       />
       <Stat
+        label="Failed"
+        tone={failures > 0 ? "bad" : "neutral"}
+        value={<span className={failures > 0 ? "text-bad" : undefined}>{formatCount(failures)}</span>}
+        hint={`${share(failures)} got a 5xx`}
+        href={pagePath("requests", { ...scope, status: "5xx" })}
+      />
+      <Stat
         label="Replays"
         tone="info"
         value={outcomes.replayed}
@@ -71,14 +68,14 @@ export function Figures({ traffic, scope }: TrafficProps) {
         tone="info"
         value={avoided}
         hint={others.length > 0 ? `and ${others.join(", ")}` : "by replaying"}
-        href={rows("replayed")}
+        href={pagePath("requests", { ...scope, outcome: "replayed", status: "2xx" })}
       />
       <Stat
         label="Conflicts"
         tone="clash"
         value={outcomes.conflict}
         hint={share(outcomes.conflict)}
-        href={pagePath("conflicts", scope)}
+        href={pagePath("conflicts", { ...scope, view: "each" })}
       />
       <Stat
         label="Rate limited"
@@ -105,12 +102,12 @@ function useOpenStep({ traffic, scope }: TrafficProps) {
 
 export function OutcomeChart(props: TrafficProps) {
   const { traffic, scope, className } = props;
-  const series = OUTCOMES.filter((outcome) => traffic.outcomes[outcome] > 0).map((outcome) => ({
-    label: humanize(outcome),
-    tone: OUTCOME_TONES[outcome],
-    value: (point: Point) => point.outcomes[outcome],
-    total: formatCount(traffic.outcomes[outcome]),
-    href: pagePath("requests", { ...scope, outcome }),
+  const series = SHARES.filter(({ of }) => of(traffic) > 0).map(({ label, tone, of, rows }) => ({
+    label,
+    tone,
+    value: (point: Point) => of(point),
+    total: formatCount(of(traffic)),
+    href: pagePath("requests", { ...scope, ...rows }),
   }));
   const step = (
     <span className="text-muted text-xs">{`per ${formatSpan(traffic.step_seconds * 1000).replace(/^1 /, "")}`}</span>

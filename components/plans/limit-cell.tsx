@@ -5,7 +5,7 @@ import { Popover } from "radix-ui";
 import { useState } from "react";
 import { type CallError, useCan, useOpsMutation } from "@/components/ops";
 import { Button, cx, Dot, Field, Form, formatCount, None } from "@/components/ui";
-import { CountInput, describePool, PoolFields, readPoolFields } from "./limit-fields";
+import { CountInput, describePool, PoolFields, readCounts } from "./limit-fields";
 import type { Plan } from "./plans";
 import { Preview } from "./preview";
 
@@ -67,7 +67,7 @@ export function LimitCell(place: Place) {
 }
 
 function Editor({ plan, kind, name, limit, close }: Place & { limit: Limit; close(): void }) {
-  const [typed, setTyped] = useState(`${limit.limit}`);
+  const [typed, setTyped] = useState({ limit: `${limit.limit}`, burst: `${("burst" in limit && limit.burst) || ""}` });
   // The version that was on show when this opened, until the operator has been told of a newer one.
   const [seen, setSeen] = useState<string | null>(limit.version);
   const args = { api: plan.api, plan: plan.name, if_version: seen ?? limit.version };
@@ -81,7 +81,7 @@ function Editor({ plan, kind, name, limit, close }: Place & { limit: Limit; clos
   function save(values: Record<string, string>) {
     const saving =
       kind === "pool"
-        ? setPool.mutateAsync({ ...args, pool: name, ...readPoolFields(values) })
+        ? setPool.mutateAsync({ ...args, pool: name, limit: limit.limit, ...readCounts(values) })
         : setQuota.mutateAsync({ ...args, quota: name, limit: Number(values.limit) });
     return saving.then(close, (error: CallError) => {
       if (error.code !== "concurrent_update") throw error;
@@ -96,11 +96,11 @@ function Editor({ plan, kind, name, limit, close }: Place & { limit: Limit; clos
   }
 
   return (
-    <Form action="Save" onSubmit={save} onCancel={close}>
+    <Form action="Save" edit={{ otherwise: "limit" }} onSubmit={save} onCancel={close}>
       {"burst" in limit ? (
         <>
-          <PoolFields pool={limit} onLimit={setTyped} />
-          <Preview api={plan.api} plan={plan.name} pool={name} limit={typed} />
+          <PoolFields pool={limit} onType={(change) => setTyped({ ...typed, ...change })} />
+          <Preview api={plan.api} plan={plan.name} pool={name} {...typed} />
         </>
       ) : (
         <Field label="Limit" hint="Customers who are above it keep what they have, and can add no more.">

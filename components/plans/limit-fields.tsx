@@ -1,4 +1,4 @@
-import type { ComponentProps } from "react";
+import type { ChangeEvent, ComponentProps } from "react";
 import { Field, formatCount, formatSpan, Input } from "@/components/ui";
 
 interface PoolLimits {
@@ -18,23 +18,30 @@ export const CountInput = (props: ComponentProps<"input">) => (
   <Input type="number" min={0} step={1} required {...props} />
 );
 
-export function PoolFields({ pool, onLimit }: { pool: PoolLimits; onLimit?(typed: string): void }) {
+export function PoolFields({ pool, onType }: { pool: PoolLimits; onType?(typed: Record<string, string>): void }) {
+  const onChange = ({ target }: ChangeEvent<HTMLInputElement>) => onType?.({ [target.name]: target.value });
   return (
     <div className="grid grid-cols-2 gap-4">
       <Field
         label="Limit"
         hint={`Calls per ${pool.window_seconds === 60 ? "minute" : windowName(pool.window_seconds)}.`}
       >
-        <CountInput name="limit" defaultValue={pool.limit} onChange={({ target }) => onLimit?.(target.value)} />
+        <CountInput name="limit" defaultValue={pool.limit} onChange={onChange} />
       </Field>
       <Field label="Burst" hint="Calls per second.">
-        <CountInput name="burst" min={1} required={false} placeholder="No cap" defaultValue={pool.burst ?? ""} />
+        <CountInput
+          name="burst"
+          min={1}
+          required={false}
+          placeholder="No cap"
+          defaultValue={pool.burst ?? ""}
+          onChange={onChange}
+        />
       </Field>
     </div>
   );
 }
 
-export const readPoolFields = ({ limit, burst }: Record<string, string>) => ({
-  limit: Number(limit),
-  burst: burst ? Number(burst) : null,
-});
+/** The counts among a form's values. One that was emptied is null. */
+export const readCounts = (values: Record<string, string>) =>
+  Object.fromEntries(Object.entries(values).map(([name, typed]) => [name, typed === "" ? null : Number(typed)]));

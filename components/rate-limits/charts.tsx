@@ -1,5 +1,6 @@
 "use client";
 
+import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { OpsOutput } from "@/components/ops";
 import { formatCount, pagePath } from "@/components/ui";
@@ -24,10 +25,16 @@ export function RefusalChart({ history, scope }: { history: History; scope: Reco
   const series = SOURCES.map((source) => ({
     ...source,
     total: formatCount(points.reduce((sum, point) => sum + source.value(point), 0)),
-    href: requests(),
   }));
   const onPick = ({ at }: Point) => router.push(requests(stepRange(at, step_seconds)));
-  return <TimeChart label="Refused calls over time" points={points} series={series} onPick={onPick} height={140} />;
+  return (
+    <>
+      <TimeChart label="Refused calls over time" points={points} series={series} onPick={onPick} height={140} />
+      <Link href={requests()} prefetch={false} className="link w-fit text-xs">
+        Show the refused requests
+      </Link>
+    </>
+  );
 }
 
 export function AdmittedChart({ history, limit }: { history: History; limit?: number }) {

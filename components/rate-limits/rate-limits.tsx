@@ -21,6 +21,17 @@ const REFUSED = {
 
 const fullness = ({ used, limit }: Usage) => (limit ? used / limit : 1);
 
+/** The pools in use now, and those that refused calls in the period, each with the period's refusals. */
+function withRefusals(inUse: Usage[], refusing: Usage[], onlyRefusing: boolean): Usage[] {
+  const rows = new Map(refusing.map((row) => [rowIdOf(row), row]));
+  for (const row of inUse) {
+    const refused = rows.get(rowIdOf(row));
+    const { window_refusals = 0, burst_refusals = 0 } = refused ?? {};
+    if (refused || !onlyRefusing) rows.set(rowIdOf(row), { ...row, window_refusals, burst_refusals });
+  }
+  return [...rows.values()].sort((a, b) => fullness(b) - fullness(a));
+}
+
 export function RateLimits() {
   const filters = useFilters(["api", "customer", "pool", "refused", "since", "until"], { since: "1h" });
   const [view, setView] = useQueryState("view");
@@ -30,7 +41,9 @@ export function RateLimits() {
   const history = useOps("GET /usage/history", { ...subject, since, until }, { refreshMs: 15_000, keepPrevious: true });
   const span = byMinute ? { since, until } : { limit: 200 };
   const list = useOpsList("GET /usage", { ...subject, refused, ...span }, { refreshMs: byMinute ? 15_000 : 3000 });
-  const rows = byMinute ? list.rows : list.rows?.toSorted((a, b) => fullness(b) - fullness(a));
+  const refusing = useOps("GET /usage", { ...subject, since, until, summed: true, limit: 200 }, { enabled: !byMinute })
+    .data?.data;
+  const rows = byMinute ? list.rows : list.rows && withRefusals(list.rows, refusing ?? [], refused !== undefined);
 
   return (
     <Page
@@ -49,7 +62,7 @@ export function RateLimits() {
         description={
           byMinute
             ? "Calls admitted in each minute, against the limit in force now."
-            : "Fullest first, with the refusals of the last few minutes."
+            : "Fullest first, with the refusals of the whole period."
         }
         actions={
           <Segmented

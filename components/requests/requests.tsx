@@ -98,7 +98,7 @@ export function Requests() {
           "api",
           "customer",
           { name: "outcome", options: optionsOf(OUTCOMES) },
-          { name: "status", placeholder: "429" },
+          { name: "status", suggestions: ["2xx", "4xx", "5xx", "4xx,5xx", "401", "402", "429"] },
           "route",
           { name: "pool", placeholder: "write" },
           { name: "api_key", placeholder: "key_…" },

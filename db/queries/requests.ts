@@ -3,6 +3,7 @@ import type { Queries } from "../session.ts";
 import type { RequestRow } from "../tables/index.ts";
 import type { Outcome } from "../vocabulary.ts";
 import { equalIfGiven, withinPage } from "./paging.ts";
+import { nameIs, type StatusRanges, soleStatus, statusIn } from "./request-filter.ts";
 import { type Scan, type Span, scanBack, unindexed } from "./scan.ts";
 
 export interface RequestFilter {
@@ -13,7 +14,7 @@ export interface RequestFilter {
   pool?: string;
   key?: string;
   outcome?: Outcome;
-  status?: number;
+  status?: StatusRanges;
   operation?: string;
 }
 
@@ -22,7 +23,8 @@ const SELDOM: Outcome[] = ["cut", "conflict", "in_progress", "outcome_unknown", 
 
 /** The narrowest index that the filter can use. A partial index needs its own condition repeated, as a literal. */
 function indexedPart({ db, tables: { requests, apiKeys } }: Queries, filter: RequestFilter): SQL | undefined {
-  const { operation, customer, apiKey, outcome, status } = filter;
+  const { operation, customer, apiKey, outcome } = filter;
+  const status = soleStatus(filter.status);
   if (operation !== undefined) return eq(requests.operationId, operation);
   const byOutcome = outcome && outcome !== "executed" && and(eq(requests.outcome, outcome), sql`outcome <> 'executed'`);
   if (byOutcome && SELDOM.includes(outcome)) return byOutcome;
@@ -39,14 +41,14 @@ function indexedPart({ db, tables: { requests, apiKeys } }: Queries, filter: Req
 export function findRequests(q: Queries, filter: RequestFilter, scan: Scan) {
   const { requests } = q.tables;
   const matches = unindexed(
-    equalIfGiven(requests.api, filter.api),
+    nameIs(requests.api, filter.api),
     equalIfGiven(requests.customerId, filter.customer),
     equalIfGiven(requests.apiKeyId, filter.apiKey),
-    equalIfGiven(requests.route, filter.route),
+    nameIs(requests.route, filter.route),
     equalIfGiven(requests.pool, filter.pool),
     equalIfGiven(requests.key, filter.key),
     equalIfGiven(requests.outcome, filter.outcome),
-    equalIfGiven(requests.status, filter.status),
+    statusIn(requests.status, filter.status),
   );
   return scanBack(q, { id: requests.id, indexed: indexedPart(q, filter) }, scan, (where, limit) =>
     q.db.select().from(requests).where(and(where, matches)).orderBy(desc(requests.id)).limit(limit),

@@ -1,6 +1,7 @@
 import { and, desc, gte, lte, type SQL } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import { equalIfGiven } from "./paging.ts";
+import { nameIs, statusIn } from "./request-filter.ts";
 import type { RequestFilter } from "./requests.ts";
 import { unindexed } from "./scan.ts";
 
@@ -39,10 +40,10 @@ async function minutesWith({ db }: Queries, rollup: Rollup, matches: SQL | undef
 export function minutesOfTraffic(q: Queries, filter: RequestFilter, scan: MinuteScan) {
   const { traffic } = q.tables;
   const matches = unindexed(
-    equalIfGiven(traffic.api, filter.api),
-    equalIfGiven(traffic.route, filter.route),
+    nameIs(traffic.api, filter.api),
+    nameIs(traffic.route, filter.route),
     equalIfGiven(traffic.outcome, filter.outcome),
-    equalIfGiven(traffic.status, filter.status),
+    statusIn(traffic.status, filter.status),
   );
   return minutesWith(q, traffic, matches, scan);
 }

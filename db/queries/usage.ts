@@ -55,12 +55,12 @@ export function customersSeen(q: Queries, { api, ...filter }: UsageFilter, from:
     .limit(limit);
 }
 
-export function usageOfCustomers(q: Queries, ids: string[], since: number) {
+export function usageOfCustomers(q: Queries, ids: string[], filter: UsageFilter) {
   const { customerId, apiKeyId, pool } = q.tables.usage;
   return q.db
     .select({ customerId, apiKeyId, pool, ...sums(q) })
     .from(q.tables.usage)
-    .where(and(inArray(customerId, ids), matching(q, { since })))
+    .where(and(inArray(customerId, ids), matching(q, filter)))
     .groupBy(customerId, apiKeyId, pool);
 }
 

@@ -54,13 +54,8 @@ function countersOf(
 }
 
 /** What the counters say now. They cannot be listed, so the rollups say which to ask. */
-export async function usageNow(
-  runtime: Runtime,
-  given: Omit<UsageFilter, "since">,
-  { before, limit }: Page,
-  now: number,
-) {
-  const filter = { ...given, since: recentSince(runtime, now) };
+export async function usageNow(runtime: Runtime, given: Partial<UsageFilter>, { before, limit }: Page, now: number) {
+  const filter = { since: recentSince(runtime, now), ...given };
   const rulesOf = await ruleFinder(runtime);
   const found: ReturnType<typeof countersOf> = [];
   // A batch starts with the customer at which the last one ended.

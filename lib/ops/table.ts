@@ -1,3 +1,4 @@
+import { activityCalls } from "./calls/activity.ts";
 import { apiKeyCalls } from "./calls/api-keys.ts";
 import { attentionCalls } from "./calls/attention.ts";
 import { auditCalls } from "./calls/audit.ts";
@@ -34,7 +35,7 @@ export const OPS_AREAS = {
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
   System: [...attentionCalls, ...systemCalls, ...openApiCalls],
-  Traffic: [...overviewCalls, ...usageCalls, ...playgroundCalls],
+  Traffic: [...overviewCalls, ...usageCalls, ...activityCalls, ...playgroundCalls],
 };
 
 export const OPS_CALLS = Object.values(OPS_AREAS).flat();

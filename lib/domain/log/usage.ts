@@ -18,13 +18,13 @@ const MAX_IDLE_API_KEYS = 200;
 
 /** Customers who have called since `since`, with what each API key did. One that the filter names is there anyway. */
 export async function recentCallers(q: Queries, args: UsageFilter & { from?: string; limit: number }) {
-  const { customer: named, api, since } = args;
+  const { customer: named, api, since, until, refused } = args;
   const customers =
     named === undefined
       ? await customersSeen(q, args, args.from, args.limit)
       : (await customersWithIds(q, [named])).filter((customer) => (api ?? customer.api) === customer.api);
   const ids = customers.map(({ id }) => id);
-  const seen = groupBy(await usageOfCustomers(q, ids, since), ({ customerId }) => customerId);
+  const seen = groupBy(await usageOfCustomers(q, ids, { since, until, refused }), ({ customerId }) => customerId);
   const apiKeys = named === undefined ? [] : await activeApiKeys(q, named, MAX_IDLE_API_KEYS);
   return customers.map((customer) => ({ customer, seen: seen.get(customer.id) ?? [], apiKeys }));
 }

@@ -12,6 +12,7 @@ export { countAttention } from "../attention/reports.ts";
 export { checkBooks } from "../billing/check.ts";
 export { listStatements, sumStatements } from "../billing/statements.ts";
 export { jobInFull } from "../jobs/reports.ts";
+export { customerActivity } from "../log/activity.ts";
 export { previewLimit } from "../log/preview.ts";
 export { summariseTraffic } from "../log/traffic.ts";
 export { recentCallers, usageByMinute, usageHistory } from "../log/usage.ts";

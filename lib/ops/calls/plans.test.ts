@@ -73,6 +73,8 @@ describe.each(DATABASES)("on %s", (database) => {
       calls: 21,
       refused: 2,
       would_refuse: 9,
+      unlogged: 0,
+      shortened_to: null,
       customers_affected: 1,
       customers: [{ id: busy.id, name: "Busy", calls: 17, would_refuse: 9 }],
     });

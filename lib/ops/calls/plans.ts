@@ -1,12 +1,14 @@
 import { z } from "zod";
 import { Problem } from "../../base/contracts/problem.ts";
-import { amount, integer, MAX_AMOUNT, text } from "../../base/fields.ts";
+import { amount, integer, MAX_AMOUNT, text, timestamp } from "../../base/fields.ts";
 import { DAY, minuteOf } from "../../base/util/time.ts";
+import { planInForce } from "../../domain/customers/caller.ts";
 import { planDocument } from "../../domain/customers/plan-document.ts";
 import { noSuch, ownMember } from "../../domain/operators/changes/names.ts";
 import type { PlanLimitEdit } from "../../domain/operators/changes/plans.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { type AnyContext, defineCall } from "../call.ts";
+import { invalid } from "../input.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
 
@@ -130,23 +132,36 @@ export const planCalls = [
 
   defineCall("GET /plans/:api/:plan/pools/:pool/preview", {
     role: "viewer",
-    summary: "Estimate how many of the last day's calls a limit would have refused, and whose",
-    input: z.strictObject({ limit: integer().min(0).max(MAX_AMOUNT) }),
+    summary: "Replay the last day's logged calls through the limiter, to see which a limit would have refused",
+    input: z.strictObject({
+      limit: integer().min(0).max(MAX_AMOUNT),
+      burst: integer().min(0).max(MAX_AMOUNT).optional().describe("0 for none. By default the one in force."),
+    }),
     output: z.object({
       calls: z.int().describe("By the customers whom this limit governs."),
-      refused: z.int().describe("By the window, under the limits that were in force."),
+      refused: z.int().describe("Under the limits that were in force."),
       would_refuse: z.int(),
+      unlogged: z.int().describe("Calls of a flood that have no row in the log. With any, `would_refuse` is too low."),
+      shortened_to: timestamp.nullable().describe("Set if a whole day is too much to replay: the figures start here."),
       customers_affected: z.int(),
       customers: z
         .array(z.object({ id: z.string(), name: z.string(), calls: z.int(), would_refuse: z.int() }))
         .describe("The 20 most affected."),
     }),
-    async handler({ runtime, params, input: { limit }, now }) {
+    async handler({ runtime, params, input, now }) {
       const { api, plan } = findPlan(runtime, params);
-      const { windowMs } = named("pool", params.pool, plan.pools);
+      const { pools } = planInForce(api, params.plan, await runtime.directory.planEdits()) ?? plan;
+      const { windowMs, burst, counts } = named("pool", params.pool, pools);
+      if (counts) throw invalid("pool", "It counts usage, and the log has only calls to replay");
       await catchUpLog(runtime, true);
-      const perApiKey = api.contract.limits.per === "apiKey";
-      return runtime.store.report.previewLimit({ ...params, limit, windowMs, perApiKey, since: minuteOf(now - DAY) });
+      const { window, per } = api.contract.limits;
+      const rule = { limit: input.limit, burst: (input.burst ?? burst) || null, windowMs, window };
+      return runtime.store.report.previewLimit({
+        ...params,
+        rule,
+        perApiKey: per === "apiKey",
+        since: minuteOf(now - DAY),
+      });
     },
   }),
 ];

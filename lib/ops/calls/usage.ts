@@ -40,18 +40,26 @@ export const usageCalls = [
       pool: text,
       refused: flag.describe("Only where calls were refused."),
       since: time.describe("From the minute that has this time."),
+      summed: flag.describe(
+        "With `since`: the pools that refused calls since then, as they stand now, with those refusals.",
+      ),
       until: timeRange.until,
     }),
     output: pageOf(usageSchema),
-    async handler({ runtime, input: { since, limit, cursor, ...filter }, now }) {
+    async handler({ runtime, input: { since, summed, limit, cursor, ...filter }, now }) {
       if (since === undefined && filter.until !== undefined) throw invalid("until", "Give since too");
-      const scope = since === undefined ? "usage now" : "usage per minute";
+      const isNow = since === undefined || summed;
+      const scope = isNow ? "usage now" : "usage per minute";
       const page = { before: decodeCursor(scope, cursor), limit: limit + 1 };
       await catchUpLog(runtime, true);
-      const rows: { position: string; item: z.output<typeof usageSchema> }[] =
-        since === undefined
-          ? await usageNow(runtime, filter, page, now)
-          : await usagePerMinute(runtime, { ...filter, since: minuteOf(since) }, page);
+      const rows: { position: string; item: z.output<typeof usageSchema> }[] = isNow
+        ? await usageNow(
+            runtime,
+            since === undefined ? filter : { ...filter, since: minuteOf(since), refused: true },
+            page,
+            now,
+          )
+        : await usagePerMinute(runtime, { ...filter, since: minuteOf(since) }, page);
       return toPage(
         rows,
         { scope, limit },

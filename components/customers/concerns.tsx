@@ -1,0 +1,53 @@
+"use client";
+
+import Link from "next/link";
+import { useOps } from "@/components/ops";
+import { Callout, formatCount, pagePath, plural } from "@/components/ui";
+import type { OfCustomer } from "./types";
+
+const NEAR = 0.8;
+const isNear = (used: number, limit: number | null) => used > 0 && limit !== null && used >= NEAR * limit;
+const share = (used: number, limit: number | null) => `${formatCount(used)} of ${formatCount(limit ?? 0)}`;
+
+/** What refuses this customer's calls, or soon will. */
+export function Concerns({ customer: { id, quotas } }: OfCustomer) {
+  const pools = useOps("GET /usage", { customer: id, limit: 200 }).data?.data ?? [];
+  const held = useOps("GET /idempotency-keys", { customer: id, state: "held" }).data;
+  const concerns: { text: string; href?: string }[] = [];
+
+  for (const [name, { active, reserved, limit }] of Object.entries(quotas)) {
+    const used = active + reserved;
+    const state = used >= limit ? "used up" : "nearly used up";
+    if (isNear(used, limit)) concerns.push({ text: `The ${name} quota is ${state}: ${share(used, limit)}.` });
+  }
+  for (const { pool, used, limit, window_refusals, burst_refusals } of pools) {
+    const refused = window_refusals + burst_refusals;
+    const href = pagePath("rate-limits", { customer: id, pool });
+    if (refused > 0)
+      concerns.push({ text: `The ${pool} pool refused ${plural(refused, "call")} in the last few minutes.`, href });
+    else if (isNear(used, limit)) concerns.push({ text: `The ${pool} pool is at ${share(used, limit)}.`, href });
+  }
+  if (held?.data.length) {
+    const count = `${held.has_more ? "At least " : ""}${plural(held.data.length, "idempotency key is", "idempotency keys are")}`;
+    concerns.push({ text: `${count} held.`, href: pagePath("idempotency-keys", { customer: id, state: "held" }) });
+  }
+
+  if (concerns.length === 0) return null;
+  return (
+    <Callout tone="warn">
+      <ul aria-label="Near a limit, or held" className="grid gap-0.5">
+        {concerns.map(({ text, href }, i) => (
+          <li key={i}>
+            {href ? (
+              <Link href={href} prefetch={false} className="underline underline-offset-2">
+                {text}
+              </Link>
+            ) : (
+              text
+            )}
+          </li>
+        ))}
+      </ul>
+    </Callout>
+  );
+}
