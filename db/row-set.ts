@@ -76,7 +76,9 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     else {
       for (const field of merge.replace ?? []) earlier[field] = row[field];
       for (const field of merge.add ?? [])
-        Object.assign(earlier, { [field]: Number(earlier[field]) + Number(row[field]) });
+        Object.assign(earlier, {
+          [field]: Math.min(Number(earlier[field]) + Number(row[field]), Number.MAX_SAFE_INTEGER),
+        });
       for (const field of merge.addDecimals ?? [])
         Object.assign(earlier, { [field]: addDecimals(`${earlier[field]}`, `${row[field]}`) });
     }

@@ -28,7 +28,7 @@ function createRowSets(connection: Connection) {
     records: rows("records", { key: ["customerId", "collection", "id"], merge: { replace: ["version", "value"] } }),
     monthlyTotals: rows("monthlyTotals", {
       key: ["month", "customerId", "route"],
-      merge: { add: ["calls", "charged", "refunded"] },
+      merge: { add: ["calls", "charged", "refunded", "covered"] },
     }),
     quotaPeaks: rows("quotaPeaks", { key: ["customerId", "quota", "month"], merge: { replace: ["peak", "carried"] } }),
     requests: rows("requests", { key: ["id"], merge: {} }),

@@ -21,6 +21,10 @@ export interface Statement<Row> {
   columns: Columns<Row>;
 }
 
+/** A running total stops at the largest whole number that JavaScript holds exactly, so it never overflows its column. */
+const capped = (sum: string) =>
+  `case when ${sum} > ${Number.MAX_SAFE_INTEGER} then ${Number.MAX_SAFE_INTEGER} else ${sum} end`;
+
 /** The SQL that reads and writes one table's rows by key. Each statement is built once for each list of fields. */
 export class Statements<Row> {
   readonly fields: Field<Row>[];
@@ -70,7 +74,7 @@ export class Statements<Row> {
     if (!merge) return "";
     const assignments = [
       ...this.#names(merge.replace).map((name) => `${name} = excluded.${name}`),
-      ...this.#names(merge.add).map((name) => `${name} = ${this.#table}.${name} + excluded.${name}`),
+      ...this.#names(merge.add).map((name) => `${name} = ${capped(`${this.#table}.${name} + excluded.${name}`)}`),
       ...this.#names(merge.addDecimals).map(
         (name) => `${name} = ${this.#dialect.addDecimals(`${this.#table}.${name}`, `excluded.${name}`)}`,
       ),

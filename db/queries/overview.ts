@@ -4,6 +4,7 @@ import type { Queries } from "../session.ts";
 import { startOfStep } from "./activity.ts";
 import { countUpTo } from "./counts.ts";
 import { equalIfGiven } from "./paging.ts";
+import { cappedTotal } from "./sums.ts";
 
 export interface TrafficSpan {
   api?: string;
@@ -38,7 +39,7 @@ export function trafficByRoute(q: Queries, span: TrafficSpan) {
       status,
       calls: sum(calls).mapWith(Number),
       durationMs: sum(durationMs).mapWith(Number),
-      price: sum(price).mapWith(Number),
+      price: cappedTotal(price),
       unlogged: sum(unlogged).mapWith(Number),
     })
     .from(q.tables.traffic)

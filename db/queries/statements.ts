@@ -1,6 +1,6 @@
 import { and, countDistinct, desc, eq, inArray, lte, max, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
-import { total } from "./sums.ts";
+import { cappedTotal, total } from "./sums.ts";
 
 export const totalsOfCustomers = ({ db, tables: { monthlyTotals: totals } }: Queries, month: string, ids: string[]) =>
   db
@@ -28,7 +28,11 @@ export async function totalsOfApi({ db, tables }: Queries, { api, month }: { api
   const { customers, monthlyTotals: totals } = tables;
   const ofApi = db.select({ id: customers.id }).from(customers).where(eq(customers.api, api));
   const where = and(eq(totals.month, month), inArray(totals.customerId, ofApi));
-  const sums = { calls: total(totals.calls), charged: total(totals.charged), refunded: total(totals.refunded) };
+  const sums = {
+    calls: total(totals.calls),
+    charged: cappedTotal(totals.charged),
+    refunded: cappedTotal(totals.refunded),
+  };
   const [active] = await db
     .select({ customers: countDistinct(totals.customerId) })
     .from(totals)

@@ -38,6 +38,12 @@ export interface CsvSpec<Context, Element> {
   columns(context: Context): string[];
   /** By default each item is one row, and its fields are the columns. */
   rows?(item: Element): Record<string, unknown>[];
+  /** The columns that hold whole units. Each is repeated at the end as a decimal, after the column `currency`. */
+  money?: {
+    columns: string[];
+    /** Whose unit they are in. By default that of each row's `api`. */
+    apiOf?(context: Context): string | Promise<string>;
+  };
 }
 
 interface Spec<Role, Context, Input extends z.ZodType, Output extends z.ZodType> {

@@ -12,6 +12,15 @@ export function formatAmount(amount: number, unit: Unit): string {
   return `${(amount / 10 ** unit.decimals).toLocaleString("en", digits)} ${unit.currency}`;
 }
 
+export const unitName = (unit: Unit) => (unit === "credits" ? unit : unit.currency);
+
+/** Whole units as a plain decimal, for a spreadsheet or a form: "-1234.50". It moves the point, and so never rounds. */
+export function decimalAmount(amount: number, unit: Unit): string {
+  if (unit === "credits" || unit.decimals === 0) return `${amount}`;
+  const digits = `${Math.abs(amount)}`.padStart(unit.decimals + 1, "0");
+  return `${amount < 0 ? "-" : ""}${digits.slice(0, -unit.decimals)}.${digits.slice(-unit.decimals)}`;
+}
+
 /** The whole units in what someone typed, such as "1,200" or "12.50". Undefined if that is not exactly an amount. */
 export function parseAmount(text: string, unit: Unit): number | undefined {
   const decimals = unit === "credits" ? 0 : unit.decimals;

@@ -10,3 +10,6 @@ export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): M
 
 export const sumOf = <Item>(items: Item[], amountOf: (item: Item) => number) =>
   items.reduce((sum, item) => sum + amountOf(item), 0);
+
+/** For a sum that no bound keeps small: it stops at the largest whole number that JavaScript holds exactly. */
+export const capped = (sum: number) => Math.min(sum, Number.MAX_SAFE_INTEGER);

@@ -3,7 +3,7 @@ import { type CustomerFilter, listCustomers } from "../../../db/queries/customer
 import type { PageArgs } from "../../../db/queries/paging.ts";
 import { latestPeaks, totalsOfApi, totalsOfCustomers } from "../../../db/queries/statements.ts";
 import type { Queries } from "../../../db/session.ts";
-import { groupBy, sumOf } from "../../base/util/group.ts";
+import { capped, groupBy, sumOf } from "../../base/util/group.ts";
 import { idBoundary } from "../../base/util/ids.ts";
 import { monthSpan } from "../../base/util/time.ts";
 import { amountsDue } from "./amount-due.ts";
@@ -33,5 +33,5 @@ export async function listStatements(q: Queries, { month, ...filter }: { month: 
 /** A month's statements, summed over all of an API's customers. */
 export async function sumStatements(q: Queries, { api, month }: { api: string; month: string }) {
   const dueFrom = await amountsDue(q, month, { api });
-  return { ...(await totalsOfApi(q, { api, month })), amountDue: sumOf(await balancesOfApi(q, api), dueFrom) };
+  return { ...(await totalsOfApi(q, { api, month })), amountDue: capped(sumOf(await balancesOfApi(q, api), dueFrom)) };
 }

@@ -2,7 +2,7 @@ import { type TrafficSpan, trafficByRoute, trafficOverTime } from "../../../db/q
 import type { Queries } from "../../../db/session.ts";
 import { LATENCY_BOUNDS_MS, OUTCOMES, type Outcome } from "../../../db/vocabulary.ts";
 import { isSuccess } from "../../base/http/message.ts";
-import { groupBy, sumOf } from "../../base/util/group.ts";
+import { capped, groupBy, sumOf } from "../../base/util/group.ts";
 import { iso, SECOND } from "../../base/util/time.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -70,7 +70,7 @@ export async function summariseTraffic(q: Queries, args: Omit<TrafficSpan, "step
     unlogged: sumOf(byRoute, ({ unlogged }) => unlogged),
     charges_avoided: [...groupBy(spared, ({ api }) => api)].map(([api, rows]) => ({
       api,
-      amount: sumOf(rows, ({ price }) => price),
+      amount: capped(sumOf(rows, ({ price }) => price)),
     })),
     routes: routes.sort((a, b) => b.calls - a.calls).slice(0, BUSIEST_ROUTES),
     step_seconds: stepMs / SECOND,

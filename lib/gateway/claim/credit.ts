@@ -9,8 +9,9 @@ export function creditProblem(shortfall: CreditShortfall, unit: Unit): Problem {
   const message = (reason: string) => `This call costs ${inUnit(price)}, and ${reason}. Nothing ran.`;
 
   if (shortfall.reason === "price_too_high") {
-    const detail = { price, max_price: MAX_AMOUNT };
-    return new Problem("validation_error", message(`no call may cost more than ${inUnit(MAX_AMOUNT)}`), { detail });
+    const tooHigh = `This call would cost more than ${inUnit(MAX_AMOUNT)}, the most that one call may. Nothing ran.`;
+    const detail = { max_price: MAX_AMOUNT };
+    return new Problem("validation_error", tooHigh, { detail });
   }
   if (shortfall.reason === "insufficient_credits") {
     const { available } = shortfall;

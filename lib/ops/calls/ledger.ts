@@ -63,7 +63,14 @@ export const ledgerCalls = [
     summary: "List a customer's grants, charges, refunds, expiries and reversals",
     input: listInput({ kind: oneOf(LEDGER_KINDS), reference: text, ...timeRange }),
     output: pageOf(ledgerEntrySchema),
-    csv: { filename: ({ params }) => `ledger-${params.id}`, columns: () => Object.keys(ledgerEntrySchema.shape) },
+    csv: {
+      filename: ({ params }) => `ledger-${params.id}`,
+      columns: () => Object.keys(ledgerEntrySchema.shape),
+      money: {
+        columns: ["amount", "balance"],
+        apiOf: async ({ runtime, params }) => (await findCustomer(runtime, params.id)).api,
+      },
+    },
     async handler(context) {
       const { runtime, params, input } = context;
       const customer = await findCustomer(runtime, params.id);

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Api } from "../../base/config/api.ts";
 import { text } from "../../base/fields.ts";
-import { sumOf } from "../../base/util/group.ts";
+import { capped, sumOf } from "../../base/util/group.ts";
 import { monthOf } from "../../base/util/time.ts";
 import { defineCall } from "../call.ts";
 import { findApi } from "../find.ts";
@@ -38,8 +38,8 @@ const statementSchema = totalsSchema.extend({
 
 const withSums = (routes: z.output<typeof routeSchema>[]) => ({
   calls: sumOf(routes, ({ calls }) => calls),
-  charged: sumOf(routes, ({ charged }) => charged),
-  refunded: sumOf(routes, ({ refunded }) => refunded),
+  charged: capped(sumOf(routes, ({ charged }) => charged)),
+  refunded: capped(sumOf(routes, ({ refunded }) => refunded)),
   routes,
 });
 
@@ -48,7 +48,7 @@ const quotasOf = ({ plans }: Api) => [...new Set(Object.values(plans).flatMap(({
 export const statementCalls = [
   defineCall("GET /statements", {
     role: "viewer",
-    summary: "List a month's charges, refunds and quota peaks by customer",
+    summary: "List a month's charges, refunds, amounts due and quota peaks by customer",
     input: listInput({ ...period, customer: text, q: text.describe("An ID, or part of a name or of an external ID.") }),
     output: pageOf(statementSchema),
     csv: {
@@ -58,6 +58,10 @@ export const statementCalls = [
         ...quotasOf(findApi(runtime, input.api)).map((quota) => `peak_${quota}`),
         "amount_due",
       ],
+      money: {
+        columns: ["charged", "refunded", "amount_due"],
+        apiOf: ({ runtime, input }) => findApi(runtime, input.api).name,
+      },
       // A row for each route. The peaks and the amount due are on a customer's first row alone, so that every column
       // can be summed.
       rows({ routes, peaks, amount_due, ...statement }) {

@@ -1,12 +1,11 @@
 import type { RequestRow, Row } from "../../../db/tables/index.ts";
 import { LATENCY_BOUNDS_MS } from "../../../db/vocabulary.ts";
 import type { Decision } from "../../base/limits/types.ts";
+import { capped } from "../../base/util/group.ts";
 import { minuteOf } from "../../base/util/time.ts";
 import type { Replays } from "../../domain/log/commands.ts";
 
 const SLOWEST_BOUND_MS = Math.max(...LATENCY_BOUNDS_MS);
-/** A refused call may ask for any price. A sum that overflowed its column could never be written. */
-const MAX_SUMMED_PRICE = 2 ** 40;
 /** Reached only while the store takes reads and no writes. */
 const MAX_REPLAYED_OPERATIONS = 100_000;
 
@@ -46,7 +45,8 @@ export class Rollups {
     }
     row.calls++;
     row.durationMs += durationMs;
-    row.price += Math.min(request.price, MAX_SUMMED_PRICE);
+    // A refused call may have asked for any price.
+    row.price = capped(row.price + request.price);
     if (!logged) row.unlogged++;
     // A key that failed for good, or whose answer was not stored, has the outcome too, but replays no answer.
     if (outcome === "replayed" && !request.error) this.#countReplay(request);

@@ -1,4 +1,5 @@
 import type { Row } from "../../../db/tables/index.ts";
+import { capped } from "../../base/util/group.ts";
 
 export type TrafficTotal = Omit<Row<"traffic">, "minute" | "node">;
 
@@ -11,7 +12,9 @@ export class TrafficTotals {
       const key = `${row.api} ${row.route} ${row.outcome} ${row.status} ${row.latencyBoundMs}`;
       const total = this.#totals.get(key);
       if (!total) this.#totals.set(key, row);
-      else for (const sum of ["calls", "durationMs", "price", "unlogged"] as const) total[sum] += row[sum];
+      else
+        for (const sum of ["calls", "durationMs", "price", "unlogged"] as const)
+          total[sum] = capped(total[sum] + row[sum]);
     }
   }
 
