@@ -10,15 +10,18 @@ import type { CallWork } from "./work.ts";
 
 /** Runs the work and settles it. What is left to do once the answer has been returned is the call's aftermath. */
 export async function execute(work: CallWork): Promise<Answer> {
-  const { runtime, call, attempt } = work;
+  const { runtime, call, attempt, waiter } = work;
   runtime.attempts.add(attempt);
   try {
+    waiter?.watch();
     const running = run(work);
     const result = await withinTimeout(work, running);
     if (!result) {
+      void waiter?.leave();
       call.aftermath = settleLate(work, running);
       return errorAnswer(work, new Problem("upstream_timeout"));
     }
+    if (waiter && endingOf(work, result).uncertain) waiter.hasLeft = true;
     return isRelayed(work, result) ? relay(work, result) : await settleAndAnswer(work, result);
   } finally {
     if (!call.aftermath) retire(work);
@@ -30,11 +33,11 @@ export async function execute(work: CallWork): Promise<Answer> {
   }
 }
 
-/** Undefined if time is up for a keyed call, which goes on. Any other is aborted, and so gives a result. */
+/** Undefined if time is up for a call that a retry could find, which goes on. Any other is aborted, and so gives a result. */
 function withinTimeout(work: CallWork, running: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve, reject) => {
     const timer = setTimeout(
-      () => (work.keyed ? resolve(undefined) : work.attempt.abort("timeout")),
+      () => (work.keyed || work.waiter ? resolve(undefined) : work.attempt.abort("timeout")),
       work.route.timeoutMs,
     );
     running.then((result) => {

@@ -56,7 +56,7 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
     case "granted": {
       const { operationId, fence, attempt } = claimed;
       call.operationId = operationId;
-      if (args.job) return accepted(runtime, call, args.job);
+      if (args.job) return accepted(work, args.job);
       work.attempt.hold({ customerId: args.customerId, operationId, fence }, attempt, args.leaseMs, args.now);
       return execute(work);
     }
@@ -67,9 +67,10 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   }
 }
 
-function accepted({ loop }: Runtime, call: Call, { answer: { status, headers, body }, log }: NewJob): Answer {
+function accepted({ runtime, call, waiter }: CallWork, { answer: { status, headers, body }, log }: NewJob): Answer {
   call.logged = log ?? null;
-  loop.wake("jobs");
+  call.aftermath = waiter?.beginAnswer() ?? null;
+  runtime.loop.wake("jobs");
   return { status, headers: Object.assign({}, headers), body: body ?? EMPTY };
 }
 

@@ -5,6 +5,7 @@ import { CustomerRecords } from "../runtime/records.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Input } from "./admit/input.ts";
 import type { ApiRequest, Call } from "./call.ts";
+import type { Waiter } from "./claim/waiter.ts";
 import { RequestContext } from "./run/context.ts";
 
 /** A valid request to a known route, and the attempt to carry it out. */
@@ -46,6 +47,9 @@ export class Work<Request extends ApiRequest = ApiRequest> {
 
 /** Work whose caller is waiting for the answer. */
 export class CallWork extends Work<Call> implements Circumstances {
+  /** Set for a call that has a retry count in place of an idempotency key. */
+  waiter: Waiter | null = null;
+
   get call(): Call {
     return this.request;
   }
@@ -54,8 +58,9 @@ export class CallWork extends Work<Call> implements Circumstances {
     return this.route.once !== undefined;
   }
 
+  /** Whether a retry would find this operation, so that its result must be kept. */
   get keyed(): boolean {
-    return this.request.key !== null || this.once;
+    return this.request.key !== null || this.once || this.waiter?.hasLeft === true;
   }
 
   get retrySafe(): boolean {

@@ -1,18 +1,15 @@
 import { canonical } from "../base/body/canonical.ts";
 import { standard } from "../base/contracts/standard.ts";
-import { header, type Incoming, isSafeMethod } from "../base/http/message.ts";
+import { type Incoming, isSafeMethod } from "../base/http/message.ts";
 import { parseTarget } from "../base/http/paths.ts";
 import { sha256 } from "../base/util/hash.ts";
 import { maskSecrets } from "../base/util/mask.ts";
 import type { Actor } from "../domain/operators/changes/change.ts";
 import type { OpsKey } from "../domain/operators/commands.ts";
-import { parseKey } from "../gateway/admit/key.ts";
+import { keyIn } from "../gateway/admit/key.ts";
 import { slowHash } from "./auth/passwords.ts";
 
-export function sentKey({ headers }: Incoming): string | undefined {
-  const sent = header(headers, "idempotency-key");
-  return sent === undefined ? undefined : parseKey(standard, sent);
-}
+export const sentKey = (incoming: Incoming) => keyIn(standard, incoming) ?? undefined;
 
 /** A write's idempotency key, scoped to its actor, with the fingerprint of the request. */
 export async function readOpsKey(incoming: Incoming, actor: Actor, given: unknown): Promise<OpsKey | null> {

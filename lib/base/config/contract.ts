@@ -42,6 +42,8 @@ const changes = section({
   name,
   credentials: z.array(z.enum(CREDENTIAL_NAMES)).min(1),
   key: section({
+    headers: z.array(headerName).min(1),
+    retryHeader: headerName.nullable(),
     methods: z.union([z.literal("unsafe"), z.array(z.string().toUpperCase())]),
     required: z.boolean(),
     maxLength: z.int().min(1).max(512),

@@ -6,7 +6,7 @@ import { standard } from "./standard.ts";
 export const acrelens = extend(standard, {
   name: "acrelens",
   credentials: ["bearer"],
-  key: { methods: ["POST"] },
+  key: { headers: ["idempotency-key"], retryHeader: null, methods: ["POST"] },
   wait: "10s",
   jobs: { ttl: "24h" },
   endings: { notSent: "retryable", uncertain: "retryable", answers: [{ status: ["5xx"], state: "retryable" }] },

@@ -16,7 +16,7 @@ const DETAIL: Partial<Record<ErrorCode, string[]>> = {
 export const agrovisio = extend(standard, {
   name: "agrovisio",
   credentials: ["bearer"],
-  key: { methods: ["POST"], required: true },
+  key: { headers: ["idempotency-key"], retryHeader: null, methods: ["POST"], required: true },
   lease: "120s",
   strictQuery: true,
   jobs: { keep: "180d", ttl: "180d" },

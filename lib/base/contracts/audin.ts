@@ -7,7 +7,7 @@ import { standard } from "./standard.ts";
 export const audin = extend(standard, {
   name: "audin",
   credentials: ["x-api-key"],
-  key: { methods: ["POST"], unit: "characters" },
+  key: { headers: ["idempotency-key"], retryHeader: null, methods: ["POST"], unit: "characters" },
   wait: "10s",
   jobs: { ttl: "24h" },
   // The standard rules go first, so that a proxy's 502 stays uncertain and its rerun keeps the operation ID.

@@ -8,7 +8,14 @@ const TRY_AGAIN = { status: 503, code: "analysis_unavailable" };
 export const sellraze = extend(standard, {
   name: "sellraze",
   credentials: ["bearer"],
-  key: { methods: ["POST"], maxLength: 256, padded: false, scope: "endpoint" },
+  key: {
+    headers: ["idempotency-key"],
+    retryHeader: null,
+    methods: ["POST"],
+    maxLength: 256,
+    padded: false,
+    scope: "endpoint",
+  },
   jobs: { ttl: "24h" },
   endings: {
     notSent: "retryable",

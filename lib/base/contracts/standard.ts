@@ -7,6 +7,8 @@ export const standard: Contract = {
   name: "standard",
   credentials: ["bearer", "x-api-key"],
   key: {
+    headers: ["idempotency-key", "x-idempotency-key"],
+    retryHeader: "x-stainless-retry-count",
     methods: "unsafe",
     required: false,
     maxLength: 255,

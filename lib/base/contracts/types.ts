@@ -44,6 +44,10 @@ export interface Contract {
   /** Where an API key may be, in the order tried. */
   credentials: Credential[];
   key: {
+    /** Where a key is sent, in lower case. The first is the one that the reference names. */
+    headers: string[];
+    /** Where an SDK that sends no key counts its retries, from 0. */
+    retryHeader: string | null;
     /** The methods that take an idempotency key. `unsafe` is all but GET, HEAD and OPTIONS. */
     methods: "unsafe" | string[];
     required: boolean;

@@ -14,6 +14,7 @@ export function fromFetch(request: Request): Incoming {
     address: null,
     secure: url.protocol === "https:",
     hungUp: () => request.signal.aborted,
+    onHangUp: (listener) => request.signal.addEventListener("abort", listener),
   };
 }
 

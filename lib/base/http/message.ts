@@ -19,6 +19,10 @@ export interface RequestHead {
 export interface Incoming extends RequestHead {
   body: Readable | null;
   hungUp(): boolean;
+  /** The listener may also be called once the answer has been sent. */
+  onHangUp?(listener: () => void): void;
+  /** Each line of a header, where the transport keeps them apart. */
+  headerLines?(name: string): string[] | undefined;
   /** Resolves once the transport no longer holds the answer's bytes, where it can tell. */
   delivered?(): Promise<unknown>;
 }

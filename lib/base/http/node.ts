@@ -15,6 +15,8 @@ export function fromNode(request: IncomingMessage, response: ServerResponse): In
     address: socket.remoteAddress ?? null,
     secure: false,
     hungUp: () => socket.destroyed,
+    onHangUp: (listener) => response.once("close", listener),
+    headerLines: (name) => request.headersDistinct[name],
     delivered: () =>
       new Promise((resolve) => {
         // With no listener, the timeout closes the socket of a client that has stopped reading.

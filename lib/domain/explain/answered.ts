@@ -5,6 +5,7 @@ import { afterFailure, followedBy, isKeyed } from "./failures.ts";
 import { firstUse, keyEnding } from "./key.ts";
 import { limitSource } from "./refusals.ts";
 import type { Story } from "./story.ts";
+import { isKeyless, TOOK_OVER } from "./takeovers.ts";
 import { asSentence, sentences } from "./words.ts";
 
 /** A 202 from an upstream is no job of ours. */
@@ -72,9 +73,12 @@ export function replayed(facts: RequestFacts, story: Story): Account {
   }
 
   const byOnce = operation && (request.key === null || request.key !== operation.key);
-  const repeated = byOnce
-    ? `This route succeeds only once for each value, and it did so for a call made ${firstUse(facts)}.`
-    : `It repeated a call made ${firstUse(facts)} with the same idempotency key.`;
+  const repeated =
+    request.key === null && isKeyless(facts)
+      ? TOOK_OVER
+      : byOnce
+        ? `This route succeeds only once for each value, and it did so for a call made ${firstUse(facts)}.`
+        : `It repeated a call made ${firstUse(facts)} with the same idempotency key.`;
   const cause = `${repeated} The stored answer was sent again, with status ${request.status}, and nothing ran.`;
   if (job) return followedBy("Replayed", cause, story);
   const wasDone = isSuccess(request.status ?? 0) || story.work === "done";

@@ -6,6 +6,7 @@ import { standingOfJob } from "./job.ts";
 import { keyEnding, keyEndingInWords } from "./key.ts";
 import { moneyInWords } from "./money.ts";
 import { standingOfOperation } from "./operation.ts";
+import { unclaimedInWords } from "./takeovers.ts";
 import { sentences, when } from "./words.ts";
 
 export interface Story extends Explanation, Standing {
@@ -14,7 +15,11 @@ export interface Story extends Explanation, Standing {
 }
 
 /** Each gives a sentence about the operation where it has something to say, whatever state that is in. */
-const REMARKS: ((facts: Facts) => string | false | null | undefined)[] = [cutInWords, keyEndingInWords];
+const REMARKS: ((facts: Facts) => string | false | null | undefined)[] = [
+  cutInWords,
+  unclaimedInWords,
+  keyEndingInWords,
+];
 
 /**
  * What became of an operation, what it cost, and what that leaves its customer to do. A request, an idempotency key, a

@@ -9,6 +9,7 @@ import { formatSize } from "../../base/util/units.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { unlessStopping } from "../../runtime/stopping.ts";
 import type { ApiRequest, Call } from "../call.ts";
+import { mayBeRetried } from "./key.ts";
 
 export interface Input {
   /** As sent. An upstream always gets these. */
@@ -90,9 +91,9 @@ function parametersOf(validator: StandardSchemaV1) {
   return parameters.get(validator);
 }
 
-function readerOf({ incoming }: ApiRequest, { handler, readsBody, price, quota, job }: Route): Reader {
+function readerOf(request: ApiRequest, { handler, readsBody, price, quota, job }: Route): Reader {
   if (readsBody) return handler ? "handler" : "rules";
-  return price || quota || job || "idempotency-key" in incoming.headers ? "fingerprint" : "none";
+  return price || quota || job || mayBeRetried(request) ? "fingerprint" : "none";
 }
 
 async function validate(schema: StandardSchemaV1, value: unknown, root: string, fields: FieldError[]) {

@@ -12,23 +12,27 @@ import type { ClaimArgs } from "../../domain/operations/claim.ts";
 import { classify } from "../../domain/operations/endings.ts";
 import { quote } from "../../domain/pricing/quote.ts";
 import type { Input } from "../admit/input.ts";
-import { onceHash, scopeHash } from "../admit/key.ts";
+import { onceHash, retryCount, scopeHash } from "../admit/key.ts";
 import type { ApiRequest, Call } from "../call.ts";
 import { logRow } from "../log-row.ts";
 import type { CallWork } from "../work.ts";
+import { Waiter } from "./waiter.ts";
 
 /** A larger request is still compared, by its fingerprint, but a conflict cannot show what changed in its body. */
 export const MAX_KEPT_REQUEST_BYTES = 64 * KIB;
 
-/** What a call asks the store for, or null if it has no key, price, quota, `once` or job, and so needs no claim. */
+/** What a call asks the store for, or null if it has no key, retry count, price, quota, `once` or job, and so needs no claim. */
 export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   const { call, route, input, ctx, keyed } = work;
   const { contract } = call.api;
   const { price, quotas } = quote(route, ctx, caller);
   call.price = price;
-  if (!keyed && price === 0 && quotas.length === 0 && !route.job) return null;
+  const count = call.key === null ? retryCount(call) : null;
+  if (!keyed && count === null && price === 0 && quotas.length === 0 && !route.job) return null;
 
   const now = work.runtime.clock.now();
+  const print = fingerprint(comparable(call, route, input));
+  if (count !== null) work.waiter = new Waiter(work.runtime, call, caller, count, print);
   const kept = route.job !== undefined || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
   return {
     customerId: caller.customerId,
@@ -39,13 +43,18 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
     now,
     scope: call.key === null ? null : { key: call.key, hash: scopeHash(call, route, caller, call.key) },
     onceHash: route.once ? onceHash(call, route, caller, onceValue(route.once(ctx))) : null,
-    fingerprint: fingerprint(comparable(call, route, input)),
+    keyless: work.waiter?.keyless,
+    fingerprint: print,
     price,
     terms: caller.terms,
     quotas,
     leaseMs: contract.ms.lease,
     ttlMs: route.job ? contract.ms.jobTtl : contract.ms.ttl,
-    onLapse: classify(contract, "uncertain", work).state,
+    onLapse: classify(contract, "uncertain", {
+      keyed: keyed || count !== null,
+      once: work.once,
+      retrySafe: work.retrySafe,
+    }).state,
     request: keyed || route.job ? storedRequest(call, route, kept) : null,
     requestBody: kept ? input.bytes : null,
     job: route.job ? newJob(work, route.job, caller, now) : null,

@@ -30,15 +30,22 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
     }
     if (result.kind !== "refused" || result.reason !== "request_in_progress") return result;
 
+    if (first.keyless) first.keyless.awaited = result.operationId;
     // It asks the store again rather than listen for the first call, which may be on another node.
     const leftMs = call.began + patienceMs(work) - performance.now();
-    if (leftMs <= 0 || runtime.stopping || call.incoming.hungUp()) return result;
+    if (leftMs <= 0 || runtime.stopping || call.incoming.hungUp()) {
+      call.operationId = result.operationId;
+      call.aftermath = work.waiter?.leave() ?? null;
+      return result;
+    }
     await sleep(Math.min(pauseMs, leftMs));
     pauseMs = Math.min(pauseMs * 1.5, 200);
   }
 }
 
-function patienceMs({ call: { incoming, api } }: CallWork): number {
+function patienceMs({ call: { incoming, api }, route, waiter }: CallWork): number {
+  // An SDK has few retries, and none to spend on a 409. This outlasts a late answer, its stream, and a dead node's lease.
+  if (waiter?.keyless.count) return 3 * route.timeoutMs + api.contract.ms.lease;
   const preferred = /(?:^|[,;])\s*wait\s*=\s*"?(\d+)/i.exec(header(incoming.headers, "prefer") ?? "")?.[1];
   return preferred ? Math.min(Number(preferred) * SECOND, MAX_PREFERRED_WAIT_MS) : api.contract.ms.wait;
 }

@@ -5,14 +5,15 @@ import type { CallWork } from "../work.ts";
 
 /** The stored status, headers and bytes. Only the contract's own replay rules change any of them. */
 export function replay(
-  { call, runtime }: CallWork,
+  { call, runtime, waiter }: CallWork,
   { answer: stored, job, operationId, firstRequestId }: Stored,
 ): BufferedAnswer {
+  call.operationId = operationId;
+  call.aftermath = waiter?.leaveIfGone(null) ?? null;
   const rules = call.api.contract.replay;
   const answer = job && rules.job === "current" ? acceptedAnswer(call.api, job, runtime.clock.now()) : stored;
   runtime.load.reserve(call.ticket, answer.body.length);
   call.outcome = "replayed";
-  call.operationId = operationId;
   return {
     status: rules.status !== "original" && answer.status < 300 ? rules.status : answer.status,
     headers: Object.assign({}, answer.headers, rules.headers, {

@@ -38,6 +38,7 @@ export function requestHeaders(request: ApiRequest, attempt: Attempt, upstream: 
   for (const name in incoming.headers) {
     const value = incoming.headers[name];
     if (value === undefined || isHopByHop(name) || NOT_THE_CALLERS.test(name)) continue;
+    if (request.api.contract.key.headers.includes(name)) continue;
     // Not only the API key that was accepted: the other header may carry a second.
     const credential = (name === "authorization" || name === "x-api-key") && revealed(`${value}`);
     if (credential && ((secret && credential.includes(secret)) || holdsOwnSecret(credential))) continue;

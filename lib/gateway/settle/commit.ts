@@ -49,6 +49,7 @@ export function commit(work: CallWork, given: Commit<unknown>, log: RequestRow |
     state: ending.state,
     uncertain: ending.uncertain,
     cutBy: given.cutBy,
+    answered: work.waiter?.hasLeft === false,
     answer: work.keyed && ending.state === "completed" ? toStored(given) : null,
     effects,
     log,
@@ -64,7 +65,7 @@ export function commitPatiently(work: CallWork, given: Commit<unknown>): Promise
   return persist(work.runtime, work.ids, () => commit(work, given, null));
 }
 
-function toStored({ answer: { status, headers }, body }: Commit<unknown>): StoredAnswer {
+export function toStored({ answer: { status, headers }, body }: Commit<unknown>): StoredAnswer {
   const { "set-cookie": cookies, ...kept } = headers;
   return { status, headers: cookies ? kept : headers, body };
 }

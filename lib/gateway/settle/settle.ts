@@ -9,14 +9,14 @@ import type { Answered, Result } from "../run/result.ts";
 import { MAX_STORED_BYTES } from "../run/run.ts";
 import type { CallWork } from "../work.ts";
 import { answerFor, endingOf, errorAnswer } from "./answer.ts";
-import { type Commit, commit, commitPatiently, needsCommit } from "./commit.ts";
+import { type Commit, commit, commitPatiently, needsCommit, toStored } from "./commit.ts";
 import { commitOrInstead, effectsOf } from "./effects.ts";
 
 const SUPERSEDED = "The call outlasted its lease, so its result was not kept and it was not charged.";
 
 /** Commits a whole result with its log row, and only then gives the answer. */
 export async function settleAndAnswer(work: CallWork, result: Result): Promise<BufferedAnswer> {
-  const { runtime, call, attempt, keyed } = work;
+  const { runtime, call, attempt, waiter } = work;
   const first = toCommit(work, result, call.incoming.hungUp());
   call.outcome = result.kind === "answered" || result.problem.options.own ? "executed" : "error";
   if (!needsCommit(work, first)) return first.answer;
@@ -33,11 +33,14 @@ export async function settleAndAnswer(work: CallWork, result: Result): Promise<B
     if (typeof settlement !== "number") return errorAnswer(work, new Problem("upstream_timeout", SUPERSEDED));
     if (needsCommit(work, committed)) call.logged = log;
     call.charged = settlement;
+    if (waiter) call.aftermath = waiter.leaveIfGone(toStored(committed));
     return committed.answer;
   } catch (error) {
     // The caller is told at once. A keyed result is kept for its retry, and any other must cost nothing.
     const { lease } = attempt;
-    if (lease && keyed) call.aftermath = settleUnattended(work, result);
+    if (waiter) waiter.hasLeft = true;
+    const { keyed } = work;
+    if (lease && keyed) call.aftermath = settleUnattended(work, result).then(() => waiter?.leave(toStored(first)));
     else if (lease) call.aftermath = undoClaim(work, { customerId: lease.customerId, scope: null, onceHash: null });
     return errorAnswer(work, toProblem(runtime, error, work.ids), !keyed && !work.retrySafe);
   }

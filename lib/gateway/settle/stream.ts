@@ -15,6 +15,7 @@ type StreamedResult = Answered & { answer: Streamed };
 
 /** Gives an answer that is passed on as it arrives, and that ends only after the commit. */
 export function relay(work: CallWork, result: StreamedResult): Answer {
+  void work.waiter?.beginAnswer();
   const { status, headers } = answerFor(work, result, endingOf(work, result));
   // With a length, the caller would know that it has the last byte before the commit.
   if (work.attempt.lease) delete headers["content-length"];
