@@ -7,7 +7,7 @@ import { Model, nextMonth, PLANS } from "./testing/model.ts";
 
 // MODEL_SEED and MODEL_RUNS explore further than the suite has time for.
 const SEED = Number(process.env.MODEL_SEED ?? 1);
-const RUNS = { sqlite: 24, postgres: 12 };
+const RUNS = Number(process.env.MODEL_RUNS ?? 24);
 
 const plan = fc.constantFrom(...Object.keys(PLANS));
 const amount = fc.integer({ min: 1, max: 14 });
@@ -155,7 +155,7 @@ async function begin(gate, plan) {
 }
 
 describe.each(DATABASES)("on %s", (database) => {
-  const runs = { seed: SEED, numRuns: Number(process.env.MODEL_RUNS ?? RUNS[database]) };
+  const runs = { seed: SEED, numRuns: RUNS };
 
   test("any history of calls, grants, expiries, refunds, reversals and plans does what the model does", async () => {
     const gate = await startBilling({ plans: PLANS }, { database });
