@@ -1,13 +1,27 @@
-/** Pages load nothing from another host, and no other page may frame them. */
-const POLICY = [
-  "default-src 'self'",
-  `script-src 'self' 'unsafe-inline'${process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : ""}`,
-  "style-src 'self' 'unsafe-inline'",
-  "img-src 'self' data:",
-  "base-uri 'none'",
-  "form-action 'self'",
-  "frame-ancestors 'none'",
-].join("; ");
+/** Pages load nothing from another host but a portal's logo, and no other page may frame them. */
+const policy = (/** @type {string} */ images) =>
+  [
+    "default-src 'self'",
+    `script-src 'self' 'unsafe-inline'${process.env.NODE_ENV === "development" ? " 'unsafe-eval'" : ""}`,
+    "style-src 'self' 'unsafe-inline'",
+    `img-src ${images} data:`,
+    "base-uri 'none'",
+    "form-action 'self'",
+    "frame-ancestors 'none'",
+  ].join("; ");
+
+/**
+ * @param {string} source
+ * @param {string} images
+ */
+const pageHeaders = (source, images) => ({
+  source,
+  headers: [
+    { key: "Content-Security-Policy", value: policy(images) },
+    { key: "Referrer-Policy", value: "same-origin" },
+    { key: "X-Content-Type-Options", value: "nosniff" },
+  ],
+});
 
 /** @type {import("next").NextConfig} */
 export default {
@@ -21,13 +35,7 @@ export default {
   typescript: { ignoreBuildErrors: true },
   images: { unoptimized: true },
   headers: async () => [
-    {
-      source: "/:page(dashboard|reference)/:rest*",
-      headers: [
-        { key: "Content-Security-Policy", value: POLICY },
-        { key: "Referrer-Policy", value: "same-origin" },
-        { key: "X-Content-Type-Options", value: "nosniff" },
-      ],
-    },
+    pageHeaders("/:page(dashboard|reference)/:rest*", "'self'"),
+    pageHeaders("/portal/:rest*", "*"),
   ],
 };

@@ -30,6 +30,11 @@ export type AccountEvent = (typeof ACCOUNT_EVENTS)[number];
 export const WEBHOOK_EVENTS = [...JOB_EVENTS, ...ACCOUNT_EVENTS] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 
+/** Goes to one endpoint when someone asks for it, whatever events the endpoint names. */
+export const TEST_EVENT = "webhook.test";
+export const DELIVERY_TYPES = [...WEBHOOK_EVENTS, TEST_EVENT] as const;
+export type DeliveryType = (typeof DELIVERY_TYPES)[number];
+
 export const DELIVERY_STATUSES = ["pending", "sending", "delivered", "failed", "cancelled"] as const;
 export type DeliveryStatus = (typeof DELIVERY_STATUSES)[number];
 

@@ -1,6 +1,6 @@
 import { and, desc, eq, exists, gt, gte, inArray, isNotNull, isNull, or, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
-import { DELIVERY_STATUSES, type DeliveryStatus, type WebhookEvent } from "../vocabulary.ts";
+import { DELIVERY_STATUSES, type DeliveryStatus, type DeliveryType } from "../vocabulary.ts";
 import { countByStatus } from "./counts.ts";
 import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
 import { endpointById, eventBody } from "./webhooks.ts";
@@ -10,7 +10,7 @@ export interface DeliveryFilter extends IdRange {
   customer?: string;
   endpoint?: string;
   job?: string;
-  type?: WebhookEvent;
+  type?: DeliveryType;
   status?: DeliveryStatus;
 }
 

@@ -27,6 +27,14 @@ export async function setEndpointDisabled({ db, tables }: Queries, id: string, d
   await db.update(tables.webhookEndpoints).set({ disabledAt }).where(eq(tables.webhookEndpoints.id, id));
 }
 
+export async function setEndpointSecrets(
+  { db, tables }: Queries,
+  id: string,
+  secrets: Pick<Endpoint, "secret" | "previous">,
+) {
+  await db.update(tables.webhookEndpoints).set(secrets).where(eq(tables.webhookEndpoints.id, id));
+}
+
 export async function deleteEndpointRow({ db, tables }: Queries, id: string) {
   await db.delete(tables.webhookEndpoints).where(eq(tables.webhookEndpoints.id, id));
 }

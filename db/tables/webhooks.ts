@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
-import type { DeliveryStatus, WebhookEvent } from "../vocabulary.ts";
+import type { DeliveryStatus, DeliveryType, WebhookEvent } from "../vocabulary.ts";
 
 export interface DeliveryAttempt {
   number: number;
@@ -28,6 +28,8 @@ export function webhookTables({ table, text, integer, json, index }: Kit) {
         secret: text().notNull(),
         createdAt: integer().notNull(),
         disabledAt: integer(),
+        /** The secret before the last roll, which signs too until then. */
+        previous: json<{ secret: string; until: number }>(),
       },
       (t) => [index("webhook_endpoints_by_customer").on(t.customerId, t.id)],
     ),
@@ -41,7 +43,7 @@ export function webhookTables({ table, text, integer, json, index }: Kit) {
       {
         id: text().primaryKey(),
         eventId: text().notNull(),
-        type: text<WebhookEvent>().notNull(),
+        type: text<DeliveryType>().notNull(),
         /** Empty for an event that is about the account. */
         jobId: text().notNull(),
         api: text().notNull(),

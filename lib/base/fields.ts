@@ -49,3 +49,17 @@ export const idempotencyKey = z.string().min(1, "Must not be empty").max(1024);
 
 export const httpStatus = integer().min(100).max(599);
 export const shownOnce = z.string().optional().describe("Shown once, and absent from a replay.");
+
+const STATUS = /^[1-5](\d\d|xx)$/;
+
+/** A filter on HTTP statuses, as ranges. */
+export const statuses = text
+  .transform((given) => given.toLowerCase().split(/\s*,\s*/))
+  .refine(
+    (all) => all.every((one) => STATUS.test(one)),
+    "Expected a status such as 429, a class such as 5xx, or several with commas",
+  )
+  .transform((all) =>
+    all.map((one): [number, number] => [Number(one.replace("xx", "00")), Number(one.replace("xx", "99"))]),
+  )
+  .describe("Such as `429`, `5xx` or `4xx,5xx`.");

@@ -26,7 +26,7 @@ export const rollInput = z.strictObject({
     .min(0)
     .max((90 * DAY) / SECOND)
     .default(DAY / SECOND)
-    .describe("How long the old API key goes on working."),
+    .describe("How long the old secret goes on working."),
 });
 
 export const apiKeysInput = listInput({ active: flag.describe("Whether it is neither expired nor revoked.") });
@@ -49,7 +49,7 @@ export async function listApiKeys(context: Context<typeof apiKeysInput>, custome
   await catchUpLog(runtime, true);
   return paginate(
     context,
-    (page) => runtime.store.report.listApiKeys({ customerId, active: input.active, now, ...page }),
+    (page) => runtime.store.scan.listApiKeys({ customerId, active: input.active, now, ...page }),
     (apiKey) => apiKeyDocument(apiKey, now),
   );
 }

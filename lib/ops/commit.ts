@@ -1,7 +1,7 @@
 import type { Row } from "../../db/tables/index.ts";
 import { Problem } from "../base/contracts/problem.ts";
 import { newId } from "../base/util/ids.ts";
-import type { Actor, Changed } from "../domain/operators/changes/change.ts";
+import type { ChangeActor, Changed } from "../domain/operators/changes/change.ts";
 import type { CHANGES } from "../domain/operators/changes/index.ts";
 import type { OpsKey } from "../domain/operators/commands.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -32,7 +32,7 @@ export interface Writer {
 
 /** Who makes a change, and through which request if there is one. */
 export interface Author {
-  actor: Actor | null;
+  actor: ChangeActor | null;
   action: string;
   request?: { id: string; address: string | null; key: OpsKey | null; headers: Headers };
 }

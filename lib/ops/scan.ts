@@ -40,4 +40,4 @@ export async function paginateScan<Row extends { id: string }, Item>(
 }
 
 /** Writes this node's waiting log rows, so that a call is found the moment it is answered. A read goes on without. */
-export const catchUpLog = ({ log }: Runtime, rollups = false) => log.flush(rollups).catch(() => {});
+export const catchUpLog = ({ log }: Pick<Runtime, "log">, rollups = false) => log.flush(rollups).catch(() => {});

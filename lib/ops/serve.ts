@@ -4,7 +4,7 @@ import { standard } from "../base/contracts/standard.ts";
 import { fromFetch, toResponse } from "../base/http/fetch.ts";
 import { clientAddress, requestOrigin } from "../base/http/peer.ts";
 import { newId } from "../base/util/ids.ts";
-import type { Actor } from "../domain/operators/changes/change.ts";
+import type { ChangeActor } from "../domain/operators/changes/change.ts";
 import { toProblem } from "../gateway/problems.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { createWriter } from "./commit.ts";
@@ -60,7 +60,7 @@ export function mountCalls<Call extends DeclaredCall>(
 export async function runCall(
   call: DeclaredCall,
   exchange: Exchange,
-  added: { actor: Actor | null },
+  added: { actor: ChangeActor | null },
 ): Promise<Response> {
   const { runtime, incoming, params, requestId, headers } = exchange;
   const { actor } = added;

@@ -13,6 +13,7 @@ import { openApiCalls } from "./calls/openapi.ts";
 import { overviewCalls } from "./calls/overview.ts";
 import { planCalls } from "./calls/plans.ts";
 import { playgroundCalls } from "./calls/playground.ts";
+import { portalLinkCalls } from "./calls/portal-links.ts";
 import { requestCalls } from "./calls/requests.ts";
 import { searchCalls } from "./calls/search.ts";
 import { sessionCalls } from "./calls/session.ts";
@@ -25,7 +26,7 @@ import { webhookCalls } from "./calls/webhooks.ts";
 
 /** Every call under /api/ops/v1, by area. `call.ts` says how to add one. */
 export const OPS_AREAS = {
-  Customers: customerCalls,
+  Customers: [...customerCalls, ...portalLinkCalls],
   "API keys": apiKeyCalls,
   Requests: [...requestCalls, ...conflictCalls, ...doubleChargeCalls, ...searchCalls],
   "Idempotency keys": [...idempotencyKeyCalls, ...bulkKeyCalls],

@@ -1,6 +1,7 @@
 import { type Api, apiSchema } from "../base/config/api.ts";
 import type { Config } from "../base/config/resolve.ts";
 import { builtinRoutes } from "../gateway/builtins/index.ts";
+import { historyRoutes } from "../portal/builtins.ts";
 import { createIdentify, credentialHeadersOf } from "../runtime/identity.ts";
 import { Router } from "../runtime/router/router.ts";
 import type { HostedApi, HostedConfig, NodeParts } from "../runtime/runtime.ts";
@@ -14,7 +15,7 @@ export const hostConfig = (node: NodeParts, config: Config): HostedConfig => ({
 });
 
 function host(node: NodeParts, config: Config, api: Api): HostedApi {
-  const routes = [...api.routes, ...builtinRoutes(node, config, api)];
+  const routes = [...api.routes, ...builtinRoutes(node, config, api, historyRoutes(node, config, api))];
   return {
     ...api,
     routes,

@@ -1,11 +1,14 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { getRequestListener } from "@hono/node-server";
+import type { Hono } from "hono";
 import { Problem } from "../base/contracts/problem.ts";
 import { fromNode, sendToNode } from "../base/http/node.ts";
-import { isPage, isUnder, OPS_PATH, parseTarget, type Target } from "../base/http/paths.ts";
+import { isPage, isPortalPage, isUnder, OPS_PATH, parseTarget, portalAt, type Target } from "../base/http/paths.ts";
 import { apiAt } from "../gateway/call.ts";
 import { handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
+import type { CallsEnv } from "../ops/serve.ts";
+import { createPortalApp } from "../portal/app.ts";
 import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { paced } from "./pace.ts";
@@ -14,17 +17,20 @@ import { createPages } from "./pages.ts";
 /** Whom a port serves. Health and the reference pages are on every port. */
 export type Audience = "everyone" | "customers" | "operators";
 
-/** Splits requests between the customers' APIs, the ops API and Next.js. Only pages pay for going through Next. */
+/** Splits requests between the customers' APIs, the ops API, the portals and Next.js. Only pages pay for going through Next. */
 export function createListeners(runtime: Runtime): (audience: Audience) => RequestListener {
   const references = createReferences(runtime);
-  const opsApp = createOpsApp(runtime, references.openApi);
   // Handlers expect the real Request and Response.
   const options = { overrideGlobalObjects: false };
-  const ops = getRequestListener(
-    (request, { incoming }) => opsApp.fetch(request, { address: incoming.socket.remoteAddress }),
-    options,
-  );
+  const listenerOf = (app: Hono<CallsEnv>) =>
+    getRequestListener(
+      (request, { incoming }) => app.fetch(request, { address: incoming.socket.remoteAddress }),
+      options,
+    );
+  const ops = listenerOf(createOpsApp(runtime, references.openApi));
+  const portalCalls = listenerOf(createPortalApp(runtime));
   const pages = createPages(references, runtime.logger);
+  const portalPages = paced(pages);
   const openApi = getRequestListener(references.fetch, options);
   const reference = paced((request, response) =>
     (/\/openapi\.json(\?|$)/.test(request.url ?? "") ? openApi : pages)(request, response),
@@ -53,6 +59,10 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
     if (isOps || isPage(path)) {
       request.url = path + target.search;
       return (isOps ? ops : isUnder(path, "/reference") ? reference : pages)(request, response);
+    }
+    if (audience !== "operators" && portalAt(runtime.config.apis, path)) {
+      request.url = path + target.search;
+      return (isPortalPage(path) ? portalPages : portalCalls)(request, response);
     }
     if (path === "/" && (audience === "operators" || !apiAt(runtime.config, path))) {
       return response.writeHead(307, { location: audience === "customers" ? "/reference" : "/dashboard" }).end();

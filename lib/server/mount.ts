@@ -1,7 +1,8 @@
 import { fromFetch, toResponse } from "../base/http/fetch.ts";
-import { isUnder, OPS_PATH, parseTarget } from "../base/http/paths.ts";
+import { isUnder, OPS_PATH, parseTarget, portalAt } from "../base/http/paths.ts";
 import { handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
+import { createPortalApp } from "../portal/app.ts";
 import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import type { Gateway } from "./gateway.ts";
@@ -13,12 +14,14 @@ export type Mounted = Omit<Gateway, "start">;
 export function mountRuntime(runtime: Runtime): Mounted {
   const references = createReferences(runtime);
   const ops = createOpsApp(runtime, references.openApi);
+  const portal = createPortalApp(runtime);
   let closing: Promise<void> | undefined;
   return {
     async fetch(request) {
       const { pathname } = new URL(request.url);
       if (isUnder(pathname, OPS_PATH)) return ops.fetch(request);
       if (isUnder(pathname, "/reference")) return references.fetch(request);
+      if (portalAt(runtime.config.apis, pathname)) return portal.fetch(request);
       const incoming = fromFetch(request);
       return toResponse(await handle(runtime, incoming, parseTarget(incoming.target)), request.method);
     },

@@ -42,6 +42,7 @@ export async function startServer(
     ...options,
     workerScript,
     separateAdmin,
+    publicPort: () => `${(servers[0]?.address() as AddressInfo | null)?.port ?? port}`,
     serving: true,
     background: false,
   });

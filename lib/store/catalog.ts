@@ -3,6 +3,7 @@ import * as attentionReads from "../domain/attention/reads.ts";
 import * as billingCommands from "../domain/billing/commands.ts";
 import * as authCommands from "../domain/customers/commands.ts";
 import * as authReads from "../domain/customers/reads.ts";
+import * as customerScans from "../domain/customers/scans.ts";
 import * as jobCommands from "../domain/jobs/commands.ts";
 import * as jobReads from "../domain/jobs/reads.ts";
 import * as logCommands from "../domain/log/commands.ts";
@@ -44,7 +45,7 @@ export const CATALOG = {
     ...attentionReads,
   },
   /** Customers' reads that may be long or large. */
-  scan: { ...recordScans },
+  scan: { ...customerScans, ...recordScans },
   /** Operators' reads of one thing, by its ID. */
   lookup: { ...lookups },
   /** Lists, charts and checks. */

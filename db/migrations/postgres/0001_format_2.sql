@@ -91,6 +91,7 @@ ALTER TABLE "operations" ADD COLUMN "retry_count" bigint;--> statement-breakpoin
 ALTER TABLE "operations" ADD COLUMN "waiter" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "waits_until" bigint;--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expiring" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expires_at" bigint;--> statement-breakpoint

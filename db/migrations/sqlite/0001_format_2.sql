@@ -110,6 +110,7 @@ ALTER TABLE `operations` ADD `waits_until` integer;--> statement-breakpoint
 CREATE INDEX `operations_by_retry` ON `operations` (`retry_hash`) WHERE retry_hash is not null;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint
+ALTER TABLE `webhook_endpoints` ADD `previous` text;--> statement-breakpoint
 ALTER TABLE `monthly_totals` ADD `covered` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint
 CREATE INDEX `audit_by_customer` ON `audit` (`customer_id`,`id`);--> statement-breakpoint

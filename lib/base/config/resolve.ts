@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { portalAt } from "../http/paths.ts";
 import { apiSchema } from "./api.ts";
 import { duration, httpUrl } from "./fields.ts";
 
@@ -39,6 +40,15 @@ const configSchema = z
         if (apis.findIndex((other) => other[option] === api[option]) === i) continue;
         ctx.addIssue({ code: "custom", path: ["apis", i, option], message: `An earlier API has the same ${option}` });
       }
+    }
+    for (const [i, { mount }] of apis.entries()) {
+      const owner = portalAt(apis, mount);
+      if (owner)
+        ctx.addIssue({
+          code: "custom",
+          path: ["apis", i, "mount"],
+          message: `The portal of ${owner.name} is served there`,
+        });
     }
     return {
       apis,

@@ -11,6 +11,13 @@ export const portalPath = (api: string) => `/portal/${api}`;
 export const isUnder = (path: string, prefix: string) =>
   path.startsWith(prefix) && (path.length === prefix.length || path[prefix.length] === "/");
 
+/** The API whose portal a path is under, if any. */
+export const portalAt = <Api extends { name: string; portal?: object }>(apis: Api[], path: string) =>
+  path.startsWith("/portal/") ? apis.find(({ name, portal }) => portal && isUnder(path, portalPath(name))) : undefined;
+
+/** A portal's pages, as against its calls. Only plain spellings count, so that Next.js cannot read one as a call. */
+export const isPortalPage = (path: string) => /^\/portal\/[\w.-]+(\/(?!api(\/|$))[\w-]+(\/[^/\\]+)?)?\/?$/i.test(path);
+
 /** Whether a path is one that Next.js serves. */
 export const isPage = (path: string) => PAGE_PATHS.some((prefix) => isUnder(path, prefix));
 

@@ -13,7 +13,7 @@ import type { Row } from "../../../db/tables/index.ts";
 import { newId } from "../../base/util/ids.ts";
 import { DAY } from "../../base/util/time.ts";
 import { announceChange } from "../customers/revisions.ts";
-import type { Actor, Changed, Effect, Refused } from "./changes/change.ts";
+import type { ChangeActor, Changed, Effect, Refused } from "./changes/change.ts";
 import { CHANGES } from "./changes/index.ts";
 
 export { insertCredential } from "../../../db/queries/credentials.ts";
@@ -27,7 +27,7 @@ export interface ChangeArgs {
   args: unknown;
   key: OpsKey | null;
   /** Null for a caller who is signing in. */
-  actor: Actor | null;
+  actor: ChangeActor | null;
   audit: Pick<Row<"audit">, "id" | "at" | "action" | "requestId" | "address">;
 }
 

@@ -53,7 +53,13 @@ export async function startDelivery(q: Queries, args: DeliveryIds & { leaseMs: n
   change(q, delivery, { status: "sending", runAt: now + args.leaseMs }, now);
   return {
     lease: { customerId, deliveryId, fence: delivery.fence },
-    message: { url: endpoint.url, secret: endpoint.secret, eventId: delivery.eventId, body },
+    message: {
+      url: endpoint.url,
+      secret: endpoint.secret,
+      previous: endpoint.previous,
+      eventId: delivery.eventId,
+      body,
+    },
   };
 }
 

@@ -31,11 +31,14 @@ export const endpointSchema = z.object({
   events: z.array(event),
   created_at: z.iso.datetime(),
   disabled_at: z.iso.datetime().nullable().describe("Set when the receiver answered 410. Nothing is sent to it."),
+  overlap_ends_at: z.iso.datetime().nullable().describe("Until when the secret before the last roll signs too."),
 });
 
 export const createdEndpointSchema = endpointSchema.extend({
   secret: z.string().describe("Signs every delivery. It is not shown again."),
 });
+
+export const newSigningSecret = () => SECRET_PREFIX + randomBytes(32).toString("base64");
 
 export type NewEndpoint = Pick<Endpoint, "id" | "customerId"> & z.output<typeof endpointInput>;
 
@@ -51,7 +54,8 @@ export function newEndpoint({ webhooks }: Config, given: NewEndpoint, now: numbe
     customerId: given.customerId,
     url: url.href,
     events: [...new Set(given.events)],
-    secret: SECRET_PREFIX + randomBytes(32).toString("base64"),
+    secret: newSigningSecret(),
+    previous: null,
     createdAt: now,
     disabledAt: null,
   };
@@ -63,6 +67,7 @@ export const presentEndpoint = (endpoint: Endpoint): z.output<typeof endpointSch
   events: endpoint.events,
   created_at: iso(endpoint.createdAt),
   disabled_at: isoOrNull(endpoint.disabledAt),
+  overlap_ends_at: isoOrNull(endpoint.previous?.until ?? null),
 });
 
 export const noSuchEndpoint = () => new Problem("not_found", "There is no such webhook endpoint.");

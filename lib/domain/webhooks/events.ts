@@ -1,14 +1,14 @@
 import { endpointsOfCustomer } from "../../../db/queries/webhooks.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Customer } from "../../../db/tables/index.ts";
-import type { WebhookEvent } from "../../../db/vocabulary.ts";
+import type { Customer, Endpoint } from "../../../db/tables/index.ts";
+import type { DeliveryType, WebhookEvent } from "../../../db/vocabulary.ts";
 import { derivedId } from "../../base/util/ids.ts";
 import { iso } from "../../base/util/time.ts";
 import { jobJson } from "../jobs/document.ts";
 import type { LockedJob } from "../jobs/lifecycle.ts";
 
 interface NewEvent {
-  type: WebhookEvent;
+  type: DeliveryType;
   /** Tells it from every other event of the same moment. */
   seed: string;
   jobId?: string;
@@ -24,20 +24,25 @@ export function announce(q: Queries, { customer, operation, job }: LockedJob, ty
 }
 
 /** Queues an event for each of a customer's endpoints that names it. It commits with the command. */
-export async function publish(q: Queries, customer: Customer, { type, seed, jobId = "", json }: NewEvent, now: number) {
+export async function publish(q: Queries, customer: Customer, event: NewEvent & { type: WebhookEvent }, now: number) {
   // The count is on a row that is at hand, which spares most jobs a query that would break up their batch.
   if (customer.webhookEndpoints === 0) return;
   const all = await endpointsOfCustomer(q, customer.id);
-  const endpoints = all.filter(({ events, disabledAt }) => disabledAt === null && events.includes(type));
-  if (endpoints.length === 0) return;
+  const endpoints = all.filter(({ events, disabledAt }) => disabledAt === null && events.includes(event.type));
+  if (endpoints.length > 0) queueEvent(q, customer, endpoints, event, now);
+}
 
+/** Gives the IDs of its deliveries. */
+export function queueEvent(q: Queries, customer: Customer, endpoints: Endpoint[], event: NewEvent, now: number) {
+  const { type, seed, jobId = "", json } = event;
   const eventId = derivedId("evt", now, seed);
   const body = `{"type":"${type}","timestamp":"${iso(now)}","data":${json()}}`;
   const bytes = Buffer.byteLength(body);
   q.webhookEvents.insert({ id: eventId, body });
-  for (const endpoint of endpoints) {
+  return endpoints.map((endpoint) => {
+    const id = derivedId("dlv", now, `${eventId} ${endpoint.id}`);
     q.webhookDeliveries.insert({
-      id: derivedId("dlv", now, `${eventId} ${endpoint.id}`),
+      id,
       eventId,
       type,
       jobId,
@@ -55,5 +60,6 @@ export async function publish(q: Queries, customer: Customer, { type, seed, jobI
       updatedAt: now,
       attemptLog: [],
     });
-  }
+    return id;
+  });
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Delivery, Endpoint } from "../../../db/tables/index.ts";
-import { DELIVERY_STATUSES, WEBHOOK_EVENTS } from "../../../db/vocabulary.ts";
+import { DELIVERY_STATUSES, DELIVERY_TYPES } from "../../../db/vocabulary.ts";
 import { maskTarget } from "../../base/util/mask.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
 import { endpointSchema, presentEndpoint } from "./endpoints.ts";
@@ -17,7 +17,7 @@ export const inspectEndpoint = (endpoint: Endpoint): z.output<typeof inspectedEn
 export const deliverySchema = z.object({
   id: z.string(),
   event_id: z.string().describe("Sent as `webhook-id`, the same in every attempt."),
-  type: z.enum(WEBHOOK_EVENTS),
+  type: z.enum(DELIVERY_TYPES),
   job_id: z.string().nullable().describe("Null for an event that is about the account."),
   api: z.string(),
   customer_id: z.string(),

@@ -10,13 +10,22 @@ import { webhookRoutes } from "./webhooks.ts";
 const inScope = (scope: string, routes: Record<string, RouteOptions>) =>
   mapValues(routes, (route) => ({ ...route, scope }));
 
-/** Builtins are ordinary handler routes, so they are authenticated, limited, keyed and logged like any other. */
-export function builtinRoutes(node: NodeParts, config: Config, api: Api): Route[] {
+/**
+ * Builtins are ordinary handler routes, so they are authenticated, limited, keyed and logged like any other.
+ * `others` are those that a later layer makes.
+ */
+export function builtinRoutes(
+  node: NodeParts,
+  config: Config,
+  api: Api,
+  others: Record<string, RouteOptions>,
+): Route[] {
   const { jobs, account, webhooks } = api.builtins;
   const routes = {
     ...(jobs !== false && jobRoutes(node, jobs)),
     ...(typeof account === "string" && inScope("account", accountRoutes(node, api, account))),
     ...(typeof webhooks === "string" && inScope("webhooks", webhookRoutes(node, config, webhooks))),
+    ...others,
   };
   return Object.entries(routes).map(([name, options]) => ({ ...resolveRoute(name, options, api), builtin: true }));
 }

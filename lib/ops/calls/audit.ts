@@ -10,7 +10,7 @@ const auditSchema = z.object({
   created_at: timestamp,
   actor: z.string().describe("A user's email address or a token's name, as it was then."),
   actor_id: z.string(),
-  role: z.enum(ROLES),
+  role: z.enum([...ROLES, "customer"]).describe("A `customer` made the change in its portal."),
   action: z.string(),
   target: z.string(),
   before: z.unknown(),
@@ -23,7 +23,7 @@ const auditSchema = z.object({
 export const auditCalls = [
   defineCall("GET /audit", {
     role: "viewer",
-    summary: "List what operators have changed",
+    summary: "List what operators have changed, and customers in their portal",
     input: listInput({
       id: text,
       actor: text.describe("A name or an ID."),

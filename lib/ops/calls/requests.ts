@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { OUTCOMES } from "../../../db/vocabulary.ts";
 import { Problem } from "../../base/contracts/problem.ts";
-import { idempotencyKey, oneOf, text } from "../../base/fields.ts";
+import { idempotencyKey, oneOf, statuses, text } from "../../base/fields.ts";
 import { type Incoming, isSafeMethod } from "../../base/http/message.ts";
 import { requestOrigin } from "../../base/http/peer.ts";
 import { maskSecrets } from "../../base/util/mask.ts";
@@ -37,19 +37,6 @@ const explainedRequestSchema = requestSchema.extend({
   ...operationFileShape,
   curl: z.string().nullable().describe("Sends it again, with `$API_KEY` for the secret."),
 });
-
-const STATUS = /^[1-5](\d\d|xx)$/;
-
-const statuses = text
-  .transform((given) => given.toLowerCase().split(/\s*,\s*/))
-  .refine(
-    (all) => all.every((one) => STATUS.test(one)),
-    "Expected a status such as 429, a class such as 5xx, or several with commas",
-  )
-  .transform((all) =>
-    all.map((one): [number, number] => [Number(one.replace("xx", "00")), Number(one.replace("xx", "99"))]),
-  )
-  .describe("Such as `429`, `5xx` or `4xx,5xx`.");
 
 export const requestCalls = [
   defineCall("GET /requests", {

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { DELIVERY_STATUSES, MAX_COUNTED, WEBHOOK_EVENTS } from "../../../db/vocabulary.ts";
-import { oneOf, text, time } from "../../base/fields.ts";
+import { DELIVERY_STATUSES, DELIVERY_TYPES, MAX_COUNTED } from "../../../db/vocabulary.ts";
+import { oneOf, shownOnce, text, time } from "../../base/fields.ts";
 import { newId } from "../../base/util/ids.ts";
 import { iso } from "../../base/util/time.ts";
 import { maskedJson } from "../../domain/jobs/inspect.ts";
@@ -11,12 +11,14 @@ import {
   inspectEndpoint,
   inspectedEndpointSchema,
 } from "../../domain/webhooks/inspect.ts";
+import { rollInput } from "../api-keys.ts";
 import { defineCall } from "../call.ts";
 import { findCustomer, notFound } from "../find.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
+import { rollSecret, sendTestEvent, testEventSchema } from "../webhooks.ts";
 
 const owners = { api: text, customer: text, endpoint: text };
-const filters = { ...owners, job: text, type: oneOf(WEBHOOK_EVENTS), ...timeRange };
+const filters = { ...owners, job: text, type: oneOf(DELIVERY_TYPES), ...timeRange };
 const listFilters = { ...filters, status: oneOf(DELIVERY_STATUSES) };
 
 export const webhookCalls = [
@@ -72,6 +74,24 @@ export const webhookCalls = [
     input: z.strictObject({ disabled: z.boolean() }),
     output: inspectedEndpointSchema,
     handler: ({ params: { id }, input: { disabled }, now, commit }) => commit("updateWebhook", { id, disabled, now }),
+  }),
+
+  defineCall("POST /webhooks/:id/roll", {
+    role: "operator",
+    summary: "Replace an endpoint's signing secret, and sign with both during an overlap",
+    action: "webhook.roll_secret",
+    input: rollInput,
+    output: inspectedEndpointSchema.extend({ secret: shownOnce }),
+    handler: rollSecret,
+  }),
+
+  defineCall("POST /webhooks/:id/test", {
+    role: "operator",
+    summary: "Send an endpoint a test event",
+    action: "webhook.test",
+    status: 201,
+    output: testEventSchema,
+    handler: sendTestEvent,
   }),
 
   defineCall("DELETE /webhooks/:id", {

@@ -18,6 +18,8 @@ export const MAX_ANSWER_BYTES = KIB;
 export interface Message {
   url: string;
   secret: string;
+  /** A secret that has been rolled, and signs too for a while. */
+  previous?: { secret: string; until: number } | null;
   eventId: string;
   body: string;
 }
@@ -79,13 +81,16 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
 }
 
 /** The headers of Standard Webhooks. */
-function signed({ secret, eventId, body }: Message, now: number) {
+function signed({ secret, previous, eventId, body }: Message, now: number) {
   const timestamp = Math.floor(now / SECOND);
-  const hmac = createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64"));
+  const signatures = [secret, ...(previous && previous.until > now ? [previous.secret] : [])].map((secret) => {
+    const hmac = createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64"));
+    return `v1,${hmac.update(`${eventId}.${timestamp}.`).update(body).digest("base64")}`;
+  });
   return {
     "webhook-id": eventId,
     "webhook-timestamp": timestamp,
-    "webhook-signature": `v1,${hmac.update(`${eventId}.${timestamp}.`).update(body).digest("base64")}`,
+    "webhook-signature": signatures.join(" "),
   };
 }
 

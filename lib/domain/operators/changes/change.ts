@@ -8,6 +8,9 @@ export interface Actor {
   role: Role;
 }
 
+/** Who makes a change: an operator, or a customer in its portal. */
+export type ChangeActor = Omit<Actor, "role"> & { role: Role | "customer" };
+
 /** What the audit log says of a change. It is kept for good, so it must hold no secret. */
 export interface Effect {
   /** The ID of what changed. */
@@ -19,7 +22,7 @@ export interface Effect {
   /** Every node must forget the callers that it has cached: all of them, or one customer's. */
   affectsCallers?: true | { customerId: string };
   /** Who made the change, where only the change can tell: when someone signs in. */
-  actor?: Actor;
+  actor?: ChangeActor;
 }
 
 export interface Changed<Result> {

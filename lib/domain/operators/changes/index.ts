@@ -6,9 +6,11 @@ import * as idempotencyKeys from "./idempotency-keys.ts";
 import * as jobs from "./jobs.ts";
 import * as plans from "./plans.ts";
 import * as playground from "./playground.ts";
+import * as portal from "./portal.ts";
 import * as sessions from "./sessions.ts";
 import * as tokens from "./tokens.ts";
 import * as users from "./users.ts";
+import * as webhookTools from "./webhook-tools.ts";
 import * as webhooks from "./webhooks.ts";
 
 /**
@@ -21,9 +23,11 @@ export const CHANGES = {
   ...idempotencyKeys,
   ...jobs,
   ...webhooks,
+  ...webhookTools,
   ...credits,
   ...plans,
   ...playground,
+  ...portal,
   ...sessions,
   ...tokens,
   ...users,
