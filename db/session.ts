@@ -30,6 +30,10 @@ function createRowSets(connection: Connection) {
       key: ["month", "customerId", "route"],
       merge: { add: ["calls", "charged", "refunded", "covered"] },
     }),
+    meterTotals: rows("meterTotals", {
+      key: ["customerId", "day", "route", "label", "name"],
+      merge: { add: ["calls"], addDecimals: ["quantity", "cost"] },
+    }),
     quotaPeaks: rows("quotaPeaks", { key: ["customerId", "quota", "month"], merge: { replace: ["peak", "carried"] } }),
     requests: rows("requests", { key: ["id"], merge: {} }),
     attentionReports: rows("attentionReports", { key: ["id"], merge: {} }),

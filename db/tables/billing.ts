@@ -1,8 +1,9 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
 import type { LedgerKind } from "../vocabulary.ts";
+import type { Metering } from "./metering.ts";
 
-export function billingTables({ table, text, integer, index, uniqueIndex, primaryKey }: Kit) {
+export function billingTables({ table, text, integer, json, index, uniqueIndex, primaryKey }: Kit) {
   return {
     /** Append-only, and kept for good: a charge carries enough to be explained after its operation is gone. */
     ledger: table(
@@ -32,6 +33,11 @@ export function billingTables({ table, text, integer, index, uniqueIndex, primar
         reference: text(),
         /** The plan that a starting balance or an allowance comes from. */
         plan: text(),
+        /** A charge's exact cost, as a decimal, where it is metered or has a fraction. */
+        cost: text(),
+        /** The whole units of that cost that could not be charged. */
+        uncollected: integer().notNull().default(0),
+        metering: json<Metering>(),
       },
       // A query must repeat a partial index's condition, as a literal, to use it.
       (t) => [

@@ -70,6 +70,10 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         expiring: json<ExpiringCredit[]>(),
         /** Null until a customer that 0.1.0 made is first charged or changed. */
         terms: json<Terms>(),
+        /** What its charges have cost beyond their whole units, as a decimal below 1. The next charge takes it on. */
+        fraction: text().notNull().default("0"),
+        /** Its operations that are running and `counted`. */
+        running: integer().notNull().default(0),
         email: text(),
         metadata: json<Record<string, unknown>>(),
       },

@@ -3,6 +3,7 @@ import { attentionTables } from "./attention.ts";
 import { billingTables } from "./billing.ts";
 import { customerTables } from "./customers.ts";
 import { logTables } from "./log.ts";
+import { meteringTables } from "./metering.ts";
 import { operationTables } from "./operations.ts";
 import { operatorTables } from "./operators.ts";
 import { portalTables } from "./portal.ts";
@@ -16,6 +17,7 @@ export function defineTables(kit: Kit) {
     ...operationTables(kit),
     ...webhookTables(kit),
     ...billingTables(kit),
+    ...meteringTables(kit),
     ...logTables(kit),
     ...operatorTables(kit),
     ...portalTables(kit),

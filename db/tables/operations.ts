@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
 import type { Cutter, EndState, JobStatus, OperationState } from "../vocabulary.ts";
+import type { MeterTerms } from "./metering.ts";
 
 export type StoredHeaders = Record<string, string | string[]>;
 
@@ -21,6 +22,8 @@ export interface QuotaChange {
   name: string;
   amount: number;
   monthly: boolean;
+  /** The metered quantities that it counts. `amount` is then only their estimate. */
+  counts?: string[];
   /** Its limit when it was reserved. */
   limit?: number;
 }
@@ -95,6 +98,9 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         waiter: text(),
         /** When its last waiter left, or must have asked again. Null while the waiter holds the lease. */
         waitsUntil: integer(),
+        meter: json<MeterTerms>(),
+        /** It is running, and counts against its plan's `concurrency`. */
+        counted: boolean().notNull().default(false),
         status: integer(),
         // Large values come last: SQLite reads a row from the left.
         answerHeaders: json<StoredHeaders>(),

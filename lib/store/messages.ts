@@ -51,18 +51,18 @@ const terms = form<ClaimArgs["terms"]>()(
 export const claim = form<ClaimArgs>()(
   (a) => [
     a.customerId, a.api, a.route, a.requestId, a.newOperationId, a.now, a.onceHash, a.fingerprint,
-    a.price, terms.flatten(a.terms), a.quotas,
+    a.price, terms.flatten(a.terms), a.quotas, a.meter, a.concurrency,
     a.leaseMs, a.ttlMs, a.onLapse, a.job, a.dryRun, a.spareLeases, a.keyless,
     a.scope?.key ?? "", a.scope?.hash, a.request && request.flatten(a.request), a.requestBody && flattenBytes(a.requestBody),
   ],
   ([
     customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
-    price, flatTerms, quotas,
+    price, flatTerms, quotas, meter, concurrency,
     leaseMs, ttlMs, onLapse, job, dryRun, spareLeases, keyless,
     key, hash, flatRequest, body,
   ]) => ({
     customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
-    price, terms: terms.restore(flatTerms), quotas,
+    price, terms: terms.restore(flatTerms), quotas, meter, concurrency,
     leaseMs, ttlMs, onLapse, job, dryRun, spareLeases, keyless,
     scope: hash ? { key, hash } : null, request: flatRequest && request.restore(flatRequest), requestBody: restoreBytes(body),
   }),
@@ -74,8 +74,8 @@ const answer = form<StoredAnswer>()(
 );
 
 const effects = form<Effects>()(
-  (e) => [e.charge, e.quotas, e.records],
-  ([charge, quotas, records]) => ({ charge, quotas, records }),
+  (e) => [e.charge, e.metered, e.quotas, e.records],
+  ([charge, metered, quotas, records]) => ({ charge, metered, quotas, records }),
 );
 
 // biome-ignore format: as above.

@@ -3,6 +3,18 @@ CREATE TABLE "caller_changes" (
 	"customer_id" text collate "C"
 );
 --> statement-breakpoint
+CREATE TABLE "meter_totals" (
+	"customer_id" text collate "C" NOT NULL,
+	"day" text collate "C" NOT NULL,
+	"route" text collate "C" NOT NULL,
+	"label" text collate "C" NOT NULL,
+	"name" text collate "C" NOT NULL,
+	"calls" bigint NOT NULL,
+	"quantity" text collate "C" NOT NULL,
+	"cost" text collate "C" NOT NULL,
+	CONSTRAINT "meter_totals_customer_id_day_route_label_name_pk" PRIMARY KEY("customer_id","day","route","label","name")
+);
+--> statement-breakpoint
 CREATE TABLE "portal_sessions" (
 	"id" text collate "C" PRIMARY KEY NOT NULL,
 	"kind" text collate "C" NOT NULL,
@@ -77,6 +89,8 @@ ALTER TABLE "customers" ADD COLUMN "allowance_granted" bigint DEFAULT 0 NOT NULL
 ALTER TABLE "customers" ADD COLUMN "entries" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "expiring" text collate "C";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "terms" text collate "C";--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "fraction" text collate "C" DEFAULT '0' NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "running" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "email" text collate "C";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "metadata" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "name" text collate "C";--> statement-breakpoint
@@ -90,6 +104,8 @@ ALTER TABLE "operations" ADD COLUMN "retry_hash" text collate "C";--> statement-
 ALTER TABLE "operations" ADD COLUMN "retry_count" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "waiter" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "waits_until" bigint;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "meter" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "counted" bigint DEFAULT false NOT NULL;--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
 ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
@@ -98,8 +114,12 @@ ALTER TABLE "ledger" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "grant_id" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "reference" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "plan" text collate "C";--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "cost" text collate "C";--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "uncollected" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "ledger" ADD COLUMN "metering" text collate "C";--> statement-breakpoint
 ALTER TABLE "monthly_totals" ADD COLUMN "covered" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "audit" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
+CREATE INDEX "meter_totals_by_day" ON "meter_totals" USING btree ("day");--> statement-breakpoint
 CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expires_at");--> statement-breakpoint

@@ -3,6 +3,19 @@ CREATE TABLE `caller_changes` (
 	`customer_id` text
 );
 --> statement-breakpoint
+CREATE TABLE `meter_totals` (
+	`customer_id` text NOT NULL,
+	`day` text NOT NULL,
+	`route` text NOT NULL,
+	`label` text NOT NULL,
+	`name` text NOT NULL,
+	`calls` integer NOT NULL,
+	`quantity` text NOT NULL,
+	`cost` text NOT NULL,
+	PRIMARY KEY(`customer_id`, `day`, `route`, `label`, `name`)
+);
+--> statement-breakpoint
+CREATE INDEX `meter_totals_by_day` ON `meter_totals` (`day`);--> statement-breakpoint
 CREATE TABLE `portal_sessions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`kind` text NOT NULL,
@@ -84,6 +97,9 @@ ALTER TABLE `ledger` ADD `expires_at` integer;--> statement-breakpoint
 ALTER TABLE `ledger` ADD `grant_id` text;--> statement-breakpoint
 ALTER TABLE `ledger` ADD `reference` text;--> statement-breakpoint
 ALTER TABLE `ledger` ADD `plan` text;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `cost` text;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `uncollected` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `ledger` ADD `metering` text;--> statement-breakpoint
 CREATE UNIQUE INDEX `ledger_charges` ON `ledger` (`operation_id`) WHERE kind = 'charge';--> statement-breakpoint
 CREATE INDEX `ledger_refunds` ON `ledger` (`operation_id`) WHERE kind = 'refund';--> statement-breakpoint
 CREATE INDEX `ledger_besides_charges` ON `ledger` (`customer_id`,`id`) WHERE kind <> 'charge';--> statement-breakpoint
@@ -94,6 +110,8 @@ ALTER TABLE `customers` ADD `allowance_granted` integer DEFAULT 0 NOT NULL;--> s
 ALTER TABLE `customers` ADD `entries` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `expiring` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `terms` text;--> statement-breakpoint
+ALTER TABLE `customers` ADD `fraction` text DEFAULT '0' NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `running` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `email` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `metadata` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `name` text;--> statement-breakpoint
@@ -107,6 +125,8 @@ ALTER TABLE `operations` ADD `retry_hash` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `retry_count` integer;--> statement-breakpoint
 ALTER TABLE `operations` ADD `waiter` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `waits_until` integer;--> statement-breakpoint
+ALTER TABLE `operations` ADD `meter` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `counted` integer DEFAULT false NOT NULL;--> statement-breakpoint
 CREATE INDEX `operations_by_retry` ON `operations` (`retry_hash`) WHERE retry_hash is not null;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint

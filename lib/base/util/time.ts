@@ -15,6 +15,8 @@ export const isoOrNull = (time: number | null) => (time === null ? null : iso(ti
 
 /** The UTC month, as `2027-01`. */
 export const monthOf = (time: number) => iso(time).slice(0, 7);
+/** The UTC day, as `2027-01-31`. */
+export const dayOf = (time: number) => iso(time).slice(0, 10);
 export const minuteOf = (time: number) => time - (time % MINUTE);
 
 /** Rounded up, so that waiting this long is enough. */

@@ -97,7 +97,7 @@ export const ATTENTION = {
   "usage.unreadable": {
     kind: "event",
     severity: "warning",
-    title: ({ count, subject }) => `The meter's read threw in ${some(count, "call")}${on(subject)}`,
+    title: ({ count, subject }) => `The meter could not read all of ${some(count, "answer")}${on(subject)}`,
     advice: "The answers were not affected, but their charges may be wrong.",
   },
   "usage.invalid": {
@@ -111,6 +111,18 @@ export const ATTENTION = {
     severity: "warning",
     title: ({ count, subject }) => `${some(count, "call")}${on(subject)} reported no usage`,
     advice: "An estimate was charged in its place.",
+  },
+  "usage.large": {
+    kind: "event",
+    severity: "warning",
+    title: ({ count, subject }) => `${some(count, "call")}${on(subject)} cost over a thousand times the estimate`,
+    advice: "That was charged. Refund it if the report was a mistake.",
+  },
+  "quota.misreported": {
+    kind: "event",
+    severity: "warning",
+    title: ({ count, subject }) => `${some(count, "quota report")}${on(subject)} could not be used`,
+    advice: "A report must be a whole number, for a quota of the caller's plan that has no counts.",
   },
   "store.rejected": {
     kind: "event",

@@ -56,6 +56,9 @@ export function post(q: Books, customer: Customer, given: NewEntry, now: number)
     grantId: null,
     reference: null,
     plan: null,
+    cost: null,
+    uncollected: 0,
+    metering: null,
   };
   q.ledger.insert(Object.assign(entry, given));
   return entry;

@@ -56,5 +56,5 @@ export function quotasUsed(reserved: QuotaChange[], reported: QuotaChange[]): Qu
   return [
     ...reserved.filter(({ name }) => !reported.some((quota) => quota.name === name)),
     ...reported.map((quota) => ({ ...quota, amount: Math.min(quota.amount, reservedOf(quota.name)) })),
-  ].filter(({ amount }) => amount !== 0);
+  ].filter(({ amount, counts }) => amount !== 0 || counts);
 }

@@ -40,7 +40,7 @@ export function findShortfall(customer: Customer, { price, quotas }: Demand, now
   for (const quota of quotas) {
     const { name, limit, amount } = quota;
     const { active, reserved } = quotaUsage(customer, quota, now);
-    if (active + reserved + amount > limit) {
+    if (amount > 0 && active + reserved + amount > limit) {
       return { reason: "quota_exceeded", name, limit, active, reserved, requested: amount };
     }
   }

@@ -38,7 +38,16 @@ export function newCustomer(
 export async function createCustomer(q: Queries, args: NewCustomer): Promise<Customer | undefined> {
   const { id, api, name, externalId, email, metadata, plan, namedPlan, trial, now } = args;
   const blank = { disabled: false, balance: 0, reserved: 0, quotas: {}, overrides: { pools: {}, quotas: {} } };
-  const books = { booksAt: now, spent: 0, allowanceGranted: 0, entries: 0, expiring: null, terms: null };
+  const books = {
+    booksAt: now,
+    spent: 0,
+    fraction: "0",
+    running: 0,
+    allowanceGranted: 0,
+    entries: 0,
+    expiring: null,
+    terms: null,
+  };
   const inserted = await insertCustomer(q, {
     id,
     api,

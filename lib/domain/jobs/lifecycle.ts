@@ -5,6 +5,7 @@ import { ERRORS } from "../../base/contracts/errors.ts";
 import { DAY } from "../../base/util/time.ts";
 import { type Demand, findShortfall, release, reserve, type Shortfall } from "../billing/reservations.ts";
 import { type Locked, lockOperation, type StoredAnswer } from "../operations/transitions.ts";
+import { freeOfCharge } from "../pricing/meter-terms.ts";
 import { announce } from "../webhooks/events.ts";
 
 export interface LockedJob extends Locked {
@@ -141,6 +142,7 @@ export function revive(q: Queries, locked: LockedJob, quotas: Demand["quotas"], 
   const shortfall = findShortfall(customer, demand, now);
   if (shortfall) return shortfall;
   q.operations.update(operation, reserve(q, customer, demand, now));
+  if (operation.meter) q.operations.update(operation, { meter: freeOfCharge(operation.meter) });
   q.jobs.update(job, { backoffMs: [] });
   requeue(q, locked, now);
   return null;

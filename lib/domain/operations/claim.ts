@@ -2,11 +2,13 @@ import { operationByOnce, storedRequest } from "../../../db/queries/operations.t
 import type { Queries } from "../../../db/session.ts";
 import type { Terms } from "../../../db/tables/customers.ts";
 import type { Customer, Job, Operation } from "../../../db/tables/index.ts";
+import type { MeterTerms } from "../../../db/tables/metering.ts";
 import type { StoredRequest } from "../../../db/tables/operations.ts";
 import type { EndState } from "../../../db/vocabulary.ts";
 import { catchUp } from "../billing/catch-up.ts";
 import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/reservations.ts";
 import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
+import { countRunning, type TooManyRunning, tooManyRunning } from "../pricing/concurrency.ts";
 import { keyVerdict, onceVerdict, type Verdict } from "./states.ts";
 import { takeOver } from "./takeover.ts";
 import { age, type StoredAnswer } from "./transitions.ts";
@@ -15,6 +17,9 @@ import { type Keyless, runFor } from "./unclaimed.ts";
 export interface ClaimArgs extends Demand {
   customerId: string;
   terms: Terms;
+  meter?: MeterTerms;
+  /** The plan's, for work that is not a job. */
+  concurrency?: number;
   api: string;
   route: string;
   requestId: string;
@@ -41,7 +46,7 @@ type KeyRefusal = Exclude<Verdict, "new" | "rerun" | "replay"> | "result_not_sto
 
 export type Refusal =
   | { kind: "refused"; reason: KeyRefusal; operationId: string; firstRequestId: string; first?: FirstRequest }
-  | ({ kind: "refused" } & Shortfall);
+  | ({ kind: "refused" } & (Shortfall | TooManyRunning));
 
 export interface Stored {
   kind: "stored";
@@ -77,7 +82,8 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (underOnce && byOnce !== "new" && byOnce !== "rerun") return answerFrom(q, underOnce, byOnce);
 
   if (args.price > 0) catchUp(q, customer, now, args.terms);
-  const shortfall = findShortfall(customer, args, now);
+  // Too many at once comes first: it passes, and so may a lack of credit that those calls' reservations cause.
+  const shortfall = tooManyRunning(customer, args.concurrency) ?? findShortfall(customer, args, now);
   if (shortfall) return { kind: "refused", ...shortfall };
   if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
 
@@ -87,6 +93,7 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   // Updates are written in no set order, and a rerun may take the key or the `once` value that was just freed.
   if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();
   const operation = earlier ? rerun(q, customer, earlier, args) : create(q, customer, args);
+  if (args.concurrency) countRunning(q, customer, operation);
   if (args.job) enqueue(q, operation, args.job);
   if (keyless) runFor(q, operation, keyless, now);
   return granted(operation);
@@ -144,6 +151,8 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     reserved,
     reservedQuotas,
     reservedCredit,
+    meter: args.meter ?? null,
+    counted: false,
     requestId: args.requestId,
     firstRequestId: args.requestId,
     jobId: null,
@@ -175,6 +184,7 @@ function rerun(q: Queries, customer: Customer, operation: Operation, args: Claim
   const expiresAt = sameLifetime && operation.expiresAt > args.now ? operation.expiresAt : args.now + args.ttlMs;
   q.operations.update(operation, {
     ...reserve(q, customer, args, args.now),
+    meter: args.meter ?? null,
     key: args.scope?.key ?? operation.key,
     scopeHash: args.scope?.hash ?? operation.scopeHash,
     onceHash: args.onceHash,

@@ -7,6 +7,7 @@ import type { Stamp } from "../billing/ledger.ts";
 import { release } from "../billing/reservations.ts";
 import { findWarnings, standingOf, warn } from "../billing/warnings.ts";
 import { chargeFor, type Used } from "../pricing/charge.ts";
+import { countEnded } from "../pricing/concurrency.ts";
 import { commitRecords, type StagedRecords } from "../records/commit.ts";
 import type { Ending } from "./endings.ts";
 import { keepsOnce, leaseHasLapsed } from "./states.ts";
@@ -59,7 +60,7 @@ export async function succeed(q: Queries, locked: Locked, effects: Effects, stam
   const { reserved, reservedQuotas } = operation;
   if (reserved) catchUp(q, customer, stamp.now);
   const before = reserved || reservedQuotas ? standingOf(customer) : null;
-  const charged = chargeFor(q, customer, operation, effects, stamp);
+  const charged = chargeFor(q, locked, effects, stamp.now);
   const warnings = before && findWarnings(before, customer, reservedQuotas, stamp.now);
   if (warnings?.length) await warn(q, customer, warnings, operation.id, stamp.now);
   return charged;
@@ -73,6 +74,7 @@ export interface StoredEnding extends Ending {
 /** Ends an attempt. Only `held` keeps its reservation, and so its fence: a late answer can still settle it. */
 export function end(q: Queries, { customer, operation }: Locked, ending: StoredEnding, now: number): void {
   if (ending.state !== "held") release(q, customer, operation, now);
+  countEnded(q, customer, operation);
   q.operations.update(operation, {
     state: ending.state,
     uncertain: ending.uncertain ?? operation.uncertain,

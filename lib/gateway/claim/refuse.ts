@@ -15,6 +15,10 @@ import { creditProblem } from "./credit.ts";
 export async function refusalOf(work: CallWork, refusal: Refusal): Promise<Problem> {
   const { call } = work;
   if ("price" in refusal) return creditProblem(refusal, call.api.unit);
+  if (refusal.reason === "too_many_running") {
+    const message = `The plan allows ${refusal.limit} running at once, and no more. Retry when one has ended.`;
+    return new Problem("rate_limited", message, { detail: { concurrency: refusal.limit } });
+  }
   if (refusal.reason === "quota_exceeded") {
     const { name, limit, active, reserved, requested } = refusal;
     const pending = reserved > 0 ? `, ${reserved} more pending` : "";
