@@ -100,7 +100,7 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         waitsUntil: integer(),
         meter: json<MeterTerms>(),
         /** It is running, and counts against its plan's `concurrency`. */
-        counted: boolean().notNull().default(false),
+        counted: boolean(),
         status: integer(),
         // Large values come last: SQLite reads a row from the left.
         answerHeaders: json<StoredHeaders>(),

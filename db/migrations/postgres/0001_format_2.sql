@@ -105,7 +105,7 @@ ALTER TABLE "operations" ADD COLUMN "retry_count" bigint;--> statement-breakpoin
 ALTER TABLE "operations" ADD COLUMN "waiter" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "waits_until" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "meter" text collate "C";--> statement-breakpoint
-ALTER TABLE "operations" ADD COLUMN "counted" bigint DEFAULT false NOT NULL;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "counted" bigint;--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
 ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint

@@ -152,7 +152,7 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     reservedQuotas,
     reservedCredit,
     meter: args.meter ?? null,
-    counted: false,
+    counted: null,
     requestId: args.requestId,
     firstRequestId: args.requestId,
     jobId: null,
