@@ -1,0 +1,35 @@
+import { sha256 as hash } from "../../../base/util/hash.ts";
+import { newApiKey } from "../../../domain/customers/customers.ts";
+import { answer, claim, claimed, customer, customerId, effects, later, lease, now, queued, stamp } from "./fixtures.ts";
+
+const keyless = { hash: hash("retry"), count: 0, arrivedAt: now, awaited: null };
+const claimedWithoutKey = ["claim", claim({ scope: null, onceHash: null, keyless })];
+const waiter = { ...lease, requestId: "req_A" };
+
+export const CALLS = {
+  enrol: [
+    [
+      "enrol",
+      { customer: { ...customer, id: "cus_B", ...stamp() }, apiKey: newApiKey({ id: "cus_B", api: "shop" }, now).row },
+    ],
+  ],
+  ensureCustomer: [["ensureCustomer", { ...customer, id: "cus_B", externalId: "b", ...stamp() }]],
+  claim: [claimed],
+  "claim of a job": [queued],
+  settle: [
+    claimed,
+    ["settle", { ...lease, ...stamp(), state: "completed", uncertain: false, answer, effects, log: null }],
+  ],
+  commitEffects: [["commitEffects", { customerId, effects, log: null, now }]],
+  abandon: [claimed, ["abandon", { ...lease, ...stamp(), requestId: "req_A", scope: claim().scope }]],
+  renew: [claimed, ["renew", { ...lease, leaseUntil: later }]],
+  lapse: [claimed, ["lapse", { ...lease, now: later }]],
+  reclaim: [
+    ["claim", claim({ onceHash: null })],
+    ["lapse", { ...lease, now: now + 1000 }],
+    ["reclaim", { limit: 10, now: later }],
+  ],
+  beginAnswer: [claimedWithoutKey, ["beginAnswer", waiter]],
+  stopWaiting: [claimedWithoutKey, ["stopWaiting", { ...waiter, hash: keyless.hash, answer: null, now }]],
+  catchUpBooks: [["catchUpBooks", { customerId, terms: { ...claim().terms, allowance: 5 }, now }]],
+};

@@ -1,0 +1,10 @@
+import { CALLS } from "./calls.ts";
+import { JOBS } from "./jobs.ts";
+import { OPERATING } from "./operating.ts";
+
+/**
+ * Each scene is a list of `[command, args]`: the command under test, after those that make it do something. Every
+ * write command must end one. `args` may be an async function of the store, to look up an ID. A third item says if the
+ * command `repeats`, so that a second call rightly does more, or `refusesRepeat`, so that a second call rejects.
+ */
+export const SCENES = { ...CALLS, ...JOBS, ...OPERATING };
