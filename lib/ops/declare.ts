@@ -46,7 +46,7 @@ export interface CsvSpec<Context, Element> {
   };
 }
 
-interface Spec<Role, Context, Input extends z.ZodType, Output extends z.ZodType> {
+export interface Spec<Role, Context, Input extends z.ZodType, Output extends z.ZodType> {
   /** The least role that may make the call. */
   role: Role;
   summary: string;

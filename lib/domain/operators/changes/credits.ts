@@ -18,7 +18,7 @@ import { changed, missing, refused, refusedField, repeated } from "./change.ts";
 /** They are listed on the customer's row, which each of its charges writes. */
 const MAX_EXPIRING_GRANTS = 1000;
 
-interface Movement {
+export interface Movement {
   id: string;
   note: string | null;
   apis: ApiTerms[];

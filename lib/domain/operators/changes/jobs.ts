@@ -36,7 +36,7 @@ export const cancelJob = (q: Queries, { id, now }: { id: string; now: number }) 
     return null;
   });
 
-interface RetryArgs {
+export interface RetryArgs {
   id: string;
   /** What the operator saw. A failed job's retry is free, so it must not take the place of a queued one's. */
   ifStatus?: Job["status"];
