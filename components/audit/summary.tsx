@@ -1,11 +1,12 @@
 "use client";
 
+import { FORM_KEY_PREFIX } from "@/components/calls/writes";
 import { type OpsItem, useOps } from "@/components/ops";
 import { None, useMoney } from "@/components/ui";
 
 export type AuditEntry = OpsItem<"GET /audit">;
 
-const AMOUNTS = ["balance", "amount"];
+const AMOUNTS = ["balance", "amount", "charged", "spend_limit"];
 
 /** A value's leaves by path, such as `pools.write.limit`. */
 function leaves(value: unknown, path: string[] = []): [string, unknown][] {
@@ -41,6 +42,7 @@ export function Summary({ target, before, after }: AuditEntry) {
   for (const [path, value] of known) {
     const [from, to] = [was.has(path) ? show(path, was.get(path)) : undefined, show(path, value)];
     if (from !== undefined && from !== to) changes.push(`${path}: ${from} → ${to}`);
+    else if (path === "entry_id" || (path === "reference" && to.startsWith(FORM_KEY_PREFIX))) continue;
     else if (path === "customer_id") facts.push(`customer: ${customer?.name ?? to}`);
     // What stayed the same deep inside a value says nothing about this change.
     else if (value !== null && (from === undefined || !path.includes("."))) facts.push(`${path}: ${to}`);

@@ -36,12 +36,7 @@ function sumColumns<Row extends Sums>(api: string): Column<Row>[] {
     { header: "Priced calls", align: "right", cell: ({ calls }) => (calls === 0 ? null : formatCount(calls)) },
     { header: "Charged", align: "right", cell: ({ charged }) => money(charged) },
     { header: "Refunded", align: "right", cell: ({ refunded }) => money(refunded) },
-    {
-      header: "Net",
-      align: "right",
-      className: "font-medium",
-      cell: ({ charged, refunded }) => money(charged - refunded),
-    },
+    { header: "Net", align: "right", hideBelow: "xl", cell: ({ charged, refunded }) => money(charged - refunded) },
   ];
 }
 
@@ -67,7 +62,13 @@ export function Billing() {
         cell: ({ peaks }) => peaks[quota]?.toLocaleString("en"),
       }),
     ),
-    ...sumColumns(api),
+    ...sumColumns<Statement>(api),
+    {
+      header: "Due",
+      align: "right",
+      className: "font-medium",
+      cell: ({ amount_due }) => <Money amount={amount_due || null} api={api} />,
+    },
   ];
 
   return (
@@ -106,9 +107,14 @@ export function Billing() {
         {month === thisMonth && <span className="text-muted">So far: this month is still open.</span>}
       </div>
       <Loaded query={totals}>
-        {({ calls, charged, refunded, customers, routes }) => (
+        {({ calls, charged, refunded, amount_due, customers, routes }) => (
           <>
             <Stats>
+              <Stat
+                label="Due"
+                value={<Money amount={amount_due} api={api} />}
+                hint="To invoice: what no credit paid"
+              />
               <Stat
                 label="Net"
                 value={<Money amount={charged - refunded} api={api} />}
@@ -164,7 +170,7 @@ function OneStatement(args: { api: string; month: string; customer: string }) {
     <Loaded query={useOps("GET /statements", args)}>
       {({ data: [statement] }) => {
         if (!statement) return <Empty title="This customer has no statement for this month" />;
-        const { api, customer_id, name, external_id, charged, refunded, peaks, routes } = statement;
+        const { api, customer_id, name, external_id, charged, refunded, amount_due, peaks, routes } = statement;
         const peakItems = Object.entries(peaks).map(([quota, peak]) => [`${humanize(quota)} peak`, formatCount(peak)]);
         return (
           <>
@@ -173,6 +179,7 @@ function OneStatement(args: { api: string; month: string; customer: string }) {
                 Customer: <CustomerLink id={customer_id} name={name} />,
                 "External ID": external_id && <code>{external_id}</code>,
                 Net: <Money amount={charged - refunded} api={api} />,
+                Due: <Money amount={amount_due} api={api} />,
                 ...Object.fromEntries(peakItems),
               }}
             />

@@ -6,6 +6,8 @@ import { toast } from "sonner";
 import { showRefusal } from "@/components/ui/refusal";
 import { type CallError, type CallTypes, type Client, newIdempotencyKey } from "./client";
 
+export const FORM_KEY_PREFIX = "oncegate-form-";
+
 export function writeHook<Calls extends CallTypes<Calls>>({ call }: Client<Calls>) {
   /**
    * A write, after which everything on the page is read again. `mutateAsync` rejects, for a Form or a Confirm to show
@@ -21,7 +23,7 @@ export function writeHook<Calls extends CallTypes<Calls>>({ call }: Client<Calls
     const mutation = useMutation<Calls[Name]["output"], CallError, Calls[Name]["args"]>({
       async mutationFn(args) {
         const sent = JSON.stringify(args);
-        const key = unanswered.current?.sent === sent ? unanswered.current.key : newIdempotencyKey();
+        const key = unanswered.current?.sent === sent ? unanswered.current.key : FORM_KEY_PREFIX + newIdempotencyKey();
         unanswered.current = null;
         return call(name, args as object, { headers: { "idempotency-key": key } }).catch((error: CallError) => {
           if (error.status === 0 || error.status >= 500) unanswered.current = { sent, key };

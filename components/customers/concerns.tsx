@@ -2,7 +2,7 @@
 
 import Link from "next/link";
 import { useOps } from "@/components/ops";
-import { Callout, formatCount, pagePath, plural } from "@/components/ui";
+import { Callout, formatCount, pagePath, plural, useMoney } from "@/components/ui";
 import type { OfCustomer } from "./types";
 
 const NEAR = 0.8;
@@ -10,11 +10,18 @@ const isNear = (used: number, limit: number | null) => used > 0 && limit !== nul
 const share = (used: number, limit: number | null) => `${formatCount(used)} of ${formatCount(limit ?? 0)}`;
 
 /** What refuses this customer's calls, or soon will. */
-export function Concerns({ customer: { id, quotas } }: OfCustomer) {
+export function Concerns({ customer: { id, api, quotas, spent, reserved, spend_limit } }: OfCustomer) {
   const pools = useOps("GET /usage", { customer: id, limit: 200 }).data?.data ?? [];
   const held = useOps("GET /idempotency-keys", { customer: id, state: "held" }).data;
+  const money = useMoney();
   const concerns: { text: string; href?: string }[] = [];
 
+  if (spend_limit !== null && isNear(spent + reserved, spend_limit)) {
+    const state = spent + reserved >= spend_limit ? "reached" : "nearly reached";
+    concerns.push({
+      text: `The spend limit is ${state}: ${money(spent + reserved, api)} of ${money(spend_limit, api)}.`,
+    });
+  }
   for (const [name, { active, reserved, limit }] of Object.entries(quotas)) {
     const used = active + reserved;
     const state = used >= limit ? "used up" : "nearly used up";

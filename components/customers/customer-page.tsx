@@ -1,33 +1,13 @@
 "use client";
 
-import { Pencil } from "lucide-react";
-import Link from "next/link";
-import { RoleGate, useApis, useOps, useOpsMutation } from "@/components/ops";
-import {
-  Button,
-  ButtonLink,
-  Callout,
-  Card,
-  Confirm,
-  Field,
-  humanize,
-  IdLink,
-  Input,
-  KeyValues,
-  Loaded,
-  Money,
-  Page,
-  pagePath,
-  Select,
-  Split,
-  Stat,
-  Stats,
-  Time,
-} from "@/components/ui";
+import { RoleGate, useOps, useOpsMutation } from "@/components/ops";
+import { Button, ButtonLink, Callout, Confirm, Loaded, Page, pagePath, Split } from "@/components/ui";
 import { Endpoints } from "@/components/webhooks/endpoints";
 import { Activity } from "./activity";
 import { ApiKeys } from "./api-keys";
 import { Concerns } from "./concerns";
+import { Balance, Credit } from "./credit";
+import { Details, Edit } from "./details";
 import { RecentFailures } from "./failures";
 import { Ledger } from "./ledger";
 import { Leftovers, Pools, Quotas } from "./limits";
@@ -66,6 +46,7 @@ export function CustomerPage({ id }: { id: string }) {
               aside={
                 <>
                   <Details customer={customer} />
+                  <Credit customer={customer} />
                   <Pools customer={customer} />
                   <Quotas customer={customer} />
                   <Leftovers customer={customer} />
@@ -81,97 +62,6 @@ export function CustomerPage({ id }: { id: string }) {
         )}
       </Loaded>
     </Page>
-  );
-}
-
-function Balance({ customer: { id, api, balance, reserved, billing } }: OfCustomer) {
-  const month = useOps("GET /statements", { api, customer: id }).data?.data[0];
-  const spent = billing === "prepaid" && balance <= reserved && !!month?.charged;
-  return (
-    <Stats>
-      <Stat
-        label="Balance"
-        tone={spent ? "bad" : undefined}
-        value={<Money amount={balance} api={api} />}
-        hint={
-          billing === "postpaid" ? "Postpaid: it may go below zero" : spent ? "Priced calls are refused" : "Prepaid"
-        }
-      />
-      <Stat
-        label="Reserved"
-        value={<Money amount={reserved} api={api} />}
-        hint="By running calls, held keys and jobs"
-      />
-      <Stat
-        label="Charged this month"
-        value={<Money amount={month?.charged} api={api} />}
-        hint={
-          month?.refunded ? (
-            <>
-              <Money amount={month.refunded} api={api} /> refunded
-            </>
-          ) : (
-            "Nothing refunded"
-          )
-        }
-        href={pagePath("billing", { api, q: id, open: id })}
-      />
-    </Stats>
-  );
-}
-
-const RELATED = {
-  "idempotency-keys": "Idempotency keys",
-  jobs: "Jobs",
-  webhooks: "Webhooks",
-  "rate-limits": "Rate limits",
-};
-
-function Details({ customer: { id, api, plan, billing, external_id, created_at } }: OfCustomer) {
-  const links = [
-    ...Object.entries(RELATED).map(([page, label]) => ({ label, href: pagePath(page, { customer: id }) })),
-    { label: "Audit log", href: pagePath("audit", { customer: id }) },
-  ];
-  return (
-    <Card title="Details">
-      <KeyValues
-        items={{
-          ID: <IdLink id={id} full />,
-          "External ID": external_id && <code>{external_id}</code>,
-          API: api,
-          Plan: `${plan} · ${humanize(billing)}`,
-          Created: <Time at={created_at} />,
-        }}
-      />
-      <nav aria-label="This customer elsewhere" className="flex flex-wrap gap-x-3 gap-y-1 border-t pt-3">
-        {links.map(({ label, href }) => (
-          <Link key={label} href={href} prefetch={false} className="link">
-            {label}
-          </Link>
-        ))}
-      </nav>
-    </Card>
-  );
-}
-
-function Edit({ customer }: OfCustomer) {
-  const plans = useApis().find(({ name }) => name === customer.api)?.plans ?? [];
-  const update = useOpsMutation("PATCH /customers/:id", { success: "Customer saved" });
-  return (
-    <Confirm
-      trigger={<Button icon={Pencil}>Edit</Button>}
-      title="Change name or plan"
-      action="Save"
-      edit
-      onSubmit={(touched) => update.mutateAsync({ id: customer.id, ...touched })}
-    >
-      <Field label="Name">
-        <Input name="name" defaultValue={customer.name} required maxLength={255} />
-      </Field>
-      <Field label="Plan" hint="Its limits apply within a second. The balance and the customer's own limits stay.">
-        <Select name="plan" options={plans} defaultValue={customer.plan} />
-      </Field>
-    </Confirm>
   );
 }
 

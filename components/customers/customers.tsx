@@ -95,8 +95,14 @@ function NewCustomer({ api: suggested }: { api?: string }) {
   const [chosen, choose] = useState<string>();
   const api = apis.find(({ name }) => name === (chosen ?? suggested)) ?? apis[0];
   const create = useOpsMutation("POST /customers", { success: "Customer created" });
-  async function submit({ name = "", plan, external_id }: Record<string, string>) {
-    const { id } = await create.mutateAsync({ api: api?.name, name, plan, external_id: external_id?.trim() || null });
+  async function submit({ name = "", plan, external_id, email }: Record<string, string>) {
+    const { id } = await create.mutateAsync({
+      api: api?.name,
+      name,
+      plan,
+      external_id: external_id?.trim() || null,
+      email: email?.trim() || null,
+    });
     router.push(pathOfId(id) ?? "");
   }
   return (
@@ -112,6 +118,9 @@ function NewCustomer({ api: suggested }: { api?: string }) {
     >
       <Field label="Name">
         <Input name="name" required maxLength={255} />
+      </Field>
+      <Field label="Email" hint="Optional. Oncegate sends nothing to it.">
+        <Input name="email" inputMode="email" maxLength={255} />
       </Field>
       <div className="grid grid-cols-2 gap-4">
         <Field label="API">

@@ -69,12 +69,15 @@ export function Quotas({ customer }: OfCustomer) {
             value={`${formatCount(quota.active)} of ${formatCount(quota.limit)}${quota.per ? " a month" : ""}`}
             toPatch={(values) => ({ quotas: { [name]: readCounts(values) } })}
           >
-            <div className="grid grid-cols-2 gap-4">
+            <div className="grid gap-4 sm:grid-cols-3">
               <Field label="Limit">
                 <CountInput name="limit" defaultValue={quota.limit} />
               </Field>
               <Field label="In use" hint="Change it only to correct the count.">
                 <CountInput name="active" defaultValue={quota.active} />
+              </Field>
+              <Field label="This month's peak" hint="Lower it if a wrong count raised it.">
+                <CountInput name="peak" defaultValue={quota.peak} />
               </Field>
             </div>
           </Limit>

@@ -3,11 +3,13 @@ import type { OfCustomer } from "./types";
 
 /** What sets a customer apart from the usual, if anything does. */
 export function Standing({ customer: { disabled, trial, overrides } }: OfCustomer) {
+  const own =
+    Object.keys({ ...overrides.pools, ...overrides.quotas }).length > 0 || overrides.spend_limit !== undefined;
   return (
     <>
       {disabled && <Badge tone="bad">Disabled</Badge>}
       {trial && <Badge tone="info">Trial</Badge>}
-      {Object.keys({ ...overrides.pools, ...overrides.quotas }).length > 0 && <Badge tone="warn">Own limits</Badge>}
+      {own && <Badge tone="warn">Own limits</Badge>}
     </>
   );
 }

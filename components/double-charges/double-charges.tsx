@@ -29,9 +29,14 @@ const REASONS: Record<DoubleCharge["reason"], string> = {
 const SPANS = [1, 10, 60, 1440].map((minutes) => ({ value: `${minutes}`, label: formatSpan(minutes * 60_000) }));
 
 function Remedy({ charge: { operation_id, charged, refunded, previous, api } }: { charge: DoubleCharge }) {
-  if (refunded > 0) return <Badge tone="info">Refunded</Badge>;
+  if (refunded > 0 && refunded === charged) return <Badge tone="info">Refunded</Badge>;
   const note = `Charged twice: repeats ${previous.request_id}`;
-  return operation_id && <Refund operationId={operation_id} amount={charged} api={api} note={note} />;
+  const warning =
+    previous.refunded > 0 &&
+    (previous.refunded === previous.charged
+      ? "The earlier charge has been refunded already. Refunding this one too makes the call free."
+      : "Part of the earlier charge has been refunded already.");
+  return operation_id && <Refund operationId={operation_id} amount={charged - refunded} {...{ api, note, warning }} />;
 }
 
 const COLUMNS: Column<DoubleCharge>[] = [

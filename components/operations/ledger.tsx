@@ -7,12 +7,12 @@ interface LedgerProps extends Pick<OperationFile, "ledger"> {
   api: string | null;
 }
 
-/** An operation's charge and its refund. */
+/** An operation's charge and its refunds. */
 export function LedgerCard({ ledger, operationId, api }: LedgerProps) {
-  const [charge, refund] = ledger;
-  if (!charge || operationId === null) return null;
+  if (ledger.length === 0 || operationId === null) return null;
+  const left = -ledger.reduce((sum, { amount }) => sum + amount, 0);
   return (
-    <Card title="Ledger" actions={!refund && <Refund operationId={operationId} amount={-charge.amount} api={api} />}>
+    <Card title="Ledger" actions={left > 0 && <Refund operationId={operationId} amount={left} api={api} />}>
       <Timeline label="Ledger entries">
         {ledger.map(({ id, kind, amount, created_at, request_id, note }) => (
           <TimelineItem

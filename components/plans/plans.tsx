@@ -10,10 +10,10 @@ import {
   formatCount,
   humanize,
   Loaded,
-  Money,
   Page,
   pagePath,
   useFilters,
+  useMoney,
 } from "@/components/ui";
 import { LimitCell } from "./limit-cell";
 
@@ -48,6 +48,22 @@ export function Plans() {
   );
 }
 
+function PlanName({ plan: { api, name, billing, grant, allowance, spend_limit } }: { plan: Plan }) {
+  const money = useMoney();
+  const terms = [
+    humanize(billing),
+    grant > 0 && `starts with ${money(grant, api)}`,
+    allowance > 0 && `${money(allowance, api)} included a month`,
+    spend_limit !== null && `spends at most ${money(spend_limit, api)}`,
+  ];
+  return (
+    <>
+      <span className="block font-medium">{name}</span>
+      <span className="block whitespace-normal text-muted text-xs">{terms.filter(Boolean).join(", ")}</span>
+    </>
+  );
+}
+
 function columnsOf(plans: Plan[]): Column<Plan>[] {
   const limits = (kind: "pool" | "quota") =>
     [...new Set(plans.flatMap((plan) => Object.keys(plan[`${kind}s`])))].map((name) => ({
@@ -59,19 +75,7 @@ function columnsOf(plans: Plan[]): Column<Plan>[] {
     {
       header: "Plan",
       className: "max-md:col-span-2 md:w-56",
-      cell: ({ api, name, billing, grant }) => (
-        <>
-          <span className="block font-medium">{name}</span>
-          <span className="text-muted text-xs">
-            {humanize(billing)}
-            {grant > 0 && (
-              <>
-                , starts with <Money amount={grant} api={api} />
-              </>
-            )}
-          </span>
-        </>
-      ),
+      cell: (plan) => <PlanName plan={plan} />,
     },
     ...limits("pool"),
     ...limits("quota"),

@@ -14,6 +14,16 @@ export const RequestLine = ({ request: { method, path, route } }: { request: Req
 
 export function Charged({ request: { charged, refunded, api } }: { request: Request }) {
   const amount = <Money amount={charged || null} api={api} />;
+  if (refunded > 0 && refunded < charged) {
+    return (
+      <>
+        {amount}
+        <span className="block text-muted text-xs">
+          <Money amount={refunded} api={api} /> refunded
+        </span>
+      </>
+    );
+  }
   return refunded > 0 ? (
     <s className="text-muted" title="Refunded">
       {amount}

@@ -9,7 +9,7 @@ export interface CustomerFilter extends IdRange {
   externalId?: string;
   disabled?: boolean;
   trial?: boolean;
-  /** An ID, or part of a name or of an external ID. */
+  /** An ID, or part of a name, an email address or an external ID. */
   text?: string;
 }
 
@@ -28,7 +28,7 @@ function containsInAnyCase(dialect: Queries["dialect"], column: Column, text: st
 }
 
 export function listCustomers({ db, dialect, tables: { customers } }: Queries, args: CustomerFilter & PageArgs) {
-  const mentions = [customers.name, customers.externalId].map((column) =>
+  const mentions = [customers.name, customers.email, customers.externalId].map((column) =>
     args.text === undefined ? undefined : containsInAnyCase(dialect, column, args.text),
   );
   return db

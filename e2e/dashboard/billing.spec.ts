@@ -23,7 +23,7 @@ test("a customer's statement shows its routes and peaks, and exports as CSV", as
   const lines = readFileSync(await download.path(), "utf8")
     .trim()
     .split("\r\n");
-  expect(lines.slice(1).map((line) => line.split(",").slice(5).join())).toEqual([
+  expect(lines.slice(1).map((line) => line.split(",").slice(5, 10).join())).toEqual([
     "POST /v1/exports,1,5,0,1",
     "POST /v1/orders,2,4,0,",
   ]);

@@ -17,6 +17,9 @@ export function planDocument(api: ApiPlans, name: string, config: Plan, edits: P
     name,
     billing,
     grant,
+    allowance: config.allowance ?? 0,
+    spend_limit: config.spendLimit ?? null,
+    low_balance: config.lowBalance ?? null,
     pools: mapValues(config.pools, (own, pool) => {
       const { limit, burst } = pools[pool] ?? own;
       return {

@@ -24,6 +24,9 @@ const planSchema = z.object({
   name: z.string(),
   billing: z.enum(["prepaid", "postpaid"]),
   grant: z.int(),
+  allowance: z.int(),
+  spend_limit: z.int().nullable(),
+  low_balance: z.int().nullable(),
   pools: z.record(z.string(), poolLimits.extend({ window_seconds: z.int(), config: poolLimits, ...edit })),
   quotas: z.record(
     z.string(),
