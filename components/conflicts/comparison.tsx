@@ -7,7 +7,11 @@ const CELL = "wrap-anywhere px-2.5 py-1.5 text-left align-baseline first:pl-4 la
 const ROW = "max-md:grid max-md:grid-cols-2 max-md:gap-x-3 max-md:px-4 max-md:py-1.5";
 
 /** A conflict's two requests side by side, a field to a row. */
-export function Comparison({ request }: { request: OpsOutput<"GET /requests/:id"> }) {
+export function Comparison({
+  request,
+}: {
+  request: Pick<OpsOutput<"GET /requests/:id">, "id" | "first_request_id" | "comparison">;
+}) {
   const fields = request.comparison ?? [];
   if (!fields.some(({ changed }) => changed)) {
     return (

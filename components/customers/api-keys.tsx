@@ -1,44 +1,22 @@
 "use client";
 
 import { KeyRound, Plus } from "lucide-react";
-import { type OpsItem, RoleGate, useApis, useOpsList, useOpsMutation } from "@/components/ops";
-import {
-  Badge,
-  Button,
-  Card,
-  type Column,
-  Confirm,
-  DataTable,
-  Dialog,
-  Empty,
-  Field,
-  IdLink,
-  Input,
-  SecretForm,
-  Time,
-} from "@/components/ui";
+import { ApiKeyTable } from "@/components/api-keys/table";
+import { readTerms, TermsFields } from "@/components/api-keys/terms";
+import type { Scopes } from "@/components/api-keys/types";
+import { useApis, useCan, useOpsList, useOpsMutation } from "@/components/ops";
+import { Button, Card, Dialog, Empty, Field, Input, SecretForm } from "@/components/ui";
 import type { OfCustomer } from "./types";
-
-type ApiKey = OpsItem<"GET /customers/:id/api-keys">;
-
-const COLUMNS: Column<ApiKey>[] = [
-  { header: "Secret", cell: ({ hint }) => <code>••••{hint}</code> },
-  { header: "ID", cell: ({ id }) => <IdLink id={id} /> },
-  { header: "Created", hideBelow: "md", cell: ({ created_at }) => <Time at={created_at} /> },
-  {
-    header: "Last used",
-    cell: ({ last_used_at }) => (last_used_at ? <Time at={last_used_at} /> : <span className="text-muted">Never</span>),
-  },
-  {
-    header: "",
-    align: "right",
-    cell: (apiKey) => (apiKey.revoked_at ? <Badge>Revoked</Badge> : <Revoke {...apiKey} />),
-  },
-];
 
 export function ApiKeys({ customer: { id, api } }: OfCustomer) {
   const list = useOpsList("GET /customers/:id/api-keys", { id, limit: 10 });
-  const ownCredentials = useApis().find(({ name }) => name === api)?.own_credentials;
+  const { own_credentials: ownCredentials, scopes = [] } = useApis().find(({ name }) => name === api) ?? {};
+  const canChange = useCan("operator");
+  const writes = {
+    update: useOpsMutation("PATCH /api-keys/:id", { success: "API key saved" }).mutateAsync,
+    roll: useOpsMutation("POST /api-keys/:id/roll").mutateAsync,
+    revoke: useOpsMutation("DELETE /api-keys/:id", { success: "API key revoked" }).mutateAsync,
+  };
   const empty = ownCredentials ? (
     <Empty icon={KeyRound} title="This API has its own credentials">
       Its <code>authenticate</code> says who is calling, so it takes none of Oncegate's API keys.
@@ -49,13 +27,13 @@ export function ApiKeys({ customer: { id, api } }: OfCustomer) {
     </Empty>
   );
   return (
-    <Card title="API keys" flush actions={!ownCredentials && <NewApiKey id={id} />}>
-      <DataTable label="API keys" columns={COLUMNS} list={list} empty={empty} />
+    <Card title="API keys" flush actions={canChange && !ownCredentials && <NewApiKey id={id} scopes={scopes} />}>
+      <ApiKeyTable label="API keys" {...{ list, scopes, empty }} writes={canChange ? writes : undefined} />
     </Card>
   );
 }
 
-function NewApiKey({ id }: { id: string }) {
+function NewApiKey({ id, scopes }: { id: string; scopes: Scopes }) {
   const create = useOpsMutation("POST /customers/:id/api-keys");
   const trigger = (
     <Button size="sm" icon={Plus}>
@@ -63,40 +41,25 @@ function NewApiKey({ id }: { id: string }) {
     </Button>
   );
   return (
-    <RoleGate least="operator">
-      <Dialog trigger={trigger} title="New API key">
-        {(close) => (
-          <SecretForm
-            label="API key"
-            action="Create API key"
-            close={close}
-            create={({ secret }) => create.mutateAsync({ id, secret: secret?.trim() || undefined })}
+    <Dialog trigger={trigger} title="New API key">
+      {(close) => (
+        <SecretForm
+          label="API key"
+          action="Create API key"
+          close={close}
+          create={async (values) =>
+            create.mutateAsync({ id, ...readTerms(values), secret: values.secret?.trim() || undefined })
+          }
+        >
+          <TermsFields scopes={scopes} />
+          <Field
+            label="Existing secret"
+            hint="Optional: import one that the customer has. Left empty, a new one is made."
           >
-            <Field
-              label="Existing secret"
-              hint="Optional: import one that the customer has. Left empty, a new one is made."
-            >
-              <Input name="secret" maxLength={255} />
-            </Field>
-          </SecretForm>
-        )}
-      </Dialog>
-    </RoleGate>
-  );
-}
-
-function Revoke({ id, hint }: ApiKey) {
-  const revoke = useOpsMutation("DELETE /api-keys/:id", { success: "API key revoked" });
-  return (
-    <RoleGate least="operator">
-      <Confirm
-        trigger={<Button size="sm">Revoke</Button>}
-        title={`Revoke the API key ••••${hint}?`}
-        description="Within a second, every call with it gets a 401. This cannot be undone."
-        action="Revoke API key"
-        danger
-        onSubmit={() => revoke.mutateAsync({ id })}
-      />
-    </RoleGate>
+            <Input name="secret" maxLength={4096} />
+          </Field>
+        </SecretForm>
+      )}
+    </Dialog>
   );
 }

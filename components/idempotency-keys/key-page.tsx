@@ -62,7 +62,7 @@ export function KeyPage({ id }: { id: string }) {
               </>
             }
           >
-            <CallsCard file={key} operationId={key.id} />
+            <CallsCard file={key} all={pagePath("requests", { operation: key.id })} />
             <StoredBodies file={key} />
           </Split>
         </Page>

@@ -1,6 +1,12 @@
 import { Badge, JsonView, Timeline, TimelineItem } from "@/components/ui";
-import type { Job } from "./job";
-import { between } from "./jobs";
+import type { Job as InspectedJob } from "./job";
+import { between } from "./progress";
+
+/** A customer is not told which node ran an attempt. */
+type JobAttempt = Omit<InspectedJob["attempt_log"][number], "node"> & { node?: string };
+type Job = Pick<InspectedJob, "status" | "attempts" | "created_at" | "finished_at" | "next_attempt_at"> & {
+  attempt_log: JobAttempt[];
+};
 
 export function Attempts({ job }: { job: Job }) {
   const { attempt_log: log, next_attempt_at: next } = job;
@@ -16,7 +22,7 @@ export function Attempts({ job }: { job: Job }) {
   );
 }
 
-function Attempt({ attempt, next }: { attempt: Job["attempt_log"][number]; next: string | null }) {
+function Attempt({ attempt, next }: { attempt: JobAttempt; next: string | null }) {
   const { number, node, started_at, finished_at, error } = attempt;
   const title = (
     <>
@@ -28,14 +34,20 @@ function Attempt({ attempt, next }: { attempt: Job["attempt_log"][number]; next:
     <TimelineItem title={title} tone={error ? "bad" : finished_at ? "good" : "busy"} at={started_at}>
       {error && (
         <p className="text-ink">
-          {error.type === "internal_error"
+          {node && error.type === "internal_error"
             ? "It threw or crashed. The node’s log has the cause, under the job’s ID."
             : error.message}
         </p>
       )}
       {error?.detail && <JsonView value={error.detail} label="error detail" />}
       <p className="text-xs">
-        {finished_at ? `Ran for ${between(started_at, finished_at)}` : "Running"} on <code>{node}</code>
+        {finished_at ? `Ran for ${between(started_at, finished_at)}` : "Running"}
+        {node && (
+          <>
+            {" "}
+            on <code>{node}</code>
+          </>
+        )}
         {finished_at && next && `, then a wait of ${between(finished_at, next)}`}
       </p>
     </TimelineItem>

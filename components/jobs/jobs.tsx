@@ -7,11 +7,9 @@ import {
   DataTable,
   Empty,
   FilterBar,
-  formatSpan,
   IdLink,
   JOB_TONES,
   JobStatusBadge,
-  Meter,
   optionsOf,
   Page,
   pathOfId,
@@ -19,31 +17,12 @@ import {
   useFilters,
 } from "@/components/ui";
 import { JOB_STATUSES } from "@/lib/ops/vocabulary";
+import { Progress } from "./progress";
 import { StatusCounts } from "./status-counts";
 
 type Job = OpsItem<"GET /jobs">;
 
 export const REFRESH_MS = 2000;
-
-export const between = (start: string, end: string) => formatSpan(Date.parse(end) - Date.parse(start));
-
-function Progress({ job }: { job: Job }) {
-  const { status, progress, error, created_at, finished_at } = job;
-  if (status === "running") {
-    return <Meter label="Progress" tone="busy" value={progress.pct} max={100} text={`${Math.round(progress.pct)}%`} />;
-  }
-  if (status === "failed") return <span title={error?.message}>{error?.message}</span>;
-  if (finished_at) return <span className="text-muted">Ended after {between(created_at, finished_at)}</span>;
-  if (job.waiting_for === "worker") return "Waiting for a free worker";
-  return (
-    <span title={error?.message}>
-      Next attempt <Time at={job.next_attempt_at} relative />
-      <span className="text-muted">
-        , after <code>{error?.type}</code>
-      </span>
-    </span>
-  );
-}
 
 const COLUMNS: Column<Job>[] = [
   { header: "Job", cell: ({ id }) => <IdLink id={id} /> },

@@ -1,28 +1,21 @@
 import { Charged } from "@/components/requests/cells";
-import {
-  ButtonLink,
-  Card,
-  humanize,
-  IdLink,
-  pagePath,
-  StatusCode,
-  Timeline,
-  TimelineItem,
-  toneOfCall,
-} from "@/components/ui";
+import { ButtonLink, Card, humanize, IdLink, StatusCode, Timeline, TimelineItem, toneOfCall } from "@/components/ui";
 import type { OperationFile } from "./types";
 
 /** A retry loop can make hundreds of calls. For one request's page, the first and the latest tell the story. */
 const SHOWN_AT_EACH_END = 5;
 
+type Call = OperationFile["timeline"][number];
+
 interface CallsProps {
-  file: OperationFile;
-  operationId: string;
+  file: { timeline: Call[]; timeline_has_earlier?: boolean };
+  /** The page that lists every call. */
+  all: string;
   /** The request that the page is about. */
   current?: string;
 }
 
-export function CallsCard({ file: { timeline, timeline_has_earlier }, operationId, current }: CallsProps) {
+export function CallsCard({ file: { timeline, timeline_has_earlier }, all, current }: CallsProps) {
   if (timeline.length === 0) return null;
   const shown = timeline.filter(
     ({ id }, i) => !current || id === current || i < SHOWN_AT_EACH_END || i >= timeline.length - SHOWN_AT_EACH_END,
@@ -36,7 +29,7 @@ export function CallsCard({ file: { timeline, timeline_has_earlier }, operationI
       }
       actions={
         partial && (
-          <ButtonLink size="sm" href={pagePath("requests", { operation: operationId })}>
+          <ButtonLink size="sm" href={all}>
             Show every call
           </ButtonLink>
         )

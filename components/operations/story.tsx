@@ -1,4 +1,6 @@
-import { CopyButton, cx, IdLink, TONES, type Tone } from "@/components/ui";
+"use client";
+
+import { CopyButton, cx, IdLink, TONES, type Tone, useSite } from "@/components/ui";
 
 const PIECES = /`([^`]+)`|\b((?:req|job)_[0-9A-Z]{26})\b/g;
 
@@ -24,34 +26,34 @@ interface StoryProps {
   tone: Tone;
 }
 
-/** What support came for: what happened and why, whether it was charged, and what the customer should do. */
+/** What a reader came for: what happened and why, whether it was charged, and what the customer should do. */
 export function Story({ of: told, tone: name }: StoryProps) {
   const { verdict, cause, money, advice } = told.explanation_parts;
   const tone = TONES[name];
+  const isCustomer = useSite().reader === "customer";
+  const next = isCustomer ? "What should you do?" : "What should the customer do?";
   return (
     <section aria-label="What happened" className="flex overflow-clip rounded-lg border bg-surface">
       <div className={cx("w-1 shrink-0", tone.mark)} />
       <div className="wrap-anywhere grid min-w-0 flex-1 grid-cols-1 gap-3 p-4 md:p-5">
         <div className="flex flex-wrap items-center justify-between gap-2">
           <h2 className={cx("font-semibold text-lg tracking-tight", tone.text)}>{verdict}</h2>
-          <CopyButton variant="primary" text={told.explanation}>
-            Copy as reply
+          <CopyButton variant={isCustomer ? "secondary" : "primary"} text={told.explanation}>
+            {isCustomer ? "Copy" : "Copy as reply"}
           </CopyButton>
         </div>
         <p className="max-w-3xl text-base leading-relaxed">
           <Prose text={cause} />
         </p>
         <dl className="grid grid-cols-1 gap-x-8 gap-y-3 border-t pt-3 md:grid-cols-2">
-          {Object.entries({ "Was it charged?": money, "What should the customer do?": advice }).map(
-            ([question, text]) => (
-              <div key={question}>
-                <dt className="eyebrow">{question}</dt>
-                <dd className="mt-0.5">
-                  <Prose text={text} />
-                </dd>
-              </div>
-            ),
-          )}
+          {Object.entries({ "Was it charged?": money, [next]: advice }).map(([question, text]) => (
+            <div key={question}>
+              <dt className="eyebrow">{question}</dt>
+              <dd className="mt-0.5">
+                <Prose text={text} />
+              </dd>
+            </div>
+          ))}
         </dl>
       </div>
     </section>

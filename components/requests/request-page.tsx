@@ -76,7 +76,13 @@ function Explained({ request }: { request: Request }) {
           </Card>
         )}
         {limit?.window && <WindowCard request={request} window={limit.window} />}
-        {request.operation_id && <CallsCard file={request} operationId={request.operation_id} current={request.id} />}
+        {request.operation_id && (
+          <CallsCard
+            file={request}
+            all={pagePath("requests", { operation: request.operation_id })}
+            current={request.id}
+          />
+        )}
         {error && (
           <Card title="Error" description="What the caller was told, with the code of the standard contract.">
             <JsonView label="error" value={{ ...error, detail: error.detail ?? undefined }} />

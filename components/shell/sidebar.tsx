@@ -1,12 +1,11 @@
 "use client";
 
-import { LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { LogOut } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
-import { useTheme } from "next-themes";
 import { callOps, useActor } from "@/components/ops";
 import { ChangePassword } from "@/components/team/change-password";
-import { humanize, IconButton, pagePath, toast } from "@/components/ui";
+import { humanize, IconButton, pagePath, ThemeButton, toast } from "@/components/ui";
 import { useSections } from "./navigation";
 
 export function Sidebar({ onNavigate }: { onNavigate?(): void }) {
@@ -38,17 +37,8 @@ export function Sidebar({ onNavigate }: { onNavigate?(): void }) {
   );
 }
 
-const THEMES = {
-  system: { icon: Monitor, next: "dark" },
-  dark: { icon: Moon, next: "light" },
-  light: { icon: Sun, next: "system" },
-} as const;
-
 function Account() {
   const actor = useActor();
-  const { theme, setTheme } = useTheme();
-  const chosen = theme === "dark" || theme === "light" ? theme : "system";
-  const { icon, next } = THEMES[chosen];
   // A full load, so that nothing that this user read stays in memory.
   const signOut = () =>
     callOps("DELETE /session").then(
@@ -61,7 +51,7 @@ function Account() {
         {actor?.name}
       </p>
       <p className="flex-1 text-muted">{humanize(actor?.role ?? "")}</p>
-      <IconButton label={`Theme: ${chosen}. Switch to ${next}`} icon={icon} onClick={() => setTheme(next)} />
+      <ThemeButton />
       <ChangePassword />
       <IconButton label="Sign out" icon={LogOut} onClick={signOut} />
     </div>

@@ -24,6 +24,8 @@ interface TimeChartProps<Point> {
   kind?: "bars" | "lines";
   limit?: number;
   format?(value: number): string;
+  /** By default the local time, to the minute. */
+  formatAt?(at: Instant): string;
   onPick?(point: Point): void;
   height?: number;
 }
@@ -33,6 +35,7 @@ const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--color-mute
 
 export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<Point>) {
   const { label, points, series, kind = "bars", limit, format = formatCount, onPick, height = 200 } = props;
+  const { formatAt = formatMinute } = props;
   const pointAt = (index: unknown) => (index === null ? undefined : points[Number(index)]);
   return (
     <figure aria-label={label} className="grid grid-cols-1 gap-3">
@@ -49,7 +52,7 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
         }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="at" tickFormatter={formatMinute} minTickGap={48} {...AXIS} />
+        <XAxis dataKey="at" tickFormatter={(at) => formatAt(at)} minTickGap={48} {...AXIS} />
         <YAxis
           width="auto"
           allowDecimals={false}
@@ -61,7 +64,7 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
         <Tooltip
           isAnimationActive={false}
           cursor={{ stroke: "var(--color-line-strong)" }}
-          content={({ activeIndex }) => <Readout point={pointAt(activeIndex)} series={series} format={format} />}
+          content={({ activeIndex }) => <Readout point={pointAt(activeIndex)} {...{ series, format, formatAt }} />}
         />
         {series.map(({ label, tone, value }) => {
           const shared = { name: label, dataKey: value, isAnimationActive: false };
@@ -110,12 +113,13 @@ function Readout<Point extends { at: Instant }>(props: {
   point?: Point;
   series: Series<Point>[];
   format(value: number): string;
+  formatAt(at: Instant): string;
 }) {
-  const { point, series, format } = props;
+  const { point, series, format, formatAt } = props;
   if (!point) return null;
   return (
     <div className="grid min-w-36 gap-1 rounded-md border bg-surface px-2.5 py-2 text-xs shadow-float">
-      <span className="font-medium">{formatMinute(point.at)}</span>
+      <span className="font-medium">{formatAt(point.at)}</span>
       {series
         .filter(({ value }) => value(point))
         .map(({ label, tone, value }) => (

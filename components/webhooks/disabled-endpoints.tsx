@@ -2,7 +2,13 @@
 
 import { CustomerLink, type OpsItem, useOpsList } from "@/components/ops";
 import { Card, type Column, DataTable, IdLink, Time } from "@/components/ui";
-import { ToggleEndpoint } from "./endpoints";
+import { type Endpoint, ToggleEndpoint } from "./endpoint-table";
+import { useWebhookWrites } from "./endpoints";
+
+function Enable({ endpoint }: { endpoint: Endpoint }) {
+  const writes = useWebhookWrites();
+  return writes && <ToggleEndpoint endpoint={endpoint} writes={writes} />;
+}
 
 const COLUMNS: Column<OpsItem<"GET /webhooks/disabled">>[] = [
   {
@@ -16,7 +22,7 @@ const COLUMNS: Column<OpsItem<"GET /webhooks/disabled">>[] = [
   },
   { header: "Customer", cell: ({ customer_id }) => <CustomerLink id={customer_id} /> },
   { header: "Disabled", cell: ({ disabled_at }) => <Time at={disabled_at} /> },
-  { header: "", align: "right", className: "py-1!", cell: (endpoint) => <ToggleEndpoint endpoint={endpoint} /> },
+  { header: "", align: "right", className: "py-1!", cell: (endpoint) => <Enable endpoint={endpoint} /> },
 ];
 
 /** Shown beside the failures that they cause. */

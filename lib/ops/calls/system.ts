@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Route } from "../../base/config/route.ts";
 import { DISCREPANCY_KINDS } from "../../domain/billing/check.ts";
+import { scopeSchema, scopesOf } from "../../domain/customers/api-keys.ts";
 import { defineCall } from "../call.ts";
 import { listInput, pageOf, paginateAll } from "../list.ts";
 
@@ -10,6 +11,8 @@ const apiSchema = z.object({
   contract: z.string(),
   unit: z.union([z.literal("credits"), z.object({ currency: z.string(), decimals: z.int() })]),
   own_credentials: z.boolean().describe("It has `authenticate`, and so takes none of Oncegate's API keys."),
+  portal: z.boolean(),
+  scopes: z.array(scopeSchema).describe("What its API keys can be limited to."),
   plans: z.array(z.string()),
   routes: z.array(
     z.object({
@@ -47,12 +50,14 @@ export const systemCalls = [
     handler: (context) =>
       paginateAll(
         context,
-        context.runtime.config.apis.map(({ name, mount, contract, unit, identify, plans, routes }) => ({
+        context.runtime.config.apis.map(({ name, mount, contract, unit, identify, portal, plans, routes }) => ({
           name,
           mount: mount || "/",
           contract: contract.name,
           unit,
           own_credentials: identify !== null,
+          portal: portal !== undefined,
+          scopes: scopesOf({ routes }),
           plans: Object.keys(plans),
           routes: routes.map(routeDocument),
         })),
