@@ -55,6 +55,7 @@ export function openReservations({ db, tables: { operations } }: Queries) {
       price: total(reserved),
       count: count(),
       jobs: count(jobId),
+      counted: total(operations.counted),
     })
     .from(operations)
     .where(isNotNull(reserved))

@@ -9,6 +9,7 @@ import { idempotencyKeyCalls } from "./calls/idempotency-keys.ts";
 import { bulkKeyCalls } from "./calls/idempotency-keys-bulk.ts";
 import { jobCalls } from "./calls/jobs.ts";
 import { ledgerCalls } from "./calls/ledger.ts";
+import { meteredUsageCalls } from "./calls/metered-usage.ts";
 import { openApiCalls } from "./calls/openapi.ts";
 import { overviewCalls } from "./calls/overview.ts";
 import { planCalls } from "./calls/plans.ts";
@@ -32,7 +33,7 @@ export const OPS_AREAS = {
   "Idempotency keys": [...idempotencyKeyCalls, ...bulkKeyCalls],
   Jobs: jobCalls,
   Webhooks: webhookCalls,
-  Billing: [...ledgerCalls, ...statementCalls],
+  Billing: [...ledgerCalls, ...statementCalls, ...meteredUsageCalls],
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
   System: [...attentionCalls, ...systemCalls, ...openApiCalls],

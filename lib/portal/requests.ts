@@ -15,6 +15,7 @@ import { RETRY_BUGS } from "../domain/explain/retry-bugs.ts";
 import { differenceSchema, requestDocument, requestSchema } from "../domain/log/document.ts";
 import type { RetryBug } from "../domain/log/retry-bugs.ts";
 import { tidyId } from "../domain/log/search-terms.ts";
+import { COST_FIELDS } from "../domain/pricing/document.ts";
 import { listInput, timeRange } from "../ops/list.ts";
 import { catchUpLog, paginateScan } from "../ops/scan.ts";
 import type { NodeParts } from "../runtime/runtime.ts";
@@ -45,6 +46,7 @@ export const ownRequestSchema = picked(requestSchema, [
   "price",
   "charged",
   "refunded",
+  ...COST_FIELDS,
 ]);
 
 export const retryBugSchema = z.object({

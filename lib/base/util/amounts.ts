@@ -12,6 +12,17 @@ export function formatAmount(amount: number, unit: Unit): string {
   return `${(amount / 10 ** unit.decimals).toLocaleString("en", digits)} ${unit.currency}`;
 }
 
+/** An exact cost as people read it, with all its digits: "3.125 credits", "0.00027 USD". */
+export function formatCost(cost: string, unit: Unit): string {
+  const decimals = unit === "credits" ? 0 : unit.decimals;
+  const [units = "", fraction = ""] = cost.split(".");
+  const digits = units.padStart(decimals + 1, "0");
+  const point = digits.length - decimals;
+  const places = digits.slice(point) + fraction;
+  const name = cost === "1" && unit === "credits" ? "credit" : unitName(unit);
+  return `${BigInt(digits.slice(0, point)).toLocaleString("en")}${places && `.${places}`} ${name}`;
+}
+
 export const unitName = (unit: Unit) => (unit === "credits" ? unit : unit.currency);
 
 /** Whole units as a plain decimal, for a spreadsheet or a form: "-1234.50". It moves the point, and so never rounds. */

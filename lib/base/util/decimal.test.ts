@@ -1,17 +1,23 @@
 import { expect, test } from "vitest";
-import { costOf, roundUp, shiftDecimal, splitDecimal, sumDecimals } from "./decimal.ts";
+import { formatCost } from "./amounts.ts";
+import { costOf, roundUp, splitDecimal, sumDecimals } from "./decimal.ts";
 
 test("costs are exact, and written without an exponent or trailing zeros", () => {
   expect(costOf(3, 0.1, 1)).toBe("0.3");
   expect(costOf(1, 1.5e-7, 1_000_000)).toBe("0.00000000000015");
   expect(costOf(12, 0.25, 1)).toBe("3");
   expect(sumDecimals(["0.1", 0.2, "0.70"])).toBe("1");
-  expect(shiftDecimal("0.027", 2)).toBe("0.00027");
 });
 
 test("sixty seconds at 1 a minute come to a whole unit, one second at a time", () => {
   expect(splitDecimal(sumDecimals(Array(60).fill(costOf(1, 1, 60)))).whole).toBe(1);
   expect(splitDecimal(sumDecimals(Array(3).fill(costOf(20, 1, 60)))).whole).toBe(1);
+});
+
+test("a cost is shown with all its digits", () => {
+  const dollars = ["0", "0.027", "60", "123456.5"].map((cost) => formatCost(cost, { currency: "USD", decimals: 2 }));
+  expect(dollars).toEqual(["0.00 USD", "0.00027 USD", "0.60 USD", "1,234.565 USD"]);
+  expect(["1", "1200.25"].map((cost) => formatCost(cost, "credits"))).toEqual(["1 credit", "1,200.25 credits"]);
 });
 
 test("only a fraction is rounded up", () => {

@@ -35,7 +35,3 @@ export function roundUp(amount: Decimal): number {
   const { whole, fraction } = splitDecimal(amount);
   return fraction === "0" ? whole : whole + 1;
 }
-
-/** `amount ÷ 10^places`, as from cents to dollars. */
-export const shiftDecimal = (amount: Decimal | number, places: number): Decimal =>
-  Exact(amount).times(`1e-${places}`).toFixed();

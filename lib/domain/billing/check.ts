@@ -11,6 +11,7 @@ import { listCustomers } from "../../../db/queries/customer-lists.ts";
 import type { Queries } from "../../../db/session.ts";
 import { groupBy } from "../../base/util/group.ts";
 import { monthSpan } from "../../base/util/time.ts";
+import { meterFigures } from "../pricing/check.ts";
 import { type DiscrepancyKind, figuresOf, type Rows } from "./figures.ts";
 
 export { DISCREPANCY_KINDS } from "./figures.ts";
@@ -50,14 +51,15 @@ export async function checkBooks(q: Queries) {
     const monthly: Rows<typeof totalsOfMonth> = [];
     for (const { month } of months) monthly.push(...(await totalsOfMonth(q, span, month)));
     const totals = byOwner(monthly);
+    const meterFiguresOf = await meterFigures(q, span);
 
     for (const customer of customers) {
       const { id } = customer;
       const rows = { sums: sums(id), totals: totals(id), entries: entries(id), open: open(id), charges };
-      for (const [kind, what, stored, computed] of figuresOf(customer, rows)) {
+      for (const [kind, what, stored, computed] of [...figuresOf(customer, rows), ...meterFiguresOf(customer)]) {
         if (stored === computed) continue;
         const message = `${what} is ${stored}, and should be ${computed}.`;
-        problems.push({ kind, customer_id: id, message, stored, computed });
+        problems.push({ kind, customer_id: id, message, stored: Number(stored), computed: Number(computed) });
       }
     }
     checked += customers.length;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { LEDGER_KINDS } from "../../../db/vocabulary.ts";
 import { timestamp } from "../../base/fields.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
+import { costDocument, costSchema } from "../pricing/document.ts";
 import type { LedgerEntry } from "./ledger.ts";
 
 export const ledgerEntrySchema = z.object({
@@ -23,6 +24,7 @@ export const ledgerEntrySchema = z.object({
   plan: z.string().nullable().describe("The plan that a starting balance or an allowance comes from."),
   grant_id: z.string().nullable().describe("The grant that an expiry or a reversal takes from."),
   reversed: z.boolean().describe("This is a grant, and it has been reversed."),
+  ...costSchema.shape,
 });
 
 /** An entry with what has become of it since. */
@@ -47,6 +49,7 @@ export const ledgerDocument = (entry: ListedEntry): z.output<typeof ledgerEntryS
   plan: entry.plan,
   grant_id: entry.grantId,
   reversed: entry.reversed,
+  ...costDocument(entry),
 });
 
 /** An entry as it was when it was posted, which is also what a repeat of its reference gets. */

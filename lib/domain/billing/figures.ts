@@ -10,6 +10,9 @@ export const DISCREPANCY_KINDS = [
   "reserved_credit",
   "reserved_quota",
   "leak",
+  "running",
+  "fraction",
+  "usage_total",
   "monthly_total",
   "expiring_credit",
   "month_count",
@@ -67,6 +70,7 @@ function* reservationFigures(customer: Customer, { open }: CustomerRows): Figure
   const ended = open.filter(({ state }) => state !== "running" && state !== "held");
   const leaks = sumOf(ended, (row) => row.count - row.jobs);
   yield ["leak", "The number of ended operations that keep a reservation", leaks, 0];
+  yield ["running", "The number of running operations", customer.running, sumOf(open, ({ counted }) => counted)];
 
   const held = ({ amount, count }: { amount: number; count: number }) => amount * count;
   const uses = open.flatMap(({ quotas, count }) => (quotas ?? []).map((use) => ({ ...use, count })));

@@ -6,6 +6,7 @@ import type { Queries } from "../../../db/session.ts";
 import { capped, groupBy, sumOf } from "../../base/util/group.ts";
 import { idBoundary } from "../../base/util/ids.ts";
 import { monthSpan } from "../../base/util/time.ts";
+import { usageByCustomer } from "../pricing/usage.ts";
 import { amountsDue } from "./amount-due.ts";
 
 /** A month's totals and peaks for a page of the customers who existed by its end, those with no traffic too. */
@@ -16,6 +17,7 @@ export async function listStatements(q: Queries, { month, ...filter }: { month: 
   const totals = groupBy(await totalsOfCustomers(q, month, ids), (row) => row.customerId);
   const peaks = groupBy(await latestPeaks(q, month, ids), (row) => row.customerId);
   const dueFrom = await amountsDue(q, month, { ids });
+  const usageOf = await usageByCustomer(q, month, ids);
 
   return customers.map(({ id, name, externalId, plan, balance, expiring }) => ({
     id,
@@ -24,6 +26,7 @@ export async function listStatements(q: Queries, { month, ...filter }: { month: 
     plan,
     amountDue: dueFrom({ id, balance, expiring }),
     routes: (totals.get(id) ?? []).map(({ route, calls, charged, refunded }) => ({ route, calls, charged, refunded })),
+    usage: usageOf(id),
     peaks: Object.fromEntries(
       (peaks.get(id) ?? []).map((row) => [row.quota, row.month === month ? row.peak : row.carried]),
     ),

@@ -10,6 +10,8 @@ import { mapValues, type PlanEdit, planInForce } from "./caller.ts";
 
 export const poolOverride = z.strictObject({ limit: amount, burst: amount.min(1).nullable() }).partial();
 
+const counts = z.array(z.string()).optional().describe("The metered quantities that it counts.");
+
 export const customerSchema = z.object({
   id: z.string(),
   api: z.string(),
@@ -30,11 +32,19 @@ export const customerSchema = z.object({
   spent: z.int().describe("This UTC month's charges."),
   spend_limit: z.int().nullable().describe("The most that `spent` and `reserved` may come to."),
   low_balance: z.int().nullable().describe("A charge that takes the balance below this sends `balance.low`."),
-  pools: z.record(z.string(), z.object({ limit: z.int(), burst: z.int().nullable(), window_seconds: z.int() })),
+  pools: z.record(z.string(), z.object({ limit: z.int(), burst: z.int().nullable(), window_seconds: z.int(), counts })),
   quotas: z.record(
     z.string(),
-    z.object({ limit: z.int(), active: z.int(), reserved: z.int(), peak: z.int(), per: z.literal("month").nullable() }),
+    z.object({
+      limit: z.int(),
+      active: z.int(),
+      reserved: z.int(),
+      peak: z.int(),
+      per: z.literal("month").nullable(),
+      counts,
+    }),
   ),
+  concurrency: z.int().nullable().describe("The most operations that it may have running, jobs aside."),
   overrides: z
     .object({
       pools: z.record(z.string(), poolOverride),
@@ -75,15 +85,17 @@ export function customerDocument(stored: Customer, apis: ApiTerms[], edits: Plan
     spent: customer.spent,
     spend_limit: spendLimitOf(customer),
     low_balance: plan?.lowBalance ?? null,
-    pools: mapValues(plan?.pools ?? {}, ({ limit, burst, windowMs }) => ({
+    pools: mapValues(plan?.pools ?? {}, ({ limit, burst, windowMs, counts }) => ({
       limit,
       burst,
       window_seconds: windowMs / SECOND,
+      ...(counts && { counts }),
     })),
-    quotas: mapValues(plan?.quotas ?? {}, ({ limit, monthly }, name) => {
+    quotas: mapValues(plan?.quotas ?? {}, ({ limit, monthly, counts }, name) => {
       const { active, reserved, peak } = quotaUsage(customer, { name, monthly }, now);
-      return { limit, active, reserved, peak, per: monthly ? ("month" as const) : null };
+      return { limit, active, reserved, peak, per: monthly ? ("month" as const) : null, ...(counts && { counts }) };
     }),
+    concurrency: plan?.concurrency ?? null,
     overrides: customer.overrides,
     created_at: iso(customer.createdAt),
   };

@@ -2,6 +2,7 @@ import { formatAmount } from "../../base/util/amounts.ts";
 import type { LedgerEntry } from "../billing/ledger.ts";
 import { isBound, isUnfinished } from "../operations/states.ts";
 import { chargeOf, type Facts, forOperators } from "./facts.ts";
+import { costInWords } from "./usage.ts";
 import { asSentence, sentences, when } from "./words.ts";
 
 export const NOT_CHARGED = "Nothing was charged.";
@@ -10,7 +11,7 @@ export const NOT_CHARGED = "Nothing was charged.";
 export function moneyInWords(facts: Facts): string {
   const charge = chargeOf(facts);
   if (!charge) return reservation(facts) ?? NOT_CHARGED;
-  return sentences(charged(charge, facts), refunds(charge, facts));
+  return sentences(charged(charge, facts), costInWords(charge, facts), refunds(charge, facts));
 }
 
 function charged(charge: LedgerEntry, { request, api }: Facts): string {
@@ -37,8 +38,10 @@ function refunds(charge: LedgerEntry, facts: Facts): string {
 function reservation({ operation, request, api, now }: Facts): string | undefined {
   // A hold that has expired keeps its reservation until the sweeper comes, but can no longer be charged.
   if (!operation?.reserved || !(isUnfinished(operation) || isBound(operation, now))) return undefined;
-  const reserved = `${formatAmount(operation.reserved, api.unit)}, is reserved, and is charged only if the work succeeds.`;
+  const isMetered = api.routes.some(({ name, meter }) => meter && name === operation.route);
+  const [what, charged] = isMetered ? ["estimated cost", "what it uses is charged"] : ["price", "is charged"];
+  const reserved = `${what}, ${formatAmount(operation.reserved, api.unit)}, is reserved, and ${charged} only if the work succeeds.`;
   return request?.outcome === "conflict"
-    ? `This request was not charged. The first call's price, ${reserved}`
-    : `Nothing has been charged yet. The price, ${reserved}`;
+    ? `This request was not charged. The first call's ${reserved}`
+    : `Nothing has been charged yet. The ${reserved}`;
 }

@@ -3,6 +3,7 @@ import { OUTCOMES } from "../../../db/vocabulary.ts";
 import { timestamp } from "../../base/fields.ts";
 import { iso } from "../../base/util/time.ts";
 import type { KnownRequest } from "../explain/facts.ts";
+import { type Costed, costDocument, costSchema } from "../pricing/document.ts";
 
 export const owner = { customer_id: z.string().nullable(), customer_name: z.string().nullable() };
 
@@ -39,15 +40,16 @@ export const requestSchema = z.object({
   pool: z.string().nullable(),
   key: z.string().nullable().describe("The idempotency key."),
   operation_id: z.string().nullable(),
-  price: z.int().describe("What the route asks, whether or not it was charged."),
+  price: z.int().describe("What the route asks or its meter reserves, whether or not it was charged."),
   charged: z
     .int()
     .describe("By the ledger, so it shows a late answer and a finished job. A refund leaves it as it is."),
   refunded: z.int(),
+  ...costSchema.shape,
 });
 
 export const requestDocument = (
-  request: KnownRequest & Owned & { charged: number; refunded: number },
+  request: KnownRequest & Owned & { charged: number; refunded: number; costed?: Costed },
 ): z.output<typeof requestSchema> => ({
   id: request.id,
   created_at: iso(request.at),
@@ -68,4 +70,5 @@ export const requestDocument = (
   price: request.price,
   charged: request.charged,
   refunded: request.refunded,
+  ...costDocument(request.costed),
 });

@@ -40,8 +40,10 @@ async function withAmounts<Row extends { id: string }>(q: Queries, rows: Row[], 
   for (const { kind, requestId, amount } of entries) {
     amounts.set(`${kind} ${requestId}`, (amounts.get(`${kind} ${requestId}`) ?? 0) + Math.abs(amount));
   }
+  const costs = new Map(entries.flatMap((entry) => (entry.cost === null ? [] : [[entry.requestId, entry] as const])));
   return rows.map((row) => ({
     ...row,
+    costed: costs.get(requestOf(row)),
     charged: amounts.get(`charge ${requestOf(row)}`) ?? 0,
     refunded: amounts.get(`refund ${requestOf(row)}`) ?? 0,
   }));

@@ -16,3 +16,4 @@ export { customerActivity } from "../log/activity.ts";
 export { previewLimit } from "../log/preview.ts";
 export { summariseTraffic } from "../log/traffic.ts";
 export { recentCallers, usageByMinute, usageHistory } from "../log/usage.ts";
+export { meteredUsage } from "../pricing/usage.ts";

@@ -95,9 +95,9 @@ describe.each(DATABASES)("on %s", (database) => {
     expect((await gate.ops("GET /statements?month=2027-13")).status).toBe(400);
 
     expect((await gate.ops("GET /statements?api=shop&month=2027-01&format=csv")).text.split("\r\n")).toEqual([
-      "customer_id,external_id,name,plan,month,route,calls,charged,refunded,peak_seat,peak_order,amount_due,currency,charged_decimal,refunded_decimal,amount_due_decimal",
-      `${id},acme,"'=Acme, Inc.",free,2027-01,POST /reports,1,35,0,2,2,0,credits,35,0,0`,
-      `${id},acme,"'=Acme, Inc.",free,2027-01,POST /orders,2,4,0,,,,credits,4,0,`,
+      "customer_id,external_id,name,plan,month,route,calls,charged,refunded,peak_seat,peak_order,amount_due,label,usage_name,quantity,cost,currency,charged_decimal,refunded_decimal,amount_due_decimal",
+      `${id},acme,"'=Acme, Inc.",free,2027-01,POST /reports,1,35,0,2,2,0,,,,,credits,35,0,0`,
+      `${id},acme,"'=Acme, Inc.",free,2027-01,POST /orders,2,4,0,,,,,,,,credits,4,0,`,
       "",
     ]);
     expect((await gate.ops("GET /check")).json).toEqual({ ok: true, customers: 1, problems: [] });

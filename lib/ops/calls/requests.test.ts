@@ -130,7 +130,7 @@ describe.each(DATABASES)("on %s", (database) => {
     const { order, ops } = await startDesk(database);
     await order('=HYPERLINK("x")');
     const [header, row] = (await ops("GET /requests?format=csv&outcome=executed")).text.split("\r\n");
-    expect(header).toMatch(/^id,created_at,.*,charged,refunded$/);
+    expect(header).toMatch(/^id,created_at,.*,charged,refunded,usage,.*$/);
     expect(row).toContain(`"'=HYPERLINK(""x"")"`);
   });
 

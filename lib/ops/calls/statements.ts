@@ -3,11 +3,12 @@ import type { Api } from "../../base/config/api.ts";
 import { text } from "../../base/fields.ts";
 import { capped, sumOf } from "../../base/util/group.ts";
 import { monthOf } from "../../base/util/time.ts";
+import { usageLineSchema } from "../../domain/pricing/usage.ts";
 import { defineCall } from "../call.ts";
 import { findApi } from "../find.ts";
 import { listInput, pageOf, paginate } from "../list.ts";
 
-const period = {
+export const period = {
   api: text.describe("Required if there are several."),
   month: text
     .regex(/^[12]\d{3}-(0[1-9]|1[0-2])$/, "Expected a month such as 2027-01")
@@ -34,6 +35,7 @@ const statementSchema = totalsSchema.extend({
   name: z.string(),
   plan: z.string().describe("The plan that the customer is on now."),
   peaks: z.record(z.string(), z.int()).describe("The most of each quota that was active at once."),
+  usage: z.array(usageLineSchema).describe("What its metered calls used, and the exact cost of that."),
 });
 
 const withSums = (routes: z.output<typeof routeSchema>[]) => ({
@@ -42,6 +44,9 @@ const withSums = (routes: z.output<typeof routeSchema>[]) => ({
   refunded: capped(sumOf(routes, ({ refunded }) => refunded)),
   routes,
 });
+
+/** `name` is the customer's already. */
+const USAGE_COLUMNS = ["label", "usage_name", "quantity", "cost"];
 
 const quotasOf = ({ plans }: Api) => [...new Set(Object.values(plans).flatMap(({ quotas }) => Object.keys(quotas)))];
 
@@ -57,17 +62,20 @@ export const statementCalls = [
         ...["customer_id", "external_id", "name", "plan", "month", "route", "calls", "charged", "refunded"],
         ...quotasOf(findApi(runtime, input.api)).map((quota) => `peak_${quota}`),
         "amount_due",
+        ...USAGE_COLUMNS,
       ],
       money: {
         columns: ["charged", "refunded", "amount_due"],
         apiOf: ({ runtime, input }) => findApi(runtime, input.api).name,
       },
-      // A row for each route. The peaks and the amount due are on a customer's first row alone, so that every column
-      // can be summed.
-      rows({ routes, peaks, amount_due, ...statement }) {
+      // A row for each route, and then for each line of usage. The peaks and the amount due are on a customer's first
+      // row alone, so that every column can be summed.
+      rows({ routes, usage, peaks, amount_due, ...statement }) {
         const [first, ...rest] = routes.map((route) => ({ ...statement, ...route }));
         const peakCells = Object.entries(peaks).map(([quota, peak]) => [`peak_${quota}`, peak]);
-        return [{ ...statement, ...first, amount_due, ...Object.fromEntries(peakCells) }, ...rest];
+        const { calls, charged, refunded, ...customer } = statement;
+        const lines = usage.map(({ name, ...line }) => ({ ...customer, ...line, usage_name: name }));
+        return [{ ...statement, ...first, amount_due, ...Object.fromEntries(peakCells) }, ...rest, ...lines];
       },
     },
     handler(context) {
@@ -78,7 +86,7 @@ export const statementCalls = [
       return paginate(
         context,
         (page) => runtime.store.report.listStatements({ ...when, id: input.customer, text: input.q, ...page }),
-        ({ id, externalId, name, plan, routes, peaks, amountDue }) => ({
+        ({ id, externalId, name, plan, routes, usage, peaks, amountDue }) => ({
           customer_id: id,
           external_id: externalId,
           name,
@@ -86,6 +94,7 @@ export const statementCalls = [
           ...when,
           ...withSums(routes),
           amount_due: amountDue,
+          usage,
           peaks: { ...Object.fromEntries(unused(plan)), ...peaks },
         }),
       );

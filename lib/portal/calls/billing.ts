@@ -1,6 +1,7 @@
 import { LEDGER_KINDS } from "../../../db/vocabulary.ts";
 import { oneOf } from "../../base/fields.ts";
 import { ledgerDocument, ledgerEntrySchema } from "../../domain/billing/document.ts";
+import { COST_FIELDS } from "../../domain/pricing/document.ts";
 import { idRange, listInput, pageOf, paginate, timeRange } from "../../ops/list.ts";
 import { catchUpLedger } from "../../runtime/catch-up-ledger.ts";
 import { defineCall, picked } from "../call.ts";
@@ -19,6 +20,7 @@ const entrySchema = picked(ledgerEntrySchema, [
   "expires_at",
   "plan",
   "reversed",
+  ...COST_FIELDS,
 ]);
 
 export const billingCalls = [

@@ -7,6 +7,7 @@ import {
 import type { Queries } from "../../../../db/session.ts";
 import type { Operation } from "../../../../db/tables/index.ts";
 import { groupBy } from "../../../base/util/group.ts";
+import { catchUp } from "../../billing/catch-up.ts";
 import type { Stamp } from "../../billing/ledger.ts";
 import { sentences, when } from "../../explain/words.ts";
 import { keyDocument } from "../../operations/document.ts";
@@ -43,13 +44,14 @@ export async function resolveKey(q: Queries, args: { id: string; resolution: Res
   const locked = await lockIfBound(q, id, now);
   if (!locked) return refused("not_found", notBound(id));
   const { operation, customer } = locked;
-  const price = operation.reserved ?? 0;
+  catchUp(q, customer, now);
+  const spentBefore = customer.spent;
   if (!(await resolve(q, locked, resolution, args))) {
     const { resolvedAt, state } = operation;
     const already = resolvedAt !== null && `It was resolved already, ${when(resolvedAt)}.`;
     return refused("invalid_state", sentences(already, `Only a held key can be resolved, and this one is ${state}.`));
   }
-  const charged = resolution.state === "completed" && resolution.charge ? price : 0;
+  const charged = customer.spent - spentBefore;
   return changed(keyDocument({ ...operation, customer }), {
     target: id,
     before: { ...audited(operation), state: "held" },
