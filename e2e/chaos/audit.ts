@@ -25,8 +25,17 @@ export function audit({ operations, witness, clients, leaks }, { accounts, jobs,
     (_, runs) => runs.length > 1 && `ran ${runs.length} times`,
   );
   checkEach(
+    "An SDK's retry began new work only after an answer was lost on its way",
+    ({ kind }) => kind.sdk,
+    ({ lostAt }, runs) => {
+      const answeredAt = Math.min(...runs.map((run) => run.answeredAt ?? Number.POSITIVE_INFINITY));
+      const operations = new Set(runs.map(({ operationId }) => operationId)).size;
+      return operations > 1 + lostAt.filter((at) => at >= answeredAt).length && `was ${operations} operations`;
+    },
+  );
+  checkEach(
     "Every rerun kept its operation ID",
-    (operation) => operation.kind.retrySafe && witness.runsOf(operation).length > 1,
+    (operation) => operation.kind.retrySafe && !operation.kind.sdk && witness.runsOf(operation).length > 1,
     (_, runs) => new Set(runs.map(({ operationId }) => operationId)).size > 1 && "ran under several IDs",
   );
   checkEach(
@@ -62,6 +71,9 @@ export function audit({ operations, witness, clients, leaks }, { accounts, jobs,
     // Without a key, a success whose answer or commit went unheard cannot be asked about again.
     const unknowable = kind.keyless && (last === "no_answer" || last === "unavailable");
     const allowed = succeeded(operation) ? [kind.price] : unknowable ? [0, kind.price] : [0];
+    // Each operation that an SDK began is charged at most once, and the check above bounds their number.
+    const charged = new Set(entries.map(({ operationId }) => operationId)).size;
+    if (kind.sdk && charged > 1 && charged === entries.length && -sum(entries) === charged * kind.price) return false;
     const charges = entries.filter((entry) => entry.kind === "charge").length;
     return (charges > 1 || !allowed.includes(0 - sum(entries))) && `was charged ${-sum(entries)} in ${charges} entries`;
   }

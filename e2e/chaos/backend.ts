@@ -11,7 +11,7 @@ export async function startWitness(operations, count) {
   let cuts = true;
 
   function serve({ n }, headers, response) {
-    const { backend, delayMs } = operations[n];
+    const { backend, delayMs, kind } = operations[n];
     const send = (status, body) => response.writeHead(status, { "content-type": "application/json" }).end(body);
     if (backend === "refuse") return send(400, "{}");
 
@@ -23,11 +23,18 @@ export async function startWitness(operations, count) {
       text: JSON.stringify({ n, run: ++serial }),
     };
     runs.set(n, [...earlier, run]);
-    if (cuts && backend === "cut" && earlier.length === 0) {
-      count("Upstream connections cut");
-      response.destroy();
-    } else if (backend === "slow") setTimeout(send, delayMs, run.status, run.text);
-    else send(run.status, run.text);
+    run.cut = cuts && backend === "cut" && earlier.length === 0;
+    function answer() {
+      run.answeredAt = performance.now();
+      if (!kind.streamed) return send(run.status, run.text);
+      response.writeHead(run.status, { "content-type": "application/x-ndjson" });
+      response.write(run.text, () => (run.cut ? response.destroy() : response.end()));
+    }
+    if (run.cut) count(kind.streamed ? "Streams cut" : "Upstream connections cut");
+    if (run.cut && !kind.streamed) response.destroy();
+    // An SDK's backend is slow enough for its client to have hung up.
+    else if (backend === "slow") setTimeout(answer, kind.sdk ? delayMs + 100 : delayMs);
+    else answer();
   }
 
   const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {

@@ -18,7 +18,7 @@ const RETRIED = [
   "upstream_failed",
   "upstream_timeout",
 ];
-const FINAL = ["result", "refused", "outcome_unknown", "insufficient_credits"];
+const FINAL = ["result", "refused", "outcome_unknown", "result_not_stored", "insufficient_credits"];
 
 /** Clients that retry each operation, on any node that is listening, until they get a final answer. */
 export function createClients(system, customers, count) {
@@ -33,7 +33,8 @@ export function createClients(system, customers, count) {
     const { n, path, kind, customer, key } = operation;
     const headers = { authorization: `Bearer ${customers[customer].secret}`, "content-type": "application/json" };
     // A client of a `once` route has lost its key every time.
-    if (!kind.keyless) headers["idempotency-key"] = kind.once ? `${key}.${operation.sent}` : key;
+    if (kind.sdk) headers["x-stainless-retry-count"] = `${operation.sent}`;
+    else if (!kind.keyless) headers["idempotency-key"] = kind.once ? `${key}.${operation.sent}` : key;
     operation.sent++;
     count("Requests");
     return { method: "POST", path: `/${path}`, headers, body: `{"n":${n}}` };
@@ -45,6 +46,7 @@ export function createClients(system, customers, count) {
       oddities.push(`Operation ${operation.n} got ${status} ${text}`);
     }
     if (code !== "result") return code;
+    if (operation.kind.sdk && headers["idempotent-replayed"]) count("Operations taken over");
     // A job's replay shows its current status, so only its ID stays the same.
     operation.results.add(`${status} ${operation.kind.job ? JSON.parse(text).job_id : text}`);
     if (headers["idempotent-replayed"] !== "true") acknowledged.push(headers["x-request-id"]);
@@ -60,6 +62,7 @@ export function createClients(system, customers, count) {
         () => "no_answer",
       );
     underWay.add(heard);
+    void heard.then((code) => ["no_answer", "unavailable"].includes(code) && operation.lostAt.push(performance.now()));
     return heard.finally(() => underWay.delete(heard));
   }
 
@@ -79,13 +82,14 @@ export function createClients(system, customers, count) {
   }
 
   async function misbehave(operation) {
-    if (operation.client === "duplicate") void send(operation);
+    if (operation.client === "duplicate" && !operation.kind.sdk) void send(operation);
     if (operation.client !== "hangUp") return;
     const options = {};
     const heard = await send(operation, () =>
       Object.assign(options, { signal: AbortSignal.timeout(operation.delayMs) }),
     );
     if (heard === "no_answer" && options.signal.aborted) count("Client connections cut");
+    return heard;
   }
 
   async function pursue(operation, onWait) {
@@ -93,9 +97,12 @@ export function createClients(system, customers, count) {
       operation.last = await send(operation);
       return;
     }
-    if (operation.sent === 0) await misbehave(operation);
+    const { sdk } = operation.kind;
+    if (operation.sent === 0) operation.last = await misbehave(operation);
+    // An SDK has one attempt under way at a time, and none after a final answer.
+    if (sdk && FINAL.includes(operation.last)) return;
     for (const deadline = performance.now() + GIVE_UP_MS; performance.now() < deadline; ) {
-      operation.last = await sendImpatiently(operation);
+      operation.last = await (sdk ? send(operation) : sendImpatiently(operation));
       if (!RETRIED.includes(operation.last)) return;
       const inProgress = operation.last === "request_in_progress";
       if (inProgress) onWait();

@@ -55,9 +55,13 @@ export async function resolveHeld({ ops, customers, operations, witness }) {
     // Its result was acknowledged, so it should not be held, and resolving it would hide that.
     if (operation.results.size > 0) return;
     const [run] = witness.runsOf(operation);
-    const body = run
-      ? { state: "completed", status: run.status, body: JSON.parse(run.text), charge: run.status === 201 }
-      : { state: "retryable" };
+    // An operator who finds that a stream was cut has no answer to give.
+    const body =
+      run?.cut && operation.kind.streamed
+        ? { state: "completed", status: 400, charge: false }
+        : run
+          ? { state: "completed", status: run.status, body: JSON.parse(run.text), charge: run.status === 201 }
+          : { state: "retryable" };
     await ask(ops, `POST /idempotency-keys/${id}/resolve`, { body });
   });
 }

@@ -58,7 +58,7 @@ async function run({ database, seed, seconds = 0, operations: wanted = 0, kills 
 
   // What follows comes from processes that remember nothing.
   for (const each of system.nodes) await system.kill(each);
-  await clients.pursueAll(operations.filter(({ kind }) => !kind.keyless).values());
+  await clients.pursueAll(operations.filter(({ kind }) => !kind.keyless && !kind.sdk).values());
   const world = { ops: node.ops, customers, operations, witness, clients };
   const held = operations.filter(({ last }) => last === "outcome_unknown");
   const leaks = await findLeaks(world, held);

@@ -7,11 +7,15 @@ export const creditsOf = (customer) => (customer === 0 ? 100 : 1_000_000_000);
 
 /** The kinds of operation, each with its share of the traffic in percent. The name is also the path. */
 export const KINDS = {
-  orders: { share: 50, price: 2 },
+  orders: { share: 40, price: 2 },
   searches: { share: 24, price: 3, retrySafe: true },
   notes: { share: 10, price: 1, retrySafe: true, inProcess: true },
   signups: { share: 6, price: 5, once: true },
   lookups: { share: 5, price: 1, keyless: true },
+  /** Sent as an SDK does, with a retry count and no key. */
+  chats: { share: 6, price: 4, retrySafe: true, sdk: true },
+  /** Streamed. The backend cuts some after their first event. */
+  feeds: { share: 4, price: 6, streamed: true },
   reports: { share: 3, price: 7, retrySafe: true, job: true },
   payouts: { share: 2, price: 11, job: true },
 };
@@ -28,6 +32,8 @@ export const configFor = (upstream) => `export default { apis: [{
     "POST /searches": { price: ${KINDS.searches.price}, retrySafe: true },
     "POST /signups": { price: ${KINDS.signups.price}, once: ({ body }) => body.n },
     "POST /lookups": { price: ${KINDS.lookups.price} },
+    "POST /chats": { price: ${KINDS.chats.price}, retrySafe: true },
+    "POST /feeds": { price: ${KINDS.feeds.price} },
     "POST /reports": {
       price: ${KINDS.reports.price},
       retrySafe: true,
@@ -52,6 +58,7 @@ const SHARES = Object.fromEntries(Object.entries(KINDS).map(([name, { share }]) 
 export function planOperation(seed, n) {
   const random = createRandom(seed, n);
   const path = random.weighted(SHARES);
+  const { sdk, streamed } = KINDS[path];
   return {
     n,
     path,
@@ -59,11 +66,19 @@ export function planOperation(seed, n) {
     // Every customer uses the same keys.
     customer: n % CUSTOMERS,
     key: `${Math.floor(n / CUSTOMERS)}`,
-    backend: random.weighted({ quick: 86, slow: 10, cut: 2, refuse: 1, fail: path === "orders" ? 1 : 0 }),
-    client: random.weighted({ plain: 88, duplicate: 9, hangUp: 3 }),
+    backend: random.weighted({
+      quick: sdk ? 30 : 86,
+      slow: sdk ? 60 : 10,
+      cut: streamed ? 20 : 2,
+      refuse: 1,
+      fail: path === "orders" ? 1 : 0,
+    }),
+    client: random.weighted({ plain: 88, duplicate: 9, hangUp: sdk ? 90 : 3 }),
     delayMs: 1 + random.below(60),
     sent: 0,
     impatience: 0,
+    /** When each attempt ended that may have had its answer on the way. */
+    lostAt: [],
     /** Each different result that a client was given. */
     results: new Set(),
     /** What the latest client was told in the end. */

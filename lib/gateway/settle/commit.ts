@@ -59,10 +59,14 @@ export function commit(work: CallWork, given: Commit<unknown>, log: RequestRow |
 }
 
 /** For when no caller waits for the commit: tries until the store takes it. Undefined if it never does. */
-export function commitPatiently(work: CallWork, given: Commit<unknown>): Promise<Settlement | undefined> {
+export function commitPatiently(
+  work: CallWork,
+  given: Commit<unknown>,
+  log: RequestRow | null = null,
+): Promise<Settlement | undefined> {
   // Without a lease there is no fence, so a second try after a lost acknowledgement would write twice.
-  if (!work.attempt.lease) return commit(work, given, null);
-  return persist(work.runtime, work.ids, () => commit(work, given, null));
+  if (!work.attempt.lease) return commit(work, given, log);
+  return persist(work.runtime, work.ids, () => commit(work, given, log));
 }
 
 export function toStored({ answer: { status, headers }, body }: Commit<unknown>): StoredAnswer {

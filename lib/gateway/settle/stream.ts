@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { type Answer, isSuccess } from "../../base/http/message.ts";
 import { CUT_BY } from "../../domain/explain/cuts.ts";
 import type { Delivery } from "../../domain/pricing/tally.ts";
+import { logRow } from "../log-row.ts";
 import { type Answered, uncertain } from "../run/result.ts";
 import type { CallWork } from "../work.ts";
 import { answerFor, endingOf } from "./answer.ts";
@@ -60,10 +61,12 @@ async function settleStream(work: CallWork, result: StreamedResult, relay: Relay
       deliveryOf(work, relayed, begun),
     );
     const { effects } = first;
+    // Its row was queued when it began. This one counts only if that has not been written yet.
+    const log = begun ? Object.assign(logRow(work.call, answer), relay.fault) : null;
     // It is too late to refuse: the call stands without its writes, and its caller sees a cut answer.
     const withoutRecords = () => ({ ...first, body: null, effects: effects && { ...effects, records: null } });
     const { committed, settlement } = await commitOrInstead(
-      (given) => commitPatiently(work, given),
+      (given) => commitPatiently(work, given, log),
       first,
       withoutRecords,
     );
