@@ -3,12 +3,15 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MIB } from "../lib/base/util/units.ts";
-import { CAPACITY } from "../lib/runtime/load.ts";
 import { FLOOD_ROWS } from "../lib/runtime/log/request-log.ts";
+import { Share } from "../lib/runtime/shares/share.ts";
 import { startShop } from "../lib/testing/gate.ts";
 import { latch, sendJson, startBackend, tally, times } from "../lib/testing/http.ts";
 import { head, openSocket } from "./support/raw.ts";
 import { configOf, startServer } from "./support/test-server.ts";
+
+/** What a customer may hold when it is alone. */
+const shareOf = (resource) => Math.floor(new Share("", null).child("api").child("customer").limit(resource));
 
 /** A server with a small heap. Calls to /slow wait for `go`, and /large answers 8 MiB. */
 async function start() {
@@ -46,12 +49,12 @@ test("of 5,000 clients of a slow upstream, the excess is refused at once and oth
 }, async () => {
   const { go, flooder, other, send, answered, peakMiB } = await start();
   const sockets = Array.from({ length: 5000 }, (_, i) => send("POST /slow", { "idempotency-key": i }));
-  const refused = sockets.length - CAPACITY.customer.calls;
+  const refused = sockets.length - shareOf("calls");
   await answered(sockets, refused);
   expect((await other.call("POST /x", { key: "k" })).status).toBe(201);
   go.open();
   await answered(sockets, sockets.length);
-  expect(tally(sockets)).toEqual({ 201: CAPACITY.customer.calls, 503: refused });
+  expect(tally(sockets)).toEqual({ 201: shareOf("calls"), 503: refused });
   expect((await flooder.call("POST /x", { key: "k" })).status).toBe(201);
   expect(peakMiB()).toBeLessThan(500);
 });
@@ -59,7 +62,7 @@ test("of 5,000 clients of a slow upstream, the excess is refused at once and oth
 test("of 200 bodies of 10 MiB, trickling in, only a bounded few are held", { timeout: 60_000 }, async () => {
   const { flooder, other, send, answered, peakMiB } = await start();
   const body = Buffer.alloc(10 * MIB);
-  const held = Math.floor(CAPACITY.customer.bytes / body.length);
+  const held = Math.floor(shareOf("request_memory") / body.length);
   const sockets = Array.from({ length: 200 }, () =>
     send("POST /x", { "content-length": body.length }, body.subarray(0, MIB)),
   );
@@ -78,7 +81,7 @@ test("clients that never read their large replays are bounded too", { timeout: 6
   await flooder.call("POST /large", { key: "k" });
   const sockets = Array.from({ length: 40 }, () => send("POST /large", { "idempotency-key": "k" }));
   await answered(sockets, 40);
-  expect(tally(sockets)[200]).toBeLessThanOrEqual(CAPACITY.customer.bytes / (8 * MIB));
+  expect(tally(sockets)[200]).toBeLessThanOrEqual(shareOf("answer_memory") / (8 * MIB));
   for (const socket of sockets) socket.destroy();
   await vi.waitFor(async () => expect((await flooder.call("POST /large", { key: "k" })).status).toBe(200), 10_000);
 });

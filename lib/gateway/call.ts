@@ -6,8 +6,8 @@ import { isUnder, type Target } from "../base/http/paths.ts";
 import type { Decision } from "../base/limits/types.ts";
 import { newId } from "../base/util/ids.ts";
 import type { Caller } from "../domain/customers/caller.ts";
-import { newTicket, type Ticket } from "../runtime/load.ts";
 import type { HostedApi, HostedConfig, Runtime } from "../runtime/runtime.ts";
+import { Ticket } from "../runtime/shares/ticket.ts";
 
 /** What was asked, of which API and by whom. A job's attempt has one too, made from what was stored. */
 export interface ApiRequest extends Target {
@@ -54,7 +54,7 @@ export function apiAt({ apis }: HostedConfig, path: string): HostedApi | undefin
   return found;
 }
 
-export function openCall({ config, clock }: Runtime, incoming: Incoming, { path, search }: Target): Call {
+export function openCall({ config, clock, shares }: Runtime, incoming: Incoming, { path, search }: Target): Call {
   const api = apiAt(config, path) ?? config.nowhere;
   const at = clock.now();
   return {
@@ -66,7 +66,7 @@ export function openCall({ config, clock }: Runtime, incoming: Incoming, { path,
     api,
     path: path.slice(api.mount.length) || "/",
     search,
-    ticket: newTicket(),
+    ticket: new Ticket(shares),
     route: null,
     refused: null,
     params: {},

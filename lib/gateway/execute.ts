@@ -36,7 +36,7 @@ export async function execute(work: CallWork): Promise<Answer> {
 /** Undefined if time is up for a call that a retry could find, which goes on. Any other is aborted, and so gives a result. */
 function withinTimeout(work: CallWork, running: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(
+    const timer = work.request.ticket.setTimeout(
       () => (work.keyed || work.waiter ? resolve(undefined) : work.attempt.abort("timeout")),
       work.route.timeoutMs,
     );
@@ -49,7 +49,7 @@ function withinTimeout(work: CallWork, running: Promise<Result>): Promise<Result
 
 /** The work gets as long again once its caller has been told, so that a late answer is there for the retry. */
 async function settleLate(work: CallWork, running: Promise<Result>): Promise<void> {
-  const timer = setTimeout(() => work.attempt.abort("timeout"), work.route.timeoutMs);
+  const timer = work.request.ticket.setTimeout(() => work.attempt.abort("timeout"), work.route.timeoutMs);
   const result = await running.finally(() => clearTimeout(timer));
   await (isRelayed(work, result) ? relayUnattended(work, result) : settleUnattended(work, result));
 }

@@ -5,14 +5,15 @@ import { EMPTY } from "../base/util/bytes.ts";
 import { newId } from "../base/util/ids.ts";
 import type { NewJob } from "../domain/jobs/lifecycle.ts";
 import { Attempt } from "../runtime/attempt.ts";
-import { SMALL_BODY_BYTES } from "../runtime/load.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { PUBLIC, SMALL_BYTES } from "../runtime/shares/resources.ts";
 import { nodeIsStopping } from "../runtime/stopping.ts";
 import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
 import { isPreflight } from "./admit/cors.ts";
-import { readBody, validateInput } from "./admit/input.ts";
+import { readInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
+import { receiveBody } from "./admit/receive.ts";
 import { assertInScope } from "./admit/scope.ts";
 import { type Call, openCall } from "./call.ts";
 import { claimArgsFor } from "./claim/args.ts";
@@ -34,14 +35,15 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
 
   const caller = match?.route.public ? null : (call.caller ?? (await authenticate(runtime, call)));
   call.caller = caller;
+  call.ticket.join(call.api.name, caller?.customerId ?? PUBLIC);
+  call.incoming.belongsTo?.(caller?.customerId ?? PUBLIC);
   await (caller ? admit(runtime, call, caller) : spotApiKey(runtime, call));
   if (!match) throw noSuchRoute(call);
-  runtime.load.assign(call.ticket, caller?.customerId ?? "");
 
   if (caller?.apiKey?.scopes) await assertInScope(caller, caller.apiKey.scopes, match);
 
   const { route } = match;
-  const input = await validateInput(call, route, await readBody(runtime, call, route));
+  const input = await readInput(runtime, call, route, await receiveBody(runtime, call, route));
   call.key = readKey(call, route);
 
   const work = new CallWork(runtime, call, route, input, new Attempt(newId("op", runtime.clock.now())));
@@ -86,11 +88,10 @@ export const handle = (runtime: Runtime, incoming: Incoming, target: Target, ref
 
 /** A call that has its caller already, as the playground's do, is asked for no credential. */
 export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem): Promise<Answer> {
-  const { load } = runtime;
-  const { api, incoming } = call;
+  const { api, incoming, ticket } = call;
   let answer: Answer;
   try {
-    load.enter();
+    ticket.enter();
     if (refusal) throw refusal;
     if (runtime.stopping) throw nodeIsStopping();
     if (!api.mounted) throw noSuchRoute(call);
@@ -102,10 +103,12 @@ export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem
   }
 
   // A call weighs on the node until its work is over and its client has read a large answer.
-  const isLarge = isBuffered(answer) && answer.body.length > SMALL_BODY_BYTES;
-  const rest = isLarge ? Promise.all([call.aftermath, incoming.delivered?.()]) : call.aftermath;
-  if (rest) void rest.then(() => load.leave(call.ticket));
-  else load.leave(call.ticket);
+  const isLarge = isBuffered(answer) && answer.body.length > SMALL_BYTES;
+  const rest = isLarge
+    ? Promise.all([call.aftermath, incoming.delivered?.(() => ticket.isInTheWay("answer_memory"))])
+    : call.aftermath;
+  if (rest) void rest.then(() => ticket.leave());
+  else ticket.leave();
   runtime.recentCalls.count();
   return finish(runtime, call, answer);
 }

@@ -2,6 +2,7 @@ import { type Answer, header } from "../base/http/message.ts";
 import { EMPTY } from "../base/util/bytes.ts";
 import { Attempt } from "../runtime/attempt.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { PUBLIC } from "../runtime/shares/resources.ts";
 import { spotApiKey } from "./admit/authenticate.ts";
 import { allowedOrigin } from "./admit/cors.ts";
 import type { Call } from "./call.ts";
@@ -23,8 +24,8 @@ export async function preflight(runtime: Runtime, call: Call): Promise<Answer> {
 
   const asked = api.router.find(method, call.path)?.route;
   if (!asked || !api.backend) return { status: 204, headers: {}, body: EMPTY };
+  call.ticket.join(api.name, PUBLIC);
   await spotApiKey(runtime, call);
-  runtime.load.assign(call.ticket, "");
   const attempt = new Attempt(call.id);
   const timer = setTimeout(() => attempt.abort("timeout"), asked.timeoutMs);
   const answer = await exchange(runtime, call, attempt, null);

@@ -5,6 +5,8 @@ import { SECOND } from "../base/util/time.ts";
 import { ATTENTION, ATTENTION_TYPES } from "../domain/attention/types.ts";
 import type { TrafficTotal } from "../runtime/log/totals.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { RESOURCE_NAMES, RESOURCES, type Resource, THREADS } from "../runtime/shares/resources.ts";
+import { nothingUsed, type Used } from "../runtime/shares/usage.ts";
 import { currentAttention } from "./attention.ts";
 import { findFault } from "./health.ts";
 
@@ -17,7 +19,7 @@ type Sample = [labels: Labels, value: number];
 
 /** Labels come only from the config and from fixed lists: never a customer, a key or a concrete path. */
 export async function renderMetrics(runtime: Runtime): Promise<string> {
-  const { config, store, log, totals, counters, load, attempts, clock } = runtime;
+  const { config, store, log, totals, counters, shares, attempts, clock } = runtime;
   const registry = Registry.merge([processMetrics]);
   const metric = (Kind: typeof Counter | typeof Gauge) => (name: string, help: string, samples: Sample[]) => {
     const labelNames = Object.keys(samples[0]?.[0] ?? {});
@@ -31,8 +33,43 @@ export async function renderMetrics(runtime: Runtime): Promise<string> {
   const up = (await findFault(runtime)) === null;
   if (up) await log.flush().catch(() => {});
   gauge("up", "Whether this node passes its health check.", [[{}, Number(up)]]);
-  gauge("calls_in_flight", "Calls that this node is serving.", [[{}, load.total.calls]]);
-  gauge("body_bytes_in_flight", "Bytes of bodies that this node holds.", [[{}, load.total.bytes]]);
+  gauge("calls_in_flight", "Calls that this node is serving.", [[{}, shares.inFlight]]);
+  gauge("body_bytes_in_flight", "Bytes of bodies that this node holds.", [
+    [{}, shares.node.held.request_memory + shares.node.held.answer_memory],
+  ]);
+  const used = config.apis.map(({ name }) => shares.usage.byApi.get(name) ?? nothingUsed(name, null));
+  const perResource = (value: (api: Used, resource: Resource) => number) =>
+    used.flatMap((api) => RESOURCE_NAMES.map((resource): Sample => [{ api: api.api, resource }, value(api, resource)]));
+  gauge(
+    "share_capacity",
+    "What this node can hold at once, in calls or bytes.",
+    RESOURCE_NAMES.map((resource) => [{ resource }, RESOURCES[resource].capacity]),
+  );
+  gauge(
+    "share_held",
+    "What an API's callers hold of that.",
+    perResource(({ api }, resource) => shares.node.child(api).held[resource]),
+  );
+  gauge(
+    "share_waiting",
+    "Calls that are waiting for room.",
+    perResource(
+      ({ api }, resource) =>
+        [...shares.waiters].filter(({ share, memory }) => memory === resource && share.parent?.name === api).length,
+    ),
+  );
+  counter(
+    "share_refusals_total",
+    "Calls that were refused because a share was full.",
+    perResource(({ refused }, resource) => refused[resource]),
+  );
+  counter(
+    "share_thread_seconds_total",
+    "Time spent in turns on bodies and large answers.",
+    used.flatMap(({ api, threadMs }) =>
+      THREADS.map((resource): Sample => [{ api, resource }, threadMs[resource] / SECOND]),
+    ),
+  );
   gauge("attempts_running", "Attempts that are running on this node: calls, jobs and webhook deliveries.", [
     [{}, attempts.size],
   ]);

@@ -6,8 +6,9 @@ import { portalActor } from "../domain/customers/portal-sessions.ts";
 import { assertOwnOrigin, readSessionCookie } from "../ops/auth/cookie.ts";
 import type { BaseContext } from "../ops/declare.ts";
 import { type CallsEnv, type Exchange, mountCalls, route, runCall } from "../ops/serve.ts";
-import { newTicket, type Ticket } from "../runtime/load.ts";
 import type { HostedApi, Runtime } from "../runtime/runtime.ts";
+import { UNKNOWN } from "../runtime/shares/resources.ts";
+import { Ticket } from "../runtime/shares/ticket.ts";
 import type { PortalCall, Visitor } from "./call.ts";
 import { portalCookie } from "./cookie.ts";
 import { admitVisitor } from "./limits.ts";
@@ -19,12 +20,12 @@ const noSuchCall = () => new Problem("not_found", "This portal has no such call.
 export function createPortalApp(runtime: Runtime): Hono<CallsEnv> {
   const app = new Hono<CallsEnv>({ strict: false });
   mountCalls(app, { runtime, path: `${portalPath(":api")}/api`, calls: PORTAL_CALLS }, async (call, exchange) => {
-    const ticket = newTicket();
+    const ticket = new Ticket(runtime.shares);
     try {
-      runtime.load.enter();
+      ticket.enter();
       return await serve(call, exchange, ticket);
     } finally {
-      runtime.load.leave(ticket);
+      ticket.leave();
     }
   });
   app.notFound(route(runtime, () => Promise.reject(noSuchCall())));
@@ -38,9 +39,10 @@ async function serve(call: PortalCall, exchange: Exchange, ticket: Ticket): Prom
   if (!api || !callsOf(api).includes(call)) throw noSuchCall();
   assertOwnOrigin(incoming, runtime.config);
 
+  ticket.join(api.name, UNKNOWN);
   const visitor = await identify(exchange, api);
   if (!visitor && call.role !== "anyone") throw new Problem("unauthorized", "Your session has ended. Sign in again.");
-  runtime.load.assign(ticket, visitor?.customer.id ?? "portal");
+  if (visitor) ticket.join(api.name, visitor.customer.id);
   if (visitor && call.role !== "anyone") await admitVisitor(runtime, visitor.customer.id, call.method);
 
   const added = { ...visitor, api, actor: visitor ? portalActor(visitor.customer, visitor.session) : null };

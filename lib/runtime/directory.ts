@@ -79,13 +79,14 @@ export class Directory {
   }
 
   /** Undefined for a secret that is no API key of this API. One that is revoked or expired still has its caller. */
-  async byApiKey(api: Api, secret: string): Promise<Caller | undefined> {
+  async byApiKey(api: Api, secret: string, beforeWaiting?: () => void): Promise<Caller | undefined> {
     if (this.unfit || !this.#isFresh()) await this.assertFit();
     const snapshot = this.#snapshot;
     const hash = sha256(secret);
     const cached = snapshot.callers.get(api.name + hash);
     if (cached) return cached;
 
+    beforeWaiting?.();
     const found = await this.#store.read.findByApiKey({ api: api.name, hash });
     if (!found) return undefined;
     const { id: apiKeyId, scopes, expiresAt, revokedAt, rolledFrom } = found.apiKey;

@@ -28,7 +28,11 @@ const identitySchema = z.object({
 export type CheckedIdentity = z.output<typeof identitySchema>;
 
 /** Null for a caller who is not known. It rejects if `authenticate` fails or answers nonsense. */
-export type Identify = (incoming: Incoming, origin: string) => Promise<CheckedIdentity | null>;
+export type Identify = (
+  incoming: Incoming,
+  origin: string,
+  beforeWaiting?: () => void,
+) => Promise<CheckedIdentity | null>;
 
 const PATIENCE_MS = 5 * SECOND;
 const CACHE_MS = 10 * SECOND;
@@ -43,10 +47,11 @@ export function createIdentify({ authenticate, plans }: Api): Identify | null {
 
   if (authenticate === undefined) return null;
   if (typeof authenticate !== "function") return askUrl(authenticate, check);
-  return ({ method, target, headers }, origin) =>
+  return ({ method, target, headers }, origin, beforeWaiting) =>
     new Promise((resolve, reject) => {
       // No Request can have this method, so there is nothing to ask with.
       if (method === "TRACE") return resolve(null);
+      beforeWaiting?.();
       const { path, search } = parseTarget(target);
       const request = new Request(origin + path + search, { method, headers: toWebHeaders(headers) });
       const answer = Promise.resolve(authenticate(request));
@@ -75,10 +80,12 @@ function askUrl(
       return { identity: check(JSON.parse(body)) };
     },
   });
-  return async ({ headers }) => {
+  return async ({ headers }, _origin, beforeWaiting) => {
     const credentials = Object.fromEntries(names.map((name) => [name, headers[name]]));
     if (credentials.cookie) credentials.cookie = withoutSessionCookie(header(headers, "cookie") ?? "");
-    const answer = await cache.fetch(sha256(JSON.stringify(credentials)), { context: toWebHeaders(credentials) });
+    const cacheKey = sha256(JSON.stringify(credentials));
+    if (!cache.has(cacheKey)) beforeWaiting?.();
+    const answer = await cache.fetch(cacheKey, { context: toWebHeaders(credentials) });
     return answer?.identity ?? null;
   };
 }

@@ -1,20 +1,19 @@
 import { expect, test } from "vitest";
 import { keepingUp } from "./keep-up.ts";
-import { Load } from "./load.ts";
+import { Shares } from "./shares/shares.ts";
 
 /** A table with `due` old rows. `share` is the part of each step's rows that another node did not delete first. */
 function sweeping(due, share = 1) {
-  const load = new Load();
+  const shares = new Shares();
   const limits = [];
-  const run = keepingUp(load, async (limit) => {
+  const run = keepingUp(shares, async (limit) => {
     limits.push(limit);
     const deleted = Math.floor(Math.min(limit, due) * share);
     due -= deleted;
     return { deleted, more: due > 0 };
   });
   async function tick(calls) {
-    for (let i = 0; i < calls; i++) load.enter();
-    load.total.calls = 0;
+    shares.entered += calls;
     return run();
   }
   return { tick, limits, left: () => due };

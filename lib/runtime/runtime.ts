@@ -8,14 +8,15 @@ import type { Clock } from "../base/util/time.ts";
 import type { Store } from "../store/store.ts";
 import type { Attempt } from "./attempt.ts";
 import type { Attention } from "./attention.ts";
+import type { BodyThread } from "./body-thread.ts";
 import type { Directory } from "./directory.ts";
 import type { Identify } from "./identity.ts";
-import type { Load } from "./load.ts";
 import type { RequestLog } from "./log/request-log.ts";
 import type { TrafficTotals } from "./log/totals.ts";
 import type { Settings } from "./options.ts";
 import type { RecentCalls } from "./recent-calls.ts";
 import type { Router } from "./router/router.ts";
+import type { Shares } from "./shares/shares.ts";
 import type { Upstream } from "./upstream/upstream.ts";
 
 /** An API ready to serve. Its routes include its builtins. */
@@ -60,7 +61,8 @@ export interface NodeParts {
   log: RequestLog;
   attention: Attention;
   totals: TrafficTotals;
-  load: Load;
+  shares: Shares;
+  bodyThread: BodyThread;
   loop: Loop;
   /** The work that is running here, or waiting to be settled. */
   attempts: Set<Attempt>;

@@ -7,14 +7,15 @@ import { SECOND } from "../base/util/time.ts";
 import { formatDuration } from "../base/util/units.ts";
 import { leaseKeeper } from "../runtime/attempt.ts";
 import { Attention } from "../runtime/attention.ts";
+import { BodyThread } from "../runtime/body-thread.ts";
 import { Directory } from "../runtime/directory.ts";
-import { Load } from "../runtime/load.ts";
 import { logServices, RequestLog } from "../runtime/log/request-log.ts";
 import { TrafficTotals } from "../runtime/log/totals.ts";
 import { nameNode } from "../runtime/node-name.ts";
 import { type RuntimeOptions, resolveOptions } from "../runtime/options.ts";
 import { RecentCalls } from "../runtime/recent-calls.ts";
 import type { NodeParts, Runtime } from "../runtime/runtime.ts";
+import { Shares } from "../runtime/shares/shares.ts";
 import { describeLocation, locate } from "../store/location.ts";
 import { rootCause } from "../store/protocol.ts";
 import { openStore, type StoreOptions } from "../store/store.ts";
@@ -52,7 +53,8 @@ export async function startRuntime(
     log: new RequestLog(store, clock, node, { logger, attention }),
     attention,
     totals: new TrafficTotals(),
-    load: new Load(),
+    shares: new Shares(),
+    bodyThread: new BodyThread(workerScript && new URL("bodies.js", workerScript)),
     loop: new Loop(logger),
     attempts: new Set(),
     recentCalls: new RecentCalls(),

@@ -3,7 +3,7 @@ import { startGate } from "../testing/gate.ts";
 import { latch } from "../testing/http.ts";
 
 const never = () => new Promise(() => {});
-const untilCalls = (gate, count) => vi.waitUntil(() => gate.runtime.load.total.calls === count, 10_000);
+const untilCalls = (gate, count) => vi.waitUntil(() => gate.runtime.shares.inFlight === count, 10_000);
 
 test("a stop refuses at once the calls that have not claimed, and waits for the one that has", async () => {
   const [running, finish] = [latch(), latch()];

@@ -28,11 +28,11 @@ export async function stopRuntime(runtime: Runtime): Promise<void> {
   await Promise.all([store.close(), counters.close(), ...runtime.config.apis.map(({ backend }) => backend?.close())]);
 }
 
-async function drain({ load, attempts, store, config, logger }: Runtime): Promise<void> {
+async function drain({ shares, attempts, store, config, logger }: Runtime): Promise<void> {
   const began = performance.now();
   const deadline = began + longestWorkMs(config) + LAST_GRACE_MS;
   let storeSeenAt = began;
-  while (load.total.calls > 0 || attempts.size > 0) {
+  while (shares.inFlight > 0 || attempts.size > 0) {
     await sleep(20);
     const now = performance.now();
     if (now - began > JOB_GRACE_MS)
@@ -40,7 +40,7 @@ async function drain({ load, attempts, store, config, logger }: Runtime): Promis
     const storeIsUp = await store.write.ping().catch(() => false);
     if (storeIsUp) storeSeenAt = now;
     if (storeIsUp ? now > deadline : now - storeSeenAt > OUTAGE_GRACE_MS) {
-      const left = { calls: load.total.calls, attempts: attempts.size };
+      const left = { calls: shares.inFlight, attempts: attempts.size };
       return logger.error(left, "The time for stopping is up. What is still running ends as in a crash");
     }
   }

@@ -86,7 +86,7 @@ export async function startGate(config, { database = "sqlite", redis = false, ..
     tick: () => runtime.loop.runOnce(),
     /** Waits until no attempt is running. */
     idle: () =>
-      vi.waitUntil(() => runtime.attempts.size === 0 && runtime.load.total.calls === 0, {
+      vi.waitUntil(() => runtime.attempts.size === 0 && runtime.shares.inFlight === 0, {
         timeout: 10_000,
         interval: 5,
       }),

@@ -8,10 +8,10 @@ const BATCH = 500;
 
 /** Ends lapsed leases and expired holds, with their reservations, and reclaims space. */
 export function sweeper(runtime: Runtime): Service {
-  const { store, clock, directory, load, attempts, logger } = runtime;
+  const { store, clock, directory, shares, attempts, logger } = runtime;
   const setAside = new SetAside(runtime, "sweeper");
 
-  const reclaim = keepingUp(load, async (limit) => {
+  const reclaim = keepingUp(shares, async (limit) => {
     const args = { now: clock.now(), limit, except: setAside.ids };
     try {
       return await store.write.reclaim(args);

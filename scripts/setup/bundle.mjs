@@ -8,6 +8,7 @@ const SERVER_ENTRIES = {
   oncegate: "lib/server/bin.ts",
   worker: "lib/store/worker.ts",
   checkpoints: "db/drivers/sqlite-checkpoints.ts",
+  bodies: "lib/base/body/worker.ts",
   pages: "lib/server/pages-worker.ts",
   index: "lib/index.ts",
 };

@@ -73,6 +73,12 @@ function scan(text: string, maxDepth: number): [start: number, end: number][] {
   return longNumbers;
 }
 
+/** The token that `canonical` makes of a number that was written so. */
+export function canonicalNumber(digits: string): string {
+  const surelyFits = digits.length <= 15 && !/e/i.test(digits);
+  return surelyFits || fitsDouble(digits) ? `${Number(digits)}` : `[["${normalNumber(digits)}"]]`;
+}
+
 function fitsDouble(digits: string): boolean {
   const number = Number(digits);
   return Number.isFinite(number) && (`${number}` === digits || normalNumber(`${number}`) === normalNumber(digits));

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { digestBody } from "./digest.ts";
 import { differences, fingerprint } from "./fingerprint.ts";
 import { parseBody } from "./parse.ts";
 
@@ -8,10 +9,24 @@ const JSON_TYPE = "application/json";
 const FORM = "application/x-www-form-urlencoded";
 
 async function request(text, type = JSON_TYPE, search = "") {
-  const { kind, exact } = await parseBody(Buffer.from(text), { "content-type": type }, "none");
+  const { kind, exact } = await parseBody(Buffer.from(text), { "content-type": type }, "fingerprint");
   return { method: "POST", path: "/x", search, bodyKind: kind, body: exact };
 }
-const print = async (...args) => fingerprint(await request(...args));
+
+/** A large body's fingerprint is made from its text, and a small one's from its value. Here both are, and must agree. */
+async function print(text, type = JSON_TYPE, search = "") {
+  const fromValue = fingerprint(await request(text, type, search));
+  expect((await digest(text, type, search)).fingerprint).toBe(fromValue);
+  return fromValue;
+}
+const digest = (text, type = JSON_TYPE, search = "", more = {}) =>
+  digestBody({
+    bytes: Buffer.from(text),
+    headers: { "content-type": type },
+    reader: "fingerprint",
+    request: { method: "POST", path: "/x", search },
+    ...more,
+  });
 
 // A number is a count of hundredths, so that equal values are plain to see however long they are.
 const hundredths = fc.oneof(
@@ -20,7 +35,24 @@ const hundredths = fc.oneof(
   fc.bigInt(),
 );
 const text = fc.oneof(
-  fc.constantFrom("", "a", "A", "a ", "1", "è", '"', "\\", "__proto__", "toJSON"),
+  fc.constantFrom(
+    "",
+    "a",
+    "A",
+    "a ",
+    "1",
+    "è",
+    '"',
+    "\\",
+    "__proto__",
+    "toJSON",
+    "10",
+    "9",
+    "😀",
+    "\uffff",
+    "\ud800",
+    "\u2028",
+  ),
   fc.string({ unit: "binary", maxLength: 3 }),
 );
 const { value } = fc.letrec((tie) => ({
@@ -77,6 +109,45 @@ test.each([
   ['{"a":null}', "{}"],
 ])("%s and %s are different bodies", async (a, b) => {
   expect(await print(a)).not.toBe(await print(b));
+});
+
+test.each([
+  '{"a":1,"b":{"c":[]},"a":[{}],"\\u0061":2}',
+  "\ufeff [-0, -0.0, 0e9, 1E+2, 1e21, 123456789012345, 1234567890123456, 0.30000000000000004, 1e99999999999999999] ",
+  '{"a!":1,"a":2,"":3,"é":4,"\\/":"\\/\\ud83d\\ude00\\u001f"}',
+  `${"[".repeat(200)}${"]".repeat(200)}`,
+  JSON.stringify(Array.from({ length: 20_000 }, (_, i) => ({ z: [i, {}], a: `é${i}` }))),
+])("the text and the value of body %# give one fingerprint", async (text) => {
+  expect(await print(text)).toHaveLength(64);
+});
+
+test("a text is checked without being built exactly as it would be by building it", async () => {
+  const token = fc.constantFrom(...'[ ] { } , : "a" " \\ \\u12 0 1 - . e + true nul l \t \u0001 é'.split(" "), " ");
+  const damaged = fc.tuple(fc.json({ maxDepth: 2 }), fc.nat(), fc.nat(2), fc.array(token, { maxLength: 2 }));
+  const property = fc.asyncProperty(damaged, async ([json, place, cut, tokens]) => {
+    const at = place % (json.length + 1);
+    const text = json.slice(0, at) + tokens.join("") + json.slice(at + cut);
+    const built = await request(text).then(fingerprint, () => undefined);
+    expect((await digest(text)).fingerprint).toBe(built);
+  });
+  await fc.assert(property, { seed: 20270104, numRuns: 3000 });
+  expect((await digest("[".repeat(201))).invalid[0].message).toMatch(/deeper than the limit of 200/);
+  expect((await digest('{"a":[1,{}],"b":"[1,2]"}')).values).toBe(5);
+});
+
+test("a multipart body that is damaged anywhere is read or refused, and never left waiting", async () => {
+  const whole = `--b\r\nContent-Disposition: form-data; name="a"\r\n\r\n1\r\n--b\r\nContent-Disposition: form-data; name=f; filename=x\r\n\r\n\r\n--b--\r\n`;
+  const damage = fc.tuple(
+    fc.nat(whole.length),
+    fc.nat(60),
+    fc.constantFrom("", "\r\n", "\r\n--b", "\r\n--b--", "-", "\n"),
+  );
+  const property = fc.asyncProperty(damage, async ([at, cut, put]) => {
+    const text = `${whole.slice(0, at)}${put}${whole.slice(at + cut)} `;
+    const { kind, invalid } = await digest(text, "multipart/form-data; boundary=b", "", { reader: "handler" });
+    expect(kind ?? invalid[0].message).toMatch(/^(multipart$|Not valid multipart)/);
+  });
+  await fc.assert(property, { seed: 20270104, numRuns: 1500 });
 });
 
 test("a query and a form are compared by field, and lose no byte", async () => {

@@ -1,9 +1,12 @@
+import { createHash } from "node:crypto";
 import microdiff from "microdiff";
 import type { Difference } from "../../../db/vocabulary.ts";
 import { sha256 } from "../util/hash.ts";
 import { looksSecret, MASK, maskSecrets } from "../util/mask.ts";
 import { canonical } from "./canonical.ts";
 import { describeForm } from "./forms.ts";
+import { hashJson } from "./json-hash.ts";
+import { JsonOutline } from "./json-outline.ts";
 
 /** What makes two requests the same request. No header is part of it. */
 export interface Comparable {
@@ -13,11 +16,18 @@ export interface Comparable {
   search: string;
   /** Keeps a form apart from the JSON that has the same fields. */
   bodyKind: string;
+  /** A JSON value, or the outline of its text. */
   body: unknown;
 }
 
 export function fingerprint({ method, path, search, bodyKind, body }: Comparable): string {
-  return sha256(canonical([method, path, describeForm(search.slice(1)), bodyKind, body]));
+  const query = describeForm(search.slice(1));
+  if (!(body instanceof JsonOutline)) return sha256(canonical([method, path, query, bodyKind, body]));
+
+  // The body's tokens come last, so they take the place of a stand-in's.
+  const hash = createHash("sha256").update(canonical([method, path, query, bodyKind, 0]).slice(0, -",0]".length));
+  hashJson(body, hash);
+  return hash.update("]").digest("hex");
 }
 
 export const MAX_DIFFERENCES = 50;

@@ -5,8 +5,6 @@ import { LimitError } from "./canonical.ts";
 /** Forms, queries and bytes as JSON values that are equal exactly when the originals mean the same. */
 
 export const MAX_FORM_FIELDS = 50_000;
-/** The standard allows 70. The search for a much longer one can be made to take quadratic time. */
-const MAX_BOUNDARY_CHARS = 200;
 const SHOWN_BYTES = 1024;
 
 type Fields = Record<string, unknown>;
@@ -22,7 +20,7 @@ export function byName(entries: [string, unknown][]): Fields {
   return Object.fromEntries([...values].map(([name, all]) => [name, all.length === 1 ? all[0] : all]));
 }
 
-function limitFields(count: number): void {
+export function limitFields(count: number): void {
   if (count > MAX_FORM_FIELDS) throw new LimitError(`It has more than the limit of ${MAX_FORM_FIELDS} fields`);
 }
 
@@ -49,40 +47,4 @@ export function describeForm(latin1: string): Fields {
       ];
     }),
   );
-}
-
-/** By part: the boundary, the order of differently named parts and the case of header names don't count. */
-export function describeMultipart(body: Buffer, contentType: string): Fields {
-  const [, quoted, bare] = /;\s*boundary=(?:"([^"]+)"|([^\s;]+))/i.exec(contentType) ?? [];
-  const boundary = quoted ?? bare;
-  if (!boundary) throw new SyntaxError("Its Content-Type names no boundary");
-  if (boundary.length > MAX_BOUNDARY_CHARS) {
-    throw new LimitError(`Its boundary is longer than the limit of ${MAX_BOUNDARY_CHARS} characters`);
-  }
-  const delimiter = `\r\n--${boundary}`;
-
-  const parts: [string, unknown][] = [];
-  const opening = body.indexOf(delimiter.slice(2));
-  let start = opening + delimiter.length - 2;
-  while (opening < 0 || body.toString("latin1", start, start + 2) !== "--") {
-    const end = opening < 0 ? -1 : body.indexOf(delimiter, start);
-    if (end < 0) throw new SyntaxError("It does not end with its boundary");
-    limitFields(parts.push(describePart(body.subarray(start, end))));
-    start = end + delimiter.length;
-  }
-  return byName(parts);
-}
-
-function describePart(part: Buffer): [string, unknown] {
-  const blank = part.includes("\r\n\r\n") ? part.indexOf("\r\n\r\n") : part.length;
-  const headers = part
-    .toString("latin1", 0, blank)
-    .split("\r\n")
-    .map((line) => line.trim().replace(/^([\w-]+):\s*/, (_, name: string) => `${name.toLowerCase()}: `))
-    .filter((line) => line && !line.startsWith("content-length:"))
-    .sort()
-    .join("\n");
-  const name = /\bname="([^"]*)"/.exec(headers)?.[1] ?? "";
-  const content = describeBytes(part.subarray(blank + 4));
-  return [name, headers === `content-disposition: form-data; name="${name}"` ? content : { headers, content }];
 }

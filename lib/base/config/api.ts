@@ -92,6 +92,7 @@ const options = z.strictObject({
   routes: z.record(z.string(), routeSchema).prefault({ "ALL /*": {} }),
   timeout: field.timeout.prefault("60s"),
   maxBody: field.bodySize.prefault("10MB"),
+  maxValues: z.int().min(1).default(200_000),
   authenticate: either(field.isFunction, field.callable<Authenticate>(), authenticateUrl).optional(),
   builtins: z
     .strictObject({ jobs: builtin, account: builtin, webhooks: builtin, requests: builtin, usage: builtin })
@@ -106,7 +107,7 @@ const options = z.strictObject({
 });
 
 export const apiSchema = options.transform(({ timeout, maxBody, routes: declared, ...api }, ctx) => {
-  const defaults = { timeoutMs: timeout, maxBodyBytes: maxBody };
+  const defaults = { timeoutMs: timeout, maxBodyBytes: maxBody, maxValues: api.maxValues };
   const routes = new Map<string, Route>();
   for (const [given, routeOptions] of Object.entries(declared)) {
     const route = resolveRoute(tidyRouteName(given), routeOptions, defaults);

@@ -41,6 +41,7 @@ export const routeSchema = z
     onHangUp: z.enum(["finish", "stop"]),
     timeout,
     maxBody: bodySize,
+    maxValues: z.int().min(1),
     body: validator,
     query: validator,
     summary: z.string(),
@@ -80,6 +81,7 @@ export interface Route extends Omit<RouteOptions, "timeout" | "maxBody"> {
   path: string;
   timeoutMs: number;
   maxBodyBytes: number;
+  maxValues: number;
   /** Whether any of the user's code sees the body, or it is only compared and passed on. */
   readsBody: boolean;
   /** One of the ready-made routes. */
@@ -96,7 +98,7 @@ export const tidyRouteName = (text: string) =>
 export function resolveRoute(
   name: string,
   { timeout, maxBody, ...options }: RouteOptions,
-  defaults: Pick<Route, "timeoutMs" | "maxBodyBytes">,
+  defaults: Pick<Route, "timeoutMs" | "maxBodyBytes" | "maxValues">,
 ): Route {
   const [method = "", path = ""] = name.split(" ");
   const { handler, body, check, once, fingerprint, price, quota, meter } = options;
@@ -110,6 +112,7 @@ export function resolveRoute(
     path,
     timeoutMs: timeout ?? defaults.timeoutMs,
     maxBodyBytes: maxBody ?? defaults.maxBodyBytes,
+    maxValues: options.maxValues ?? defaults.maxValues,
     readsBody: body !== undefined || Boolean(meter?.readerName) || rules.some(isFunction),
   };
 }

@@ -102,6 +102,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   onHangUp?: "finish" | "stop";
   timeout?: Duration;
   maxBody?: Size;
+  /** The most JSON values or form fields in a body that your code reads. Default 200,000. */
+  maxValues?: number;
   body?: StandardSchemaV1<unknown, Body>;
   /** Parameters that it does not declare are refused. */
   query?: StandardSchemaV1<unknown, Query>;
@@ -176,6 +178,8 @@ export interface ApiConfig {
   routes?: Record<string, RouteConfig>;
   timeout?: Duration;
   maxBody?: Size;
+  /** The most JSON values or form fields in a body that your code reads. Default 200,000. */
+  maxValues?: number;
   /**
    * Uses existing credentials in place of Oncegate's API keys: a function, or a URL that answers the same JSON.
    * The URL gets the `headers` named, by default `Authorization` and `X-API-Key`.

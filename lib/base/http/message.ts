@@ -23,8 +23,13 @@ export interface Incoming extends RequestHead {
   onHangUp?(listener: () => void): void;
   /** Each line of a header, where the transport keeps them apart. */
   headerLines?(name: string): string[] | undefined;
-  /** Resolves once the transport no longer holds the answer's bytes, where it can tell. */
-  delivered?(): Promise<unknown>;
+  /** Tells the transport whose connection this is. */
+  belongsTo?(owner: string): void;
+  /**
+   * Resolves once the transport no longer holds the answer's bytes, where it can tell. A client that has stopped reading
+   * is disconnected, and sooner if `isInTheWay`.
+   */
+  delivered?(isInTheWay: () => boolean): Promise<unknown>;
 }
 
 /** A body that is still being made. It writes straight to the response, and ends or destroys it. */

@@ -1,9 +1,14 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Socket } from "node:net";
 import { finished } from "node:stream";
 import { EMPTY } from "../util/bytes.ts";
 import type { Answer, Incoming } from "./message.ts";
 
 const UNREAD_MS = 30_000;
+/** The same while other calls wait for the memory that the answer holds. */
+const UNREAD_IN_THE_WAY_MS = 5000;
+
+export type OwnedSocket = Socket & { owner?: string };
 
 export function fromNode(request: IncomingMessage, response: ServerResponse): Incoming {
   const { socket, headers } = request;
@@ -17,14 +22,25 @@ export function fromNode(request: IncomingMessage, response: ServerResponse): In
     hungUp: () => socket.destroyed,
     onHangUp: (listener) => response.once("close", listener),
     headerLines: (name) => request.headersDistinct[name],
-    delivered: () =>
-      new Promise((resolve) => {
-        // With no listener, the timeout closes the socket of a client that has stopped reading.
-        response.setTimeout(UNREAD_MS);
-        if (socket.destroyed) resolve(undefined);
-        else finished(response, resolve);
-      }),
+    belongsTo: (owner) => {
+      (socket as OwnedSocket).owner = owner;
+    },
+    delivered: (isInTheWay) => untilRead(response, isInTheWay),
   };
+}
+
+function untilRead(response: ServerResponse, isInTheWay: () => boolean): Promise<unknown> {
+  let idleSince = 0;
+  let lastTimeout = Number.NEGATIVE_INFINITY;
+  response.setTimeout(UNREAD_IN_THE_WAY_MS, () => {
+    const now = performance.now();
+    // Node puts a timeout off by a whole period whenever some of the answer has left.
+    if (now - lastTimeout > 1.5 * UNREAD_IN_THE_WAY_MS) idleSince = now - UNREAD_IN_THE_WAY_MS;
+    lastTimeout = now;
+    if (now - idleSince >= UNREAD_MS || isInTheWay()) response.destroy();
+    else response.setTimeout(UNREAD_IN_THE_WAY_MS);
+  });
+  return new Promise((resolve) => (response.req.socket.destroyed ? resolve(undefined) : finished(response, resolve)));
 }
 
 export function sendToNode({ status, headers, body }: Answer, response: ServerResponse): void {

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import type { StoredHeaders } from "../../../db/tables/operations.ts";
 import { LongNumber, parseJson } from "../../base/body/canonical.ts";
-import { describeMultipart } from "../../base/body/forms.ts";
+import { describeRawParts } from "../../base/body/raw-parts.ts";
 import { header, mediaType } from "../../base/http/message.ts";
 import { asBuffer } from "../../base/util/bytes.ts";
 import { looksSecret, MASK, maskSecrets, maskTarget } from "../../base/util/mask.ts";
@@ -33,7 +33,7 @@ export const showHeaders = (headers: StoredHeaders) =>
 function masked(bytes: Buffer, headers: StoredHeaders): Pick<ShownBody, "kind" | "text"> {
   const type = mediaType(headers);
   if (type === "multipart/form-data") {
-    const parts = unlessMalformed(() => describeMultipart(bytes, header(headers, "content-type") ?? ""));
+    const parts = unlessMalformed(() => describeRawParts(bytes, header(headers, "content-type") ?? ""));
     return parts ? { kind: "multipart", text: maskedJson(parts) } : { kind: "binary", text: "" };
   }
   if (!isUtf8(bytes)) return { kind: "binary", text: "" };

@@ -1,12 +1,15 @@
 import type { StoredRequest } from "../../../db/tables/operations.ts";
 import type { Difference } from "../../../db/vocabulary.ts";
 import { MAX_DIFFERENCES, plain, shown } from "../../base/body/fingerprint.ts";
-import { parseBody } from "../../base/body/parse.ts";
+import { decodeBody, parseBody } from "../../base/body/parse.ts";
 import { parseTarget } from "../../base/http/paths.ts";
 import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
+import { KIB } from "../../base/util/units.ts";
 
 /** How many fields that are the same stand around those that changed. */
 const MAX_SAME_FIELDS = 100;
+/** A job keeps a body of any size, and parsing a large one for a hundred of its fields would hold up every call. */
+const MAX_SHOWN_BYTES = 64 * KIB;
 
 export type ComparedField = Difference & { changed: boolean };
 
@@ -33,7 +36,8 @@ export async function sideBySide(
   }
 
   if (first && diff.length < MAX_DIFFERENCES) {
-    const parsed = await parseBody(asBuffer(first.body ?? EMPTY), first.headers, "none").catch(() => undefined);
+    const body = await decodeBody({ bytes: asBuffer(first.body ?? EMPTY), headers: first.headers }, MAX_SHOWN_BYTES);
+    const parsed = body && (await parseBody(body.bytes, body.headers, "fingerprint").catch(() => null));
     const request = plain({ method: first.method, ...parseTarget(first.target), body: parsed?.exact });
     for (const [name, value] of Object.entries(request)) visit(name, value);
   }

@@ -6,27 +6,32 @@ import { statusOfApiKey } from "../../domain/customers/api-keys.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import type { Identify } from "../../runtime/identity.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { UNKNOWN } from "../../runtime/shares/resources.ts";
 import { nodeIsStopping, unlessStopping } from "../../runtime/stopping.ts";
 import type { Call } from "../call.ts";
 
 export const bearerToken = (authorization: string | undefined) => secretsIn({ authorization }, "bearer")[0];
 
 export async function authenticate(runtime: Runtime, call: Call): Promise<Caller> {
-  const { identify } = call.api;
-  const caller = await (identify ? byOwnCredentials(runtime, call, identify) : byApiKey(runtime, call));
+  const { identify, name } = call.api;
+  // Only a call that must wait to be known takes a place, so a flood of bad credentials refuses no caller that is cached.
+  const whileUnknown = () => call.ticket.join(name, UNKNOWN);
+  const caller = await (identify
+    ? byOwnCredentials(runtime, call, identify, whileUnknown)
+    : byApiKey(runtime, call, whileUnknown));
   if (!caller.disabled) return caller;
   call.refused = caller;
   throw new Problem("unauthorized", "This account is disabled.");
 }
 
-async function byApiKey({ directory, clock }: Runtime, call: Call): Promise<Caller> {
+async function byApiKey({ directory, clock }: Runtime, call: Call, beforeWaiting?: () => void): Promise<Caller> {
   const { headers } = call.incoming;
   const { credentials } = call.api.contract;
   let refusal: string | undefined;
   // All are tried, because another header may carry a credential of the backend's own.
   for (const place of credentials) {
     for (const secret of secretsIn(headers, place)) {
-      const found = await directory.byApiKey(call.api, secret);
+      const found = await directory.byApiKey(call.api, secret, beforeWaiting);
       if (!found?.apiKey) {
         refusal ??= "This API key is not known to this API.";
         continue;
@@ -43,13 +48,17 @@ async function byApiKey({ directory, clock }: Runtime, call: Call): Promise<Call
   throw new Problem("unauthorized", refusal ?? missing());
 }
 
-async function byOwnCredentials(runtime: Runtime, call: Call, identify: Identify) {
+async function byOwnCredentials(runtime: Runtime, call: Call, identify: Identify, beforeWaiting: () => void) {
   const { directory, logger } = runtime;
   let identity: Awaited<ReturnType<Identify>>;
   try {
-    identity = await unlessStopping(runtime, identify(call.incoming, publicOrigin(call.incoming, call.config)));
+    identity = await unlessStopping(
+      runtime,
+      identify(call.incoming, publicOrigin(call.incoming, call.config), beforeWaiting),
+    );
   } catch (error) {
     if (runtime.stopping) throw nodeIsStopping();
+    if (error instanceof Problem) throw error;
     logger.error({ request_id: call.id, err: error }, "authenticate failed");
     throw new Problem("unavailable", "Credentials cannot be checked right now. Retry shortly.");
   }

@@ -21,6 +21,7 @@ test("a multipart boundary has a limit, which the error names", async () => {
   const { call } = await startShop();
   const send = (boundary) =>
     call("POST /x", {
+      key: "k",
       body: `--${boundary}--`,
       headers: { "content-type": `multipart/form-data; boundary=${boundary}` },
     });

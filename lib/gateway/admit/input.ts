@@ -1,99 +1,84 @@
 import { parse as parseQuery } from "node:querystring";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
-import { type ParsedBody, parseBody, type Reader } from "../../base/body/parse.ts";
-import { choicesOf, jsonSchemaOf } from "../../base/config/json-schema.ts";
+import { NO_BODY, type ParsedBody, parseBody, type Reader } from "../../base/body/parse.ts";
 import type { Route } from "../../base/config/route.ts";
 import { type FieldError, Problem } from "../../base/contracts/problem.ts";
-import { collect } from "../../base/http/collect.ts";
-import { formatSize } from "../../base/util/units.ts";
+import { isPriced } from "../../domain/pricing/quote.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { unlessStopping } from "../../runtime/stopping.ts";
-import type { ApiRequest, Call } from "../call.ts";
+import type { ApiRequest } from "../call.ts";
+import { decodeRequest, examine, TINY_BYTES } from "./examine.ts";
 import { mayBeRetried } from "./key.ts";
+import { parametersOf } from "./query.ts";
 
-export interface Input {
+interface ReadBody {
   /** As sent. An upstream always gets these. */
   bytes: Buffer;
+  /** The same, or decoded if they were read and came compressed. */
+  plain: Buffer;
   parsed: ParsedBody;
+  /** Undefined where it can be made from `parsed`, and null where the call was not expected to need one. */
+  fingerprint: string | null | undefined;
+}
+
+export interface Input extends ReadBody {
   body: unknown;
   query: unknown;
 }
 
-const NO_BYTES = Buffer.alloc(0);
-
-export async function readBody(runtime: Runtime, { incoming, ticket }: Call, route: Route): Promise<Buffer> {
-  const { load } = runtime;
-  const { body, headers } = incoming;
-  if (!body) return NO_BYTES;
-  const declared = Number(headers["content-length"] ?? 0);
-  if (declared <= route.maxBodyBytes) {
-    // Room for all of a known length is taken at once. Otherwise many uploads could each get halfway and none finish.
-    load.reserve(ticket, declared);
-    // A small body mostly comes in one packet with its headers.
-    if (declared > 0 && body.readableLength === declared && !body.destroyed) return body.read();
-    const onChunk = declared > 0 ? undefined : (size: number) => load.reserve(ticket, size);
-    const bytes = await unlessStopping(runtime, collect(body, route.maxBodyBytes, onChunk)).catch((error) => {
-      throw error instanceof Problem ? error : Problem.invalid([{ field: "body", message: "It did not arrive whole" }]);
-    });
-    if (bytes) return bytes;
+/** Reads a body as far as anyone needs it, and validates it and the query. */
+export async function readInput(runtime: Runtime, request: ApiRequest, route: Route, bytes: Buffer) {
+  const read: ReadBody = { bytes, plain: bytes, parsed: NO_BODY, fingerprint: undefined };
+  if (bytes.length === 0) return validateInput(request, route, read);
+  const compared = mayBeCompared(request, route);
+  if (!compared && !route.readsBody) {
+    // What is only passed on need not even be well formed.
+    read.fingerprint = null;
+    return validateInput(request, route, read);
   }
-  // The rest is read and dropped: a client that is still sending would miss the answer if the socket closed.
-  body.resume();
-  throw new Problem(
-    "body_too_large",
-    `The body is larger than this route's limit of ${formatSize(route.maxBodyBytes)}.`,
-  );
+
+  const { headers } = request.incoming;
+  const plain = headers["content-encoding"]
+    ? await decodeRequest(request, route, { bytes, headers })
+    : { bytes, headers };
+  read.plain = plain.bytes;
+  // A JSON value takes at least a byte.
+  if (plain.bytes.length <= Math.min(TINY_BYTES, route.maxValues)) {
+    read.parsed = await parseBody(plain.bytes, plain.headers, readerOf(route));
+  } else Object.assign(read, await examine(runtime, request, route, plain, readerOf(route), compared));
+  return validateInput(request, route, read);
 }
 
-export async function validateInput(call: ApiRequest, route: Route, bytes: Buffer): Promise<Input> {
-  // What a public route only passes on is neither compared nor read, so it need not be well formed.
-  const headers = route.public && !route.readsBody ? {} : call.incoming.headers;
-  const parsed = await parseBody(bytes, headers, readerOf(call, route));
+/** A job's request was compared when it was accepted. */
+const mayBeCompared = (request: ApiRequest, route: Route) =>
+  request.ticket.isCall &&
+  !route.public &&
+  (mayBeRetried(request) || isPriced(route) || Boolean(route.quota || route.job || route.once));
+
+export const readerOf = ({ handler, readsBody }: Route): Reader =>
+  readsBody ? (handler ? "handler" : "rules") : "fingerprint";
+
+export async function validateInput(request: ApiRequest, route: Route, read: ReadBody): Promise<Input> {
+  const { bytes, plain, parsed, fingerprint } = read;
   const fields: FieldError[] = [];
 
-  const given = call.search ? { ...parseQuery(call.search.slice(1), "&", "=", { maxKeys: 0 }) } : {};
-  const strict = route.query ?? (route.handler && call.api.contract.strictQuery);
+  const given = request.search ? { ...parseQuery(request.search.slice(1), "&", "=", { maxKeys: 0 }) } : {};
+  const strict = route.query ?? (route.handler && request.api.contract.strictQuery);
   const declared = route.query && parametersOf(route.query);
   for (const [name, value] of declared ? Object.entries(given) : []) {
-    if (declared?.get(name)?.isList) given[name] = [value ?? []].flat();
+    if (declared?.get(name)) given[name] = [value ?? []].flat();
   }
   const query = route.query ? await validate(route.query, given, "query", fields) : given;
-  if (strict && call.search) {
+  if (strict && request.search) {
     // A validator that gives no JSON Schema shows what it declares by what it lets through.
     const supported = declared ? [...declared.keys()] : Object.keys(route.query ? (query ?? given) : {});
     const message = `Unknown query parameter. ${supported.length > 0 ? `Supported: ${supported.join(", ")}` : "This route takes none"}`;
     fields.unshift(...Object.keys(given).flatMap((field) => (supported.includes(field) ? [] : { field, message })));
   }
 
-  const body = route.body ? await validate(route.body, parsed.value, "body", fields) : parsed.value;
+  const value = route.readsBody ? parsed.value : undefined;
+  const body = route.body ? await validate(route.body, value, "body", fields) : value;
   if (fields.length > 0) throw Problem.invalid(fields);
-  return { bytes, parsed, body, query };
-}
-
-const parameters = new WeakMap<StandardSchemaV1, Map<string, { isList: boolean }> | null>();
-
-/** What a query's schema declares, or null if it cannot say. A list that is sent once looks like a plain value. */
-function parametersOf(validator: StandardSchemaV1) {
-  if (!parameters.has(validator)) {
-    const root = jsonSchemaOf(validator, "input") ?? {};
-    const shapes = choicesOf(root, root).filter(({ properties }) => properties);
-    const declared = shapes
-      .flatMap(({ properties = {} }) => Object.entries(properties))
-      .map(([name, schema]) => {
-        const types = choicesOf(schema, root).flatMap(({ type }) => type ?? "any");
-        return [
-          name,
-          { isList: types.includes("array") && types.every((type) => type === "array" || type === "null") },
-        ] as const;
-      });
-    parameters.set(validator, shapes.length > 0 ? new Map(declared) : null);
-  }
-  return parameters.get(validator);
-}
-
-function readerOf(request: ApiRequest, { handler, readsBody, price, quota, job }: Route): Reader {
-  if (readsBody) return handler ? "handler" : "rules";
-  return price || quota || job || mayBeRetried(request) ? "fingerprint" : "none";
+  return { bytes, plain, parsed, fingerprint, body, query };
 }
 
 async function validate(schema: StandardSchemaV1, value: unknown, root: string, fields: FieldError[]) {

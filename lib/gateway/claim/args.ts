@@ -1,25 +1,19 @@
 import type { StoredHeaders, StoredRequest } from "../../../db/tables/operations.ts";
-import { type Comparable, fingerprint } from "../../base/body/fingerprint.ts";
 import type { Route } from "../../base/config/route.ts";
-import type { Context } from "../../base/config/types.ts";
 import { newId } from "../../base/util/ids.ts";
 import { looksSecret } from "../../base/util/mask.ts";
-import { KIB } from "../../base/util/units.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import { acceptedAnswer } from "../../domain/jobs/document.ts";
 import type { NewJob } from "../../domain/jobs/lifecycle.ts";
 import type { ClaimArgs } from "../../domain/operations/claim.ts";
 import { classify } from "../../domain/operations/endings.ts";
 import { quote } from "../../domain/pricing/quote.ts";
-import type { Input } from "../admit/input.ts";
 import { onceHash, retryCount, scopeHash } from "../admit/key.ts";
-import type { ApiRequest, Call } from "../call.ts";
+import type { Call } from "../call.ts";
 import { logRow } from "../log-row.ts";
 import type { CallWork } from "../work.ts";
+import { fingerprintOf, MAX_KEPT_REQUEST_BYTES } from "./compare.ts";
 import { Waiter } from "./waiter.ts";
-
-/** A larger request is still compared, by its fingerprint, but a conflict cannot show what changed in its body. */
-export const MAX_KEPT_REQUEST_BYTES = 64 * KIB;
 
 /** What a call asks the store for, or null if it has no key, retry count, price, quota, `once` or job, and so needs no claim. */
 export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
@@ -31,7 +25,7 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   if (!keyed && count === null && price === 0 && quotas.length === 0 && !route.job) return null;
 
   const now = work.runtime.clock.now();
-  const print = fingerprint(comparable(call, route, input));
+  const print = fingerprintOf(work);
   if (count !== null) work.waiter = new Waiter(work.runtime, call, caller, count, print);
   const kept = route.job !== undefined || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
   return {
@@ -60,19 +54,6 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
     job: route.job ? newJob(work, route.job, caller, now) : null,
     dryRun: false,
     spareLeases: work.runtime.directory.recovering,
-  };
-}
-
-export function comparable({ incoming, path, search }: ApiRequest, route: Route, { parsed, body }: Input): Comparable {
-  // Validation has rounded any long number, so such a body goes to `fingerprint` as it was sent.
-  const seen = parsed.kind === "json" && parsed.exact !== parsed.value ? parsed.exact : body;
-  const byOwnRule = route.fingerprint && parsed.kind !== "multipart" && parsed.kind !== "none";
-  return {
-    method: incoming.method,
-    path,
-    search,
-    bodyKind: parsed.kind,
-    body: byOwnRule ? route.fingerprint?.(seen as Context["body"]) : parsed.exact,
   };
 }
 

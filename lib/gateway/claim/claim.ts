@@ -8,6 +8,7 @@ import { persist } from "../../runtime/persist.ts";
 import { unlessStopping } from "../../runtime/stopping.ts";
 import type { StoreError } from "../../store/protocol.ts";
 import type { CallWork } from "../work.ts";
+import { formerFingerprintOf } from "./compare.ts";
 
 const MAX_PREFERRED_WAIT_MS = 30 * SECOND;
 
@@ -27,6 +28,10 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
       await check(work);
       checked = true;
       continue;
+    }
+    if (result.kind === "refused" && result.reason === "idempotency_key_reused") {
+      const fingerprint = await formerFingerprintOf(work);
+      if (fingerprint && fingerprint !== first.fingerprint) return requestClaim(work, { ...afresh(), fingerprint });
     }
     if (result.kind !== "refused" || result.reason !== "request_in_progress") return result;
 

@@ -4,15 +4,16 @@ import type { Stored } from "../../domain/operations/claim.ts";
 import type { CallWork } from "../work.ts";
 
 /** The stored status, headers and bytes. Only the contract's own replay rules change any of them. */
-export function replay(
+export async function replay(
   { call, runtime, waiter }: CallWork,
   { answer: stored, job, operationId, firstRequestId }: Stored,
-): BufferedAnswer {
+): Promise<BufferedAnswer> {
   call.operationId = operationId;
   call.aftermath = waiter?.leaveIfGone(null) ?? null;
   const rules = call.api.contract.replay;
   const answer = job && rules.job === "current" ? acceptedAnswer(call.api, job, runtime.clock.now()) : stored;
-  runtime.load.reserve(call.ticket, answer.body.length);
+  const waiting = call.ticket.take("answer_memory", answer.body.length);
+  if (waiting) await waiting;
   call.outcome = "replayed";
   return {
     status: rules.status !== "original" && answer.status < 300 ? rules.status : answer.status,

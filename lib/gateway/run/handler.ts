@@ -1,8 +1,16 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import type { HandlerResult } from "../../base/config/types.ts";
 import { fromWebStream } from "../../base/http/fetch.ts";
-import { fromWebHeaders, type HeaderMap, isBodiless, isJsonType, mediaType } from "../../base/http/message.ts";
+import {
+  fromWebHeaders,
+  type HeaderMap,
+  isBodiless,
+  isBuffered,
+  isJsonType,
+  mediaType,
+} from "../../base/http/message.ts";
 import { EMPTY } from "../../base/util/bytes.ts";
+import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
 import { toProblem } from "../problems.ts";
 import type { Work } from "../work.ts";
 import { type Answered, answered, type Result, uncertain } from "./result.ts";
@@ -16,15 +24,42 @@ export function runHandler(work: Work): Promise<Result> {
 }
 
 async function invoke(work: Work): Promise<Result> {
+  const {
+    route,
+    request: { ticket },
+  } = work;
+  const { share } = ticket;
   try {
-    const returned = (await work.route.handler?.(work.ctx)) ?? {};
+    if (share.expectedAnswer(route.name) > 0) await prepareForLarge(work, !work.attempt.lease);
+    let returned = route.handler?.(work.ctx) ?? {};
+    // A result that is there already is counted before the next call's handler runs.
+    if (typeof returned === "object" && "then" in returned) {
+      returned = (await returned) ?? {};
+      if (share.expectedAnswer(route.name) > 0) await prepareForLarge(work, false);
+    }
     if (typeof returned !== "object") throw misshapen(`is a ${typeof returned}`);
     // By its shape, since a framework may have swapped the global class for one of its own.
-    return "arrayBuffer" in returned ? fromResponse(work, returned) : fromResult(work, returned);
+    const result =
+      "arrayBuffer" in returned ? fromResponse(work, returned) : fromResult(work, returned as HandlerResult);
+    const size = isBuffered(result.answer) ? result.answer.body.length : 0;
+    share.expectAnswer(route.name, size > SMALL_BYTES ? size : 0);
+    ticket.hold("answer_memory", size - ticket.held("answer_memory"));
+    return result;
   } catch (error) {
     if (work.attempt.aborted) return uncertain(work.attempt.aborted);
     return { kind: "failed", problem: toProblem(work.runtime, error, work.ids) };
   }
+}
+
+/**
+ * The size of a handler's answer is known only once it has been made. So after a large one, that owner's next calls on
+ * the route wait for room for another like it, and for a turn in which to make it.
+ */
+async function prepareForLarge({ request: { ticket }, route, attempt }: Work, refusable: boolean): Promise<void> {
+  const bytes = ticket.share.expectedAnswer(route.name) - ticket.held("answer_memory");
+  await (refusable ? ticket.take("answer_memory", bytes) : ticket.takeEventually("answer_memory", bytes));
+  await ticket.turn();
+  attempt.signal.throwIfAborted();
 }
 
 function fromResponse(work: Work, response: Response): Answered {

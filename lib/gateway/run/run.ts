@@ -2,9 +2,10 @@ import { collect } from "../../base/http/collect.ts";
 import { isLive } from "../../base/http/message.ts";
 import { MIB } from "../../base/util/units.ts";
 import { isPriced } from "../../domain/pricing/quote.ts";
+import type { Ticket } from "../../runtime/shares/ticket.ts";
 import { toProblem } from "../problems.ts";
 import type { Work } from "../work.ts";
-import { decodeLive, decodeWhole } from "./decode.ts";
+import { codingToUndo, decodeLive, decodeWhole } from "./decode.ts";
 import { forward } from "./forward.ts";
 import { runHandler } from "./handler.ts";
 import { type Result, uncertain } from "./result.ts";
@@ -19,6 +20,7 @@ export async function run(work: Work): Promise<Result> {
   const result = await (work.route.handler ? runHandler(work) : forward(work));
   if (result.kind !== "answered") return result;
   const { answer, tally } = result;
+  const { ticket } = work.request;
   const commits = work.attempt.lease || isPriced(work.route) || work.records?.hasWrites || tally.changesQuotas;
   if (!(answer.body instanceof Uint8Array)) {
     if (!commits) return result;
@@ -29,7 +31,8 @@ export async function run(work: Work): Promise<Result> {
       return result;
     }
     try {
-      const whole = await collect(body, MAX_STORED_BYTES, (size) => work.runtime.load.hold(work.request.ticket, size));
+      const declared = Math.min(Number(answer.headers["content-length"] ?? 0), MAX_STORED_BYTES);
+      const whole = await collect(body, MAX_STORED_BYTES, (size) => roomForAnswer(ticket, Math.max(size, declared)));
       if (!whole) return result;
       answer.body = whole;
     } catch (error) {
@@ -37,8 +40,15 @@ export async function run(work: Work): Promise<Result> {
       return { kind: "failed", problem: toProblem(work.runtime, error, work.ids) };
     }
   }
-  if (commits && answer.headers["content-encoding"])
+  if (commits && codingToUndo(answer)) {
+    await roomForAnswer(ticket, MAX_STORED_BYTES);
     answer.body = await decodeWhole(answer, answer.body, MAX_STORED_BYTES);
+  }
+  ticket.hold("answer_memory", answer.body.length - ticket.held("answer_memory"));
   answer.body = tally.pass(answer.body);
   return result;
 }
+
+/** A promise if the call must wait until it may hold this much of an answer in all. */
+export const roomForAnswer = (ticket: Ticket, bytes: number) =>
+  ticket.takeEventually("answer_memory", bytes - ticket.held("answer_memory"));

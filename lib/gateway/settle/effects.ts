@@ -1,14 +1,27 @@
+import type { Caller } from "../../domain/customers/caller.ts";
 import type { Settlement } from "../../domain/operations/settle.ts";
 import type { Effects } from "../../domain/operations/transitions.ts";
+import type { Used } from "../../domain/pricing/charge.ts";
 import type { Delivery } from "../../domain/pricing/tally.ts";
 import type { Answered } from "../run/result.ts";
 import type { Work } from "../work.ts";
 
 /** What a success is to commit, once its body has passed. */
-export function effectsOf({ runtime, request, records }: Work, { tally }: Answered, delivery?: Delivery): Effects {
-  const { charge, quotas } = tally.used(request.caller, delivery);
-  return { charge, quotas, records: records?.staged(runtime.clock.now()) ?? null };
+export function effectsOf(work: Work, { answer, tally }: Answered, delivery?: Delivery): Effects {
+  const { runtime, request, records } = work;
+  const used = isFreeLook(work, answer.status) ? nothingUsed(request.caller) : tally.used(request.caller, delivery);
+  return Object.assign(used, { records: records?.staged(runtime.clock.now()) ?? null });
 }
+
+/** A HEAD gets none of what its GET sells, unless that is the `Location` of a redirect. */
+const isFreeLook = ({ request, route }: Work, status: number) =>
+  request.incoming.method === "HEAD" && route.method !== "HEAD" && !route.job && status < 300;
+
+const nothingUsed = (caller: Caller | null): Used => ({
+  charge: 0,
+  metered: { usage: {}, estimated: false },
+  quotas: [...(caller?.quotas ?? [])].map(([name, { monthly }]) => ({ name, amount: 0, monthly })),
+});
 
 /**
  * Commits `first`. If a record that the handler read has changed since, nothing of it is written, and `instead` is

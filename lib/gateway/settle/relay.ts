@@ -3,7 +3,7 @@ import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Source } from "../../base/http/message.ts";
 import { SECOND } from "../../base/util/time.ts";
 import type { Tally } from "../../domain/pricing/tally.ts";
-import { MAX_STORED_BYTES } from "../run/run.ts";
+import { MAX_STORED_BYTES, roomForAnswer } from "../run/run.ts";
 import type { CallWork } from "../work.ts";
 
 /** An SDK hangs up at the last event, a moment before the usage or the end of the body. */
@@ -36,6 +36,7 @@ export class Relay implements Source {
   #kept: Uint8Array[] | null;
   #size = 0;
   #closed = false;
+  #waitsForRoom = false;
   /** Whoever first did something that could cut it. */
   #first: Cutter | null = null;
 
@@ -44,7 +45,7 @@ export class Relay implements Source {
     this.#body = body;
     this.#tally = tally;
     this.#kept = work.keyed ? [] : null;
-    this.#timer = setTimeout(() => work.attempt.abort("timeout"), work.route.timeoutMs);
+    this.#timer = work.call.ticket.setTimeout(() => work.attempt.abort("timeout"), work.route.timeoutMs);
     this.relayed = new Promise((resolve) => {
       if (body.closed) resolve(this.#onClose());
       else body.once("close", () => resolve(this.#onClose()));
@@ -58,7 +59,7 @@ export class Relay implements Source {
   writeTo(out: Writable): void {
     if (this.#closed) out.destroy();
     else if (out.destroyed) this.#onHangUp();
-    else this.#out = out.on("drain", () => this.#body.resume()).once("close", () => this.#onHangUp());
+    else this.#out = out.on("drain", () => this.#resume()).once("close", () => this.#onHangUp());
     this.read();
   }
 
@@ -82,15 +83,30 @@ export class Relay implements Source {
     if (this.#tally.failed) this.#first ??= "backend";
     this.#size += chunk.length;
     if (this.#size > MAX_STORED_BYTES) this.#kept = null;
-    if (this.#kept?.push(chunk)) runtime.load.hold(call.ticket, chunk.length);
+    if (this.#kept?.push(chunk)) this.#pauseUntil(roomForAnswer(call.ticket, this.#size));
+    else if (this.#size > MAX_STORED_BYTES) call.ticket.hold("answer_memory", -call.ticket.held("answer_memory"));
     if (!this.#out) {
       // With no reader to wait for, a body that is always ready would keep the timer, and all else, from running.
       this.#body.pause();
-      setImmediate(() => this.#body.resume());
+      setImmediate(() => this.#resume());
       return;
     }
     if (!runtime.stopping) this.#timer.refresh();
     if (chunk.length > 0 && !this.#out.write(chunk)) this.#body.pause();
+  }
+
+  #pauseUntil(room: Promise<void> | undefined): void {
+    if (!room) return;
+    this.#waitsForRoom = true;
+    this.#body.pause();
+    void room.then(() => {
+      this.#waitsForRoom = false;
+      if (!this.#out?.writableNeedDrain) this.#resume();
+    });
+  }
+
+  #resume(): void {
+    if (!this.#waitsForRoom) this.#body.resume();
   }
 
   #onHangUp(): void {
@@ -101,7 +117,7 @@ export class Relay implements Source {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#work.attempt.abort("hung_up"), STOP_GRACE_MS);
     } else this.#timer.refresh();
-    this.#body.resume();
+    this.#resume();
   }
 
   #onClose(): Relayed {

@@ -119,14 +119,14 @@ export class RequestLog {
 }
 
 export function logServices(runtime: Runtime): Service[] {
-  const { log, store, clock, directory, load } = runtime;
+  const { log, store, clock, directory, shares } = runtime;
   return [
     { name: "request log", everyMs: 0, run: () => log.flush(false).then(() => false) },
     { name: "rollups", everyMs: SECOND, run: () => log.flush().then(() => log.isBehind(minuteOf(clock.now()))) },
     {
       name: "log retention",
       everyMs: SECOND,
-      run: keepingUp(load, async (limit) => {
+      run: keepingUp(shares, async (limit) => {
         await directory.assertFit();
         return store.write.pruneLog({ before: clock.now() - runtime.config.retention.requestsMs, limit });
       }),

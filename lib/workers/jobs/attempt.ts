@@ -2,13 +2,13 @@ import { parseTarget } from "../../base/http/paths.ts";
 import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
 import { formatDuration } from "../../base/util/units.ts";
 import type { AttemptEnding, JobLease } from "../../domain/jobs/commands.ts";
-import { validateInput } from "../../gateway/admit/input.ts";
+import { readInput } from "../../gateway/admit/input.ts";
 import type { ApiRequest } from "../../gateway/call.ts";
 import { run } from "../../gateway/run/run.ts";
 import { Work } from "../../gateway/work.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
-import { newTicket } from "../../runtime/load.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import type { Ticket } from "../../runtime/shares/ticket.ts";
 import type { Store } from "../../store/store.ts";
 import { endingOf } from "./ending.ts";
 
@@ -21,6 +21,7 @@ export async function runAttempt(
   { job, customer, request, requestId }: StartedJob,
   attempt: Attempt,
   lease: JobLease,
+  ticket: Ticket,
 ): Promise<AttemptEnding> {
   const { config } = runtime;
   const api = config.apis.find(({ name }) => name === job.api);
@@ -50,19 +51,16 @@ export async function runAttempt(
     params,
     caller,
     secret: null,
-    ticket: newTicket(),
+    ticket,
   };
-  const input = await validateInput(stored, route, asBuffer(request.body ?? EMPTY));
+  ticket.hold("request_memory", request.body?.length ?? 0);
+  const input = await readInput(runtime, stored, route, asBuffer(request.body ?? EMPTY));
   const work = new Work(runtime, stored, route, input, attempt);
   work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
 
-  const timer = setTimeout(() => attempt.abort("timeout"), timeoutMs);
+  const timer = ticket.setTimeout(() => attempt.abort("timeout"), timeoutMs);
   attempt.interruptible = route.retrySafe === true;
-  const result = await run(work).finally(() => {
-    clearTimeout(timer);
-    // Reading an answer counts its bytes as load.
-    runtime.load.hold(stored.ticket, -stored.ticket.bytes);
-  });
+  const result = await run(work).finally(() => clearTimeout(timer));
   if (result.kind === "answered" || !attempt.aborted) return endingOf(work, result);
   if (attempt.aborted !== "timeout") return "interrupted";
   const message = `The attempt took longer than ${formatDuration(timeoutMs)}.`;

@@ -88,7 +88,7 @@ describe.each(DATABASES)("how an attempt ends on %s", (database) => {
     const jobs = await Promise.all(ids.map(poll));
     expect(jobs).toMatchObject(answers.map(([, , result]) => ({ status: "completed", result })));
     expect((await ops("GET /jobs")).json.data).toHaveLength(answers.length);
-    expect(gate.runtime.load.total.bytes).toBe(0);
+    expect(gate.runtime.shares.node.held.answer_memory).toBe(0);
   });
 
   test("a result that is too large to keep fails the job, uncharged", async () => {

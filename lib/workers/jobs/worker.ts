@@ -7,6 +7,7 @@ import { commitOrInstead } from "../../gateway/settle/effects.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { Ticket } from "../../runtime/shares/ticket.ts";
 import { workers } from "../workers.ts";
 import { runAttempt, type StartedJob } from "./attempt.ts";
 import { failureOf } from "./ending.ts";
@@ -24,10 +25,14 @@ export function jobWorker(runtime: Runtime): Service {
         store.write.settleJob({ ending, ledgerId: newId("led", now), now, ...lease }),
       );
 
-    const ending = await runAttempt(runtime, started, attempt, lease).catch((error) =>
+    const ticket = new Ticket(runtime.shares);
+    ticket.join(started.job.api, customerId);
+    const ending = await runAttempt(runtime, started, attempt, lease, ticket).catch((error) =>
       failureOf(toProblem(runtime, error, { job_id: jobId })),
     );
-    await commitOrInstead(settle, ending, () => failureOf(new Problem("concurrent_update")));
+    await commitOrInstead(settle, ending, () => failureOf(new Problem("concurrent_update"))).finally(() =>
+      ticket.leave(),
+    );
   }
 
   return workers(runtime, {

@@ -1,0 +1,55 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Context, OncegateConfig, RouteConfig } from "../../lib/index.ts";
+import { LARGE_RESULT, SLOW_MS } from "./sizes.mjs";
+
+const upstream = process.env.UPSTREAM_URL ?? "";
+let runs = 0;
+
+async function handler({ params, body }: Context) {
+  if (params.how === "slow") await sleep(SLOW_MS);
+  runs++;
+  // The body is used at the end, so that it is held all along, as a real handler's would be.
+  return { body: params.how === "large" ? LARGE_RESULT : { kind: typeof body } };
+}
+
+const job = (type: string, more: RouteConfig = {}): RouteConfig => ({ job: { type }, retrySafe: true, ...more });
+
+/** Every limit is the default, so a plan has no rate limit that would protect the neighbour. */
+export default {
+  apis: [
+    {
+      name: "shop",
+      mount: "/",
+      upstream,
+      builtins: { webhooks: "/webhooks" },
+      routes: {
+        "POST /forwarded/:how": { price: 1 },
+        "POST /priced/:how": { price: ({ body }) => (Array.isArray(body) && body.length === 0 ? 2 : 1) },
+        "POST /handler/:how": { price: 1, handler },
+        "GET /handler/runs": { public: true, handler: () => ({ body: runs }) },
+        "POST /public": { public: true },
+        "POST /jobs/small": job("small"),
+        "POST /jobs/large": job("large"),
+        "POST /jobs/hang": job("hang"),
+        "POST /jobs/refused": job("refused", { price: 1 }),
+        "POST /jobs/failing": {
+          job: { type: "failing", backoff: ["24h"] },
+          retrySafe: true,
+          handler: () => ({ status: 503 }),
+        },
+        "POST /records": {
+          handler({ body, records, operationId }) {
+            records.put("documents", operationId, body);
+            return { status: 201 };
+          },
+        },
+        "GET /records": {
+          handler: async ({ records }) => ({ body: await records.list("documents", { where: { kind: "none" } }) }),
+        },
+      },
+    },
+    { name: "stuck", upstream },
+    { name: "guarded", upstream, authenticate: `${upstream}/hang` },
+  ],
+  webhooks: { allowHosts: ["127.0.0.1"] },
+} satisfies OncegateConfig;

@@ -1,0 +1,67 @@
+import { type BodyTask, build, type Digest, digestBody } from "../../base/body/digest.ts";
+import { type Content, decodeBody, NO_BODY, type ParsedBody, type Reader } from "../../base/body/parse.ts";
+import type { Route } from "../../base/config/route.ts";
+import { Problem } from "../../base/contracts/problem.ts";
+import { KIB } from "../../base/util/units.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
+import type { ApiRequest } from "../call.ts";
+import { tooLarge } from "./receive.ts";
+
+/** At its worst, a body this short takes under a millisecond, and its value no more than a small call may hold. */
+export const TINY_BYTES = 2 * KIB;
+/** One up to this size takes a turn on the request thread, rather than wait behind bodies a hundred times as large. */
+const MEDIUM_BYTES = 128 * KIB;
+/** What a parsed value takes at most beyond its text: `{}` is an object of 56 bytes and a pointer to it. */
+const BYTES_PER_VALUE = 64;
+
+/** Undoes a request's `Content-Encoding`, within its owner's share. */
+export async function decodeRequest({ ticket }: ApiRequest, route: Route, sent: Content): Promise<Content> {
+  // Most are small, and need not wait for room for the largest.
+  for (const limit of new Set([Math.min(SMALL_BYTES / 2, route.maxBodyBytes), route.maxBodyBytes])) {
+    await ticket.take("request_memory", limit);
+    const plain = await decodeBody(sent, limit);
+    ticket.hold("request_memory", (plain && plain !== sent ? plain.bytes.length : 0) - limit);
+    if (plain) return plain;
+  }
+  throw tooLarge(route, "Once decoded, the body");
+}
+
+/** Checks a body and takes its fingerprint, on whichever thread suits its size, and keeps nothing else of it. */
+export async function digest({ bodyThread }: Runtime, { ticket }: ApiRequest, task: BodyTask): Promise<Digest> {
+  const result =
+    task.bytes.length > MEDIUM_BYTES && bodyThread.exists
+      ? await ticket.onBodyThread(() => bodyThread.digest(task))
+      : await ticket.turn().then(() => digestBody(task));
+  if ("invalid" in result) throw Problem.invalid(result.invalid);
+  return result;
+}
+
+export const comparedPart = ({ incoming: { method }, path, search }: ApiRequest) => ({ method, path, search });
+
+/** Reads a body that is more than tiny. It returns in the call's turn, so what the user's code does next is in it too. */
+export async function examine(
+  runtime: Runtime,
+  request: ApiRequest,
+  route: Route,
+  { bytes, headers }: Content,
+  reader: Reader,
+  compared: boolean,
+): Promise<{ parsed: ParsedBody; fingerprint: string | null }> {
+  const { ticket } = request;
+  const labels = { "content-type": headers["content-type"], "content-encoding": headers["content-encoding"] };
+  const task = { bytes, headers: labels, reader, request: compared ? comparedPart(request) : null };
+  const digested = await digest(runtime, request, task);
+  const { kind, fingerprint, values } = digested;
+  if (reader === "fingerprint") return { parsed: { ...NO_BODY, kind }, fingerprint };
+
+  // A job was accepted under the limit of its day.
+  if (values > route.maxValues && ticket.isCall) {
+    const [has, limit] = [values, route.maxValues].map((count) => count.toLocaleString("en"));
+    throw new Problem("body_too_large", `The body has ${has} values, and this route's limit is ${limit}.`);
+  }
+  // A schema's output is a second copy of the value.
+  await ticket.take("request_memory", bytes.length + values * BYTES_PER_VALUE * (route.body ? 2 : 1));
+  await ticket.turn();
+  return { parsed: build(digested, task, route.fingerprint !== undefined), fingerprint };
+}

@@ -1,0 +1,60 @@
+import { Problem } from "../../base/contracts/problem.ts";
+import { type Memory, PUBLIC, type Resource, type Thread, UNKNOWN } from "./resources.ts";
+import { Share } from "./share.ts";
+import { Turns } from "./turns.ts";
+import { Usage } from "./usage.ts";
+
+/** A call that is waiting for memory. */
+export interface Waiter {
+  share: Share;
+  memory: Memory;
+  /** Takes the memory and stops waiting, if there is room now. */
+  retry(): void;
+}
+
+const WHAT: Record<Resource, string> = {
+  calls: "calls in flight",
+  request_memory: "memory for request bodies",
+  answer_memory: "memory for answers",
+};
+const WHOSE = {
+  api: "This API has",
+  customer: "This account has",
+  [UNKNOWN]: "Callers whose credentials are still being checked have",
+  [PUBLIC]: "Callers of public routes have",
+};
+
+/** Who holds what of this node. Calls take and give back through their `Ticket`. */
+export class Shares {
+  readonly node = new Share("", null);
+  readonly usage = new Usage();
+  readonly waiters = new Set<Waiter>();
+  readonly turns: Record<Thread, Turns> = {
+    // A third of the request thread is always left to small calls, which take no turns.
+    request_thread: this.#turnsOn("request_thread", 0.5),
+    body_thread: this.#turnsOn("body_thread", 0),
+  };
+  /** Calls since the node started. */
+  entered = 0;
+  /** Calls that have entered and not left, those that are being refused too. */
+  inFlight = 0;
+
+  /** After memory has been given back. Whoever holds least goes first, and its calls in the order that they came. */
+  wake(): void {
+    const held = ({ share, memory }: Waiter) => share.held[memory];
+    for (const waiter of [...this.waiters].sort((a, b) => held(a) - held(b))) waiter.retry();
+  }
+
+  /** The error for an owner that is at its share. It blames the API if the owner holds only a small part of that. */
+  refuse(share: Share, resource: Resource): Problem {
+    this.usage.countRefusal(share, resource);
+    const isMinor = share.held[resource] < (share.parent?.held[resource] ?? 0) / 10;
+    const whose = isMinor ? "api" : share.name === UNKNOWN || share.name === PUBLIC ? share.name : "customer";
+    const message = `${WHOSE[whose]} a full share of this node's ${WHAT[resource]}, so nothing ran. Retry shortly.`;
+    return new Problem("unavailable", message, { detail: { share: whose, resource } });
+  }
+
+  #turnsOn(thread: Thread, rest: number): Turns {
+    return new Turns(thread, rest, (share, ms) => this.usage.countTime(share, thread, ms));
+  }
+}
