@@ -4,6 +4,7 @@ import type { Target } from "../base/http/paths.ts";
 import { EMPTY } from "../base/util/bytes.ts";
 import { newId } from "../base/util/ids.ts";
 import type { NewJob } from "../domain/jobs/lifecycle.ts";
+import type { ClaimArgs } from "../domain/operations/claim.ts";
 import { Attempt } from "../runtime/attempt.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { PUBLIC, SMALL_BYTES } from "../runtime/shares/resources.ts";
@@ -17,7 +18,7 @@ import { receiveBody } from "./admit/receive.ts";
 import { assertInScope } from "./admit/scope.ts";
 import { type Call, openCall } from "./call.ts";
 import { claimArgsFor } from "./claim/args.ts";
-import { check, requestClaim } from "./claim/claim.ts";
+import { check, requestClaim, undoClaim } from "./claim/claim.ts";
 import { refusalOf } from "./claim/refuse.ts";
 import { replay } from "./claim/replay.ts";
 import { execute } from "./execute.ts";
@@ -60,6 +61,7 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
       call.operationId = operationId;
       if (args.job) return accepted(work, args.job);
       work.attempt.hold({ customerId: args.customerId, operationId, fence }, attempt, args.leaseMs, args.now);
+      if (work.waiter && call.incoming.hungUp()) throw dropUnstarted(work, args);
       return execute(work);
     }
     case "stored":
@@ -74,6 +76,12 @@ function accepted({ runtime, call, waiter }: CallWork, { answer: { status, heade
   call.aftermath = waiter?.beginAnswer() ?? null;
   runtime.loop.wake("jobs");
   return { status, headers: Object.assign({}, headers), body: body ?? EMPTY };
+}
+
+/** An SDK's retry may have overtaken this attempt, found nothing to take over, and started the work itself. */
+function dropUnstarted(work: CallWork, args: ClaimArgs): Problem {
+  work.call.aftermath = undoClaim(work, args);
+  return new Problem("unavailable", "The caller had hung up before the work began, so nothing ran.");
 }
 
 const noSuchRoute = ({ incoming, api, path }: Call) =>

@@ -24,7 +24,7 @@ async function start(route = {}, { database, ...api } = {}) {
       controller.abort();
       await vi.waitUntil(() => departed() > before, { interval: 5, timeout: 10_000 });
     }
-    return Object.assign(answer, { hangUp });
+    return Object.assign(answer, { hangUp, abort: () => controller.abort() });
   }
   const run = (number) => vi.waitUntil(() => responses[number - 1], { interval: 5, timeout: 10_000 });
   return {
@@ -241,4 +241,17 @@ test("a job whose 202 was lost is not queued again", async () => {
   await Promise.all([first.hangUp(), go.open()]);
   expect((await sdk(1)).json.job_id).toBe((await first).json.job_id);
   expect((await sdk(1)).json.job_id).not.toBe((await first).json.job_id);
+});
+
+test("an attempt that its retry has overtaken does not run", async () => {
+  const { gate, sdk, answer, expectTotals } = await start();
+  const { write } = gate.runtime.store;
+  const [real, arrived, go] = [write.claim, latch(), latch()];
+  vi.spyOn(write, "claim").mockImplementationOnce((args) => arrived.open() ?? go.then(() => real(args)));
+  const first = sdk(0);
+  await arrived;
+  first.abort();
+  expect((await Promise.all([sdk(1), answer(1)]))[0].status).toBe(201);
+  go.open();
+  await expectTotals(1, 1);
 });
