@@ -164,9 +164,13 @@ test("a compressed or a multipart call that version 0.1.0 stored still replays",
   onTestFinished(() => void database.close());
   // Both fingerprints were made by that version.
   const stored = [
-    ["FP_GZ", { "content-type": "application/json", "content-encoding": "gzip" }, Buffer.from("GZ_HEX", "hex")],
     [
-      "FP_MP",
+      "b2905d5d55a7df27979bc2af0215f48ce38c4e24317af82a454eb05ef747fef6",
+      { "content-type": "application/json", "content-encoding": "gzip" },
+      Buffer.from("1f8b0800000000000003ab564a54b232ac0500afac1b5607000000", "hex"),
+    ],
+    [
+      "3655647413ca604753f7ea55cb65698d1337613a825106cdfac8742211078b12",
       { "content-type": "multipart/form-data; boundary=b" },
       `--b\r\n${part("form-data; name=f; filename=a.txt", "", "hi")}\r\n--b--`,
     ],
