@@ -27,10 +27,12 @@ export class Columns<Row> {
   }
 
   encode(row: Partial<Row>): Values {
-    return this.#fields.map((field, i) => {
-      const value = row[field];
-      return value === null ? null : storable(this.#columns[i]?.mapToDriverValue(value));
-    });
+    return this.#fields.map((field, i) => this.encodeValue(row[field], i));
+  }
+
+  /** For the column at `place`. */
+  encodeValue(value: unknown, place: number): unknown {
+    return value === null ? null : storable(this.#columns[place]?.mapToDriverValue(value));
   }
 
   decode(values: Values): Partial<Row> {

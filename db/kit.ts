@@ -9,6 +9,13 @@ export interface Builders extends Pick<typeof pg, "customType" | "index" | "uniq
   types: { text: string; integer: string; bytes: string };
 }
 
+function hashBytes(hex: string): Buffer {
+  const bytes = Buffer.from(hex, "hex");
+  // Node stops silently at the first character that is not hex, and different hashes would then be equal.
+  if (bytes.length * 2 !== hex.length) throw new TypeError("A hash must be in hex");
+  return bytes;
+}
+
 export type Kit = ReturnType<typeof createKit>;
 
 export function createKit({ customType, types, ...builders }: Builders) {
@@ -19,6 +26,12 @@ export function createKit({ customType, types, ...builders }: Builders) {
     /** Also times, as Unix milliseconds. */
     integer: customType<{ data: number }>({ dataType: () => types.integer }),
     bytes: customType<{ data: Uint8Array }>({ dataType: () => types.bytes }),
+    /** In hex, and stored as the bytes, which take half the room. */
+    hash: customType<{ data: string; driverData: Buffer }>({
+      dataType: () => types.bytes,
+      toDriver: hashBytes,
+      fromDriver: (stored) => stored.toString("hex"),
+    }),
     boolean: customType<{ data: boolean; driverData: number }>({
       dataType: () => types.integer,
       toDriver: Number,

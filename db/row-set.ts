@@ -1,5 +1,4 @@
 import { getTableName, type Table } from "drizzle-orm";
-import { storable } from "./columns.ts";
 import type { Connection, Values, Write } from "./connection.ts";
 import { addDecimals } from "./decimals.ts";
 import { FieldSet } from "./field-set.ts";
@@ -145,16 +144,16 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   }
 
   async #load(fields: Field<Row>[], known: Map<string, Loaded | undefined>, keys: string[][]): Promise<void> {
+    const { sql, columns, by } = this.#statements.select(fields);
     const wanted: Values[] = [];
     for (const key of keys) {
       const id = key.join("\n");
       if (known.has(id)) continue;
       known.set(id, undefined);
-      wanted.push(key.map(storable));
+      wanted.push(key.map((value, place) => by.encodeValue(value, place)));
     }
     if (wanted.length === 0) return;
 
-    const { sql, columns } = this.#statements.select(fields);
     for (const values of await this.#connection.executeEach(sql, wanted)) {
       const read = columns.decode(values) as Loaded;
       const id = identify(read, this.#options.key);

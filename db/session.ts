@@ -12,6 +12,11 @@ function createRowSets(connection: Connection) {
     name: Name,
     options: RowSetOptions<Row<Name>>,
   ) => new RowSet<Row<Name>, Loaded>(connection, connection.dialect.tables[name], options);
+  const traffic = (name: "traffic" | "trafficHours" | "trafficDays") =>
+    rows(name, {
+      key: ["minute", "node", "api", "route", "outcome", "status", "latencyBoundMs"],
+      merge: { add: ["calls", "durationMs", "price", "unlogged"] },
+    });
 
   return {
     customers: rows("customers", { key: ["id"], lock: true, remember: () => true }),
@@ -38,10 +43,9 @@ function createRowSets(connection: Connection) {
     requests: rows("requests", { key: ["id"], merge: {} }),
     attentionReports: rows("attentionReports", { key: ["id"], merge: {} }),
     alerts: rows("alerts", { key: ["id"], merge: {} }),
-    traffic: rows("traffic", {
-      key: ["minute", "node", "api", "route", "outcome", "status", "latencyBoundMs"],
-      merge: { add: ["calls", "durationMs", "price", "unlogged"] },
-    }),
+    traffic: traffic("traffic"),
+    trafficHours: traffic("trafficHours"),
+    trafficDays: traffic("trafficDays"),
     usage: rows("usage", {
       key: ["minute", "node", "customerId", "apiKeyId", "pool"],
       merge: { add: ["admitted", "windowRefusals", "burstRefusals"] },

@@ -25,6 +25,10 @@ export interface Statement<Row> {
 const capped = (sum: string) =>
   `case when ${sum} > ${Number.MAX_SAFE_INTEGER} then ${Number.MAX_SAFE_INTEGER} else ${sum} end`;
 
+interface Select<Row> extends Statement<Row> {
+  by: Columns<Row>;
+}
+
 /** The SQL that reads and writes one table's rows by key. Each statement is built once for each list of fields. */
 export class Statements<Row> {
   readonly fields: Field<Row>[];
@@ -33,7 +37,7 @@ export class Statements<Row> {
   readonly #dialect: Dialect;
   readonly #columns: Record<string, Column>;
   readonly #options: StatementOptions<Row>;
-  readonly #selects = new Map<Field<Row>[], Statement<Row>>();
+  readonly #selects = new Map<Field<Row>[], Select<Row>>();
   readonly #updates = new Map<Field<Row>[], Statement<Row>>();
 
   constructor(dialect: Dialect, table: Table, options: StatementOptions<Row>) {
@@ -46,13 +50,13 @@ export class Statements<Row> {
     this.insert = { sql: dialect.insert(this.#table, columns.sql) + this.#onConflict(), columns };
   }
 
-  select(by: Field<Row>[]): Statement<Row> {
+  select(by: Field<Row>[]): Select<Row> {
     let statement = this.#selects.get(by);
     if (!statement) {
       const { omit, lock = false } = this.#options;
       const fields = this.fields.filter((field) => !omit?.includes(field));
       const sql = this.#dialect.select(this.#table, this.#names(fields).join(", "), this.#some(by).sql, lock);
-      statement = { sql, columns: this.#some(fields) };
+      statement = { sql, columns: this.#some(fields), by: this.#some(by) };
       this.#selects.set(by, statement);
     }
     return statement;

@@ -6,7 +6,8 @@ const byOnce = prepared(({ db, tables: { operations } }) =>
   db
     .select({ id: operations.id })
     .from(operations)
-    .where(eq(operations.onceHash, sql.placeholder("hash"))),
+    // A bare placeholder would not be turned into bytes.
+    .where(eq(operations.onceHash, sql.param(sql.placeholder("hash"), operations.onceHash))),
 );
 
 export async function operationByOnce(q: Queries, hash: string) {

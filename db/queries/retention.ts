@@ -1,5 +1,6 @@
-import { eq, lt, min } from "drizzle-orm";
+import { eq, lt, lte, min } from "drizzle-orm";
 import type { Queries } from "../session.ts";
+import { TRAFFIC_PERIODS } from "../tables/log.ts";
 
 /** What one step of deleting did. */
 export interface Deletion {
@@ -17,14 +18,15 @@ export async function deleteRequestsBefore({ db, tables: { requests } }: Queries
   return { deleted: deleted.length, more: spared !== undefined };
 }
 
-/** Deletes each rollup's oldest minute if that is before `time`, and says whether there was one. */
+/** Deletes each rollup's oldest period if that is over by `time`, and says whether there was one. */
 export async function deleteOldestRollups({ db, tables }: Queries, time: number) {
   let found = false;
-  for (const rollup of [tables.traffic, tables.usage]) {
+  for (const { table, ms } of [...TRAFFIC_PERIODS, { table: "usage", ms: 60_000 } as const]) {
+    const rollup = tables[table];
     const [oldest] = await db
       .select({ minute: min(rollup.minute) })
       .from(rollup)
-      .where(lt(rollup.minute, time));
+      .where(lte(rollup.minute, time - ms));
     if (typeof oldest?.minute !== "number") continue;
     await db.delete(rollup).where(eq(rollup.minute, oldest.minute));
     found = true;

@@ -3,7 +3,7 @@ import type { Kit } from "../kit.ts";
 import type { LedgerKind } from "../vocabulary.ts";
 import type { Metering } from "./metering.ts";
 
-export function billingTables({ table, text, integer, json, index, uniqueIndex, primaryKey }: Kit) {
+export function billingTables({ table, text, hash, integer, json, index, uniqueIndex, primaryKey }: Kit) {
   return {
     /** Append-only, and kept for good: a charge carries enough to be explained after its operation is gone. */
     ledger: table(
@@ -18,7 +18,7 @@ export function billingTables({ table, text, integer, json, index, uniqueIndex, 
         requestId: text(),
         route: text(),
         key: text(),
-        fingerprint: text(),
+        fingerprint: hash(),
         note: text(),
         createdAt: integer().notNull(),
         /** The customer's, after this entry. Null in entries that 0.1.0 wrote. */

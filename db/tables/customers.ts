@@ -56,8 +56,8 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         reserved: integer().notNull(),
         quotas: json<Record<string, QuotaUsage>>().notNull(),
         overrides: json<Overrides>().notNull(),
-        /** How many it has. */
-        webhookEndpoints: integer().notNull(),
+        /** How many webhook endpoints it has. */
+        endpointCount: integer().notNull(),
         createdAt: integer().notNull(),
         /** How far its credit has been brought up to date. The next two belong to this time's UTC month. */
         booksAt: integer().notNull().default(0),
@@ -145,6 +145,6 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
       ],
     ),
 
-    settings: table("settings", { name: text().primaryKey(), value: text().notNull() }),
+    settings: table("store_settings", { name: text().primaryKey(), value: text().notNull() }),
   };
 }

@@ -2,7 +2,41 @@ import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
 import type { Difference, LoggedError, Outcome } from "../vocabulary.ts";
 
+/** Traffic is summed over each of these, longest first, so that a long chart reads few rows. */
+export const TRAFFIC_PERIODS = [
+  { table: "trafficDays", ms: 86_400_000 },
+  { table: "trafficHours", ms: 3_600_000 },
+  { table: "traffic", ms: 60_000 },
+] as const;
+
 export function logTables({ table, text, integer, json, index, primaryKey }: Kit) {
+  /**
+   * The sums of all calls, those of a flood too. Each node adds to rows of its own, so that two never wait for each
+   * other. An empty `api` or `route` means that none matched.
+   */
+  const traffic = (name: string) =>
+    table(
+      name,
+      {
+        /** In an hour's or a day's row, its first minute. */
+        minute: integer().notNull(),
+        node: text().notNull(),
+        api: text().notNull(),
+        route: text().notNull(),
+        outcome: text<Outcome>().notNull(),
+        status: integer().notNull(),
+        /** One of LATENCY_BOUNDS_MS. */
+        latencyBoundMs: integer().notNull(),
+        calls: integer().notNull(),
+        durationMs: integer().notNull(),
+        /** For replays, the charges avoided. */
+        price: integer().notNull(),
+        /** Calls that got no row in the request log. */
+        unlogged: integer().notNull(),
+      },
+      (t) => [primaryKey({ columns: [t.minute, t.node, t.api, t.route, t.outcome, t.status, t.latencyBoundMs] })],
+    );
+
   return {
     /** IDs sort by time, so a range of IDs is a range of time. What a request was charged is in the ledger. */
     requests: table(
@@ -40,30 +74,9 @@ export function logTables({ table, text, integer, json, index, primaryKey }: Kit
       ],
     ),
 
-    /**
-     * Every call per minute, those of a flood too. Each node adds to rows of its own, so that two never wait for each
-     * other. An empty `api` or `route` means that none matched.
-     */
-    traffic: table(
-      "traffic",
-      {
-        minute: integer().notNull(),
-        node: text().notNull(),
-        api: text().notNull(),
-        route: text().notNull(),
-        outcome: text<Outcome>().notNull(),
-        status: integer().notNull(),
-        /** One of LATENCY_BOUNDS_MS. */
-        latencyBoundMs: integer().notNull(),
-        calls: integer().notNull(),
-        durationMs: integer().notNull(),
-        /** For replays, the charges avoided. */
-        price: integer().notNull(),
-        /** Calls that got no row in the request log. */
-        unlogged: integer().notNull(),
-      },
-      (t) => [primaryKey({ columns: [t.minute, t.node, t.api, t.route, t.outcome, t.status, t.latencyBoundMs] })],
-    ),
+    traffic: traffic("traffic"),
+    trafficHours: traffic("traffic_hours"),
+    trafficDays: traffic("traffic_days"),
 
     /** Limit decisions per minute. `apiKeyId` is empty for a caller whom `authenticate` identified. */
     usage: table(

@@ -48,7 +48,7 @@ export interface JobAttempt {
   error: JobError | null;
 }
 
-export function operationTables({ table, text, integer, boolean, json, bytes, index, uniqueIndex, check }: Kit) {
+export function operationTables({ table, text, integer, boolean, json, bytes, hash, index, uniqueIndex, check }: Kit) {
   return {
     operations: table(
       "operations",
@@ -59,9 +59,10 @@ export function operationTables({ table, text, integer, boolean, json, bytes, in
         route: text().notNull(),
         key: text(),
         /** Null when there is no idempotency key, or it is no longer bound to this operation. */
-        scopeHash: text(),
-        onceHash: text(),
-        fingerprint: text().notNull(),
+        scopeHash: hash(),
+        onceHash: hash(),
+        /** The first half of a SHA-256. It is only ever compared with the same customer's other requests. */
+        fingerprint: hash().notNull(),
         state: text<OperationState>().notNull(),
         /** The work may have run unseen, so a rerun keeps this operation's ID. */
         uncertain: boolean().notNull(),

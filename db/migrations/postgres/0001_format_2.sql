@@ -15,6 +15,36 @@ CREATE TABLE "meter_totals" (
 	CONSTRAINT "meter_totals_customer_id_day_route_label_name_pk" PRIMARY KEY("customer_id","day","route","label","name")
 );
 --> statement-breakpoint
+CREATE TABLE "traffic_hours" (
+	"minute" bigint NOT NULL,
+	"node" text collate "C" NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"route" text collate "C" NOT NULL,
+	"outcome" text collate "C" NOT NULL,
+	"status" bigint NOT NULL,
+	"latency_bound_ms" bigint NOT NULL,
+	"calls" bigint NOT NULL,
+	"duration_ms" bigint NOT NULL,
+	"price" bigint NOT NULL,
+	"unlogged" bigint NOT NULL,
+	CONSTRAINT "traffic_hours_minute_node_api_route_outcome_status_latency_bound_ms_pk" PRIMARY KEY("minute","node","api","route","outcome","status","latency_bound_ms")
+);
+--> statement-breakpoint
+CREATE TABLE "traffic_days" (
+	"minute" bigint NOT NULL,
+	"node" text collate "C" NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"route" text collate "C" NOT NULL,
+	"outcome" text collate "C" NOT NULL,
+	"status" bigint NOT NULL,
+	"latency_bound_ms" bigint NOT NULL,
+	"calls" bigint NOT NULL,
+	"duration_ms" bigint NOT NULL,
+	"price" bigint NOT NULL,
+	"unlogged" bigint NOT NULL,
+	CONSTRAINT "traffic_days_minute_node_api_route_outcome_status_latency_bound_ms_pk" PRIMARY KEY("minute","node","api","route","outcome","status","latency_bound_ms")
+);
+--> statement-breakpoint
 CREATE TABLE "portal_sessions" (
 	"id" text collate "C" PRIMARY KEY NOT NULL,
 	"kind" text collate "C" NOT NULL,

@@ -16,6 +16,36 @@ CREATE TABLE `meter_totals` (
 );
 --> statement-breakpoint
 CREATE INDEX `meter_totals_by_day` ON `meter_totals` (`day`);--> statement-breakpoint
+CREATE TABLE `traffic_hours` (
+	`minute` integer NOT NULL,
+	`node` text NOT NULL,
+	`api` text NOT NULL,
+	`route` text NOT NULL,
+	`outcome` text NOT NULL,
+	`status` integer NOT NULL,
+	`latency_bound_ms` integer NOT NULL,
+	`calls` integer NOT NULL,
+	`duration_ms` integer NOT NULL,
+	`price` integer NOT NULL,
+	`unlogged` integer NOT NULL,
+	PRIMARY KEY(`minute`, `node`, `api`, `route`, `outcome`, `status`, `latency_bound_ms`)
+);
+--> statement-breakpoint
+CREATE TABLE `traffic_days` (
+	`minute` integer NOT NULL,
+	`node` text NOT NULL,
+	`api` text NOT NULL,
+	`route` text NOT NULL,
+	`outcome` text NOT NULL,
+	`status` integer NOT NULL,
+	`latency_bound_ms` integer NOT NULL,
+	`calls` integer NOT NULL,
+	`duration_ms` integer NOT NULL,
+	`price` integer NOT NULL,
+	`unlogged` integer NOT NULL,
+	PRIMARY KEY(`minute`, `node`, `api`, `route`, `outcome`, `status`, `latency_bound_ms`)
+);
+--> statement-breakpoint
 CREATE TABLE `portal_sessions` (
 	`id` text PRIMARY KEY NOT NULL,
 	`kind` text NOT NULL,

@@ -60,7 +60,7 @@ export async function createCustomer(q: Queries, args: NewCustomer): Promise<Cus
     trial,
     ...blank,
     ...books,
-    webhookEndpoints: 0,
+    endpointCount: 0,
     createdAt: now,
   });
   const customer = inserted ? await q.customers.get(id) : undefined;

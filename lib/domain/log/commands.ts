@@ -5,6 +5,7 @@ import type { Deletion } from "../../../db/queries/retention.ts";
 import { deleteOldestRollups, deleteRequestsBefore } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { RequestRow, Row } from "../../../db/tables/index.ts";
+import { TRAFFIC_PERIODS } from "../../../db/tables/log.ts";
 import { groupBy } from "../../base/util/group.ts";
 import { idBoundary } from "../../base/util/ids.ts";
 import { minuteOf } from "../../base/util/time.ts";
@@ -30,7 +31,8 @@ export async function appendLog(q: Queries, batch: LogBatch): Promise<void> {
   await countReplays(q, batch.replays);
   for (const row of batch.requests) q.requests.insert(row);
   for (const row of batch.amended ?? []) await setOutcome(q, row);
-  for (const row of batch.traffic) q.traffic.insert(row);
+  for (const { table, ms } of TRAFFIC_PERIODS)
+    for (const row of batch.traffic) q[table].insert({ ...row, minute: row.minute - (row.minute % ms) });
   for (const row of batch.usage) q.usage.insert(row);
   if (batch.usedApiKeys.length > 0) await touchApiKeys(q, batch.usedApiKeys, batch.now);
 }

@@ -1,4 +1,4 @@
-import { oldestMinute } from "../../../db/queries/overview.ts";
+import { oldestMinute } from "../../../db/queries/traffic.ts";
 import type { Queries } from "../../../db/session.ts";
 import { DAY, HOUR, MINUTE } from "../../base/util/time.ts";
 

@@ -1,4 +1,4 @@
-import { type TrafficSpan, trafficByRoute, trafficOverTime } from "../../../db/queries/overview.ts";
+import { type TrafficSpan, trafficByRoute, trafficOverTime } from "../../../db/queries/traffic.ts";
 import type { Queries } from "../../../db/session.ts";
 import { LATENCY_BOUNDS_MS, OUTCOMES, type Outcome } from "../../../db/vocabulary.ts";
 import { isSuccess } from "../../base/http/message.ts";

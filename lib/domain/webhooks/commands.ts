@@ -22,8 +22,8 @@ export async function createEndpoint(q: Queries, endpoint: Endpoint): Promise<En
   const customer = await q.customers.get(endpoint.customerId);
   const earlier = await webhooks.endpointById(q, endpoint.id);
   if (earlier) return earlier;
-  if (!customer || customer.webhookEndpoints >= MAX_ENDPOINTS) return null;
-  q.customers.update(customer, { webhookEndpoints: customer.webhookEndpoints + 1 });
+  if (!customer || customer.endpointCount >= MAX_ENDPOINTS) return null;
+  q.customers.update(customer, { endpointCount: customer.endpointCount + 1 });
   await webhooks.insertEndpoint(q, endpoint);
   return endpoint;
 }
@@ -33,7 +33,7 @@ export async function deleteEndpoint(q: Queries, args: { customerId: string; end
   const locked = await lockEndpoint(q, args);
   if (!locked) return undefined;
   const { customer, endpoint } = locked;
-  q.customers.update(customer, { webhookEndpoints: customer.webhookEndpoints - 1 });
+  q.customers.update(customer, { endpointCount: customer.endpointCount - 1 });
   await webhooks.deleteEndpointRow(q, endpoint.id);
   await abandonDeliveries(q, endpoint.id, "cancelled", args.now);
   return endpoint;

@@ -26,7 +26,7 @@ export function announce(q: Queries, { customer, operation, job }: LockedJob, ty
 /** Queues an event for each of a customer's endpoints that names it. It commits with the command. */
 export async function publish(q: Queries, customer: Customer, event: NewEvent & { type: WebhookEvent }, now: number) {
   // The count is on a row that is at hand, which spares most jobs a query that would break up their batch.
-  if (customer.webhookEndpoints === 0) return;
+  if (customer.endpointCount === 0) return;
   const all = await endpointsOfCustomer(q, customer.id);
   const endpoints = all.filter(({ events, disabledAt }) => disabledAt === null && events.includes(event.type));
   if (endpoints.length > 0) queueEvent(q, customer, endpoints, event, now);

@@ -1,5 +1,6 @@
 import { deleteExpiredOperations, lapsedOperations } from "../../../../db/queries/operations.ts";
 import { standard } from "../../../base/contracts/standard.ts";
+import { sha256 } from "../../../base/util/hash.ts";
 import { newId } from "../../../base/util/ids.ts";
 import { lockCharge, refund } from "../../billing/charges.ts";
 import { createCustomer } from "../../customers/customers.ts";
@@ -22,8 +23,8 @@ const termsOf = (customer) => ({
   ...{ plan: "", unit: "credits", prepaid: PREPAID[customer] },
   ...{ allowance: 0, spendLimit: null, lowBalance: null },
 });
-const scopeOf = ({ customer, key }) => (key === null ? null : { key, hash: `${key}:${customer}` });
-const onceHashOf = (call) => onceOf(call) && `${onceOf(call)}:${call.customer}`;
+const scopeOf = ({ customer, key }) => (key === null ? null : { key, hash: sha256(`${key}:${customer}`) });
+const onceHashOf = (call) => onceOf(call) && sha256(`${onceOf(call)}:${call.customer}`);
 const idsOf = ({ op, call }) => ({ customerId: CUSTOMERS[call.customer], operationId: op, jobId: `job_${op}` });
 
 function circumstances(call) {
@@ -68,7 +69,7 @@ export function subject(q, now) {
       const customerId = CUSTOMERS[call.customer];
       const result = await claim(q, {
         ...{ customerId, api: "shop", route: call.route, requestId: call.name, newOperationId: `op_${call.name}` },
-        ...{ scope: scopeOf(call), onceHash: onceHashOf(call), fingerprint: requestOf(call) },
+        ...{ scope: scopeOf(call), onceHash: onceHashOf(call), fingerprint: sha256(requestOf(call)) },
         ...{ price, terms: termsOf(call.customer), quotas: seatsOf(seats), now, leaseMs: LEASE, ttlMs: TTL },
         ...{ request: null, requestBody: null, dryRun: false },
         onLapse: classify(standard, "uncertain", circumstances(call)).state,
