@@ -8,6 +8,7 @@ import { operationTables } from "./operations.ts";
 import { operatorTables } from "./operators.ts";
 import { portalTables } from "./portal.ts";
 import { systemTables } from "./system.ts";
+import { targetTables } from "./targets.ts";
 import { webhookTables } from "./webhooks.ts";
 
 /** Every table, declared once for both databases. */
@@ -23,6 +24,7 @@ export function defineTables(kit: Kit) {
     ...portalTables(kit),
     ...attentionTables(kit),
     ...systemTables(kit),
+    ...targetTables(kit),
   };
 }
 

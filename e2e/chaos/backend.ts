@@ -38,6 +38,7 @@ export async function startWitness(operations, count) {
   }
 
   const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
+    if (request.method === "OPTIONS") return response.end();
     let body = "";
     request.on("data", (chunk) => {
       body += chunk;

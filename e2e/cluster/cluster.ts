@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { expect, vi } from "vitest";
-import { sendJson } from "../../lib/testing/http.ts";
+import { isProbe, sendJson } from "../../lib/testing/http.ts";
 import { launchServer } from "../support/server.ts";
 import { createDatabase, redisUrl } from "../support/services.ts";
 import { configOf } from "../support/test-server.ts";
@@ -76,6 +76,7 @@ export async function launchBackend() {
   const runs = [];
   const held = [];
   const server = createServer((request, response) => {
+    if (isProbe(request)) return response.end();
     const run = runs.push({ url: request.url, headers: request.headers });
     const answer = () => sendJson(response, 201, { run });
     if (request.url.endsWith("?hold")) held.push(answer);

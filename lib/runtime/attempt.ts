@@ -1,4 +1,5 @@
 import type { Service } from "../base/loop.ts";
+import type { Clock } from "../base/util/time.ts";
 import type { Lease } from "../domain/operations/transitions.ts";
 import type { Runtime } from "./runtime.ts";
 
@@ -15,6 +16,8 @@ export class Attempt {
   /** A node that is stopping may abort it, and leave it to another. */
   interruptible = false;
   aborted: AbortReason | null = null;
+  #startBy = 0;
+  #clock: Clock | undefined;
   #listener: ((reason: AbortReason) => void) | undefined;
   // Made on demand: it is the dearest object of a call, and few handlers ask for it.
   #controller: AbortController | undefined;
@@ -29,6 +32,16 @@ export class Attempt {
     this.lease = lease;
     this.leaseMs = leaseMs;
     this.renewAt = now + leaseMs / 3;
+  }
+
+  get isLate(): boolean {
+    return this.#clock !== undefined && this.#clock.now() > this.#startBy;
+  }
+
+  /** The work must not start after `time`, since `recover` may later find that it never ran, and be believed. */
+  startBy(time: number, clock: Clock): void {
+    this.#startBy = time;
+    this.#clock = clock;
   }
 
   get signal(): AbortSignal {
@@ -66,7 +79,7 @@ export class Attempt {
 }
 
 /** Renews each lease when a third of it has passed, and aborts an attempt that has lost its own. */
-export function leaseKeeper({ store, clock, attempts }: Runtime): Service {
+export function leaseKeeper({ store, clock, attempts, directory }: Runtime): Service {
   async function renew(attempt: Attempt, lease: Lease, now: number) {
     if (await store.write.renew({ ...lease, leaseUntil: now + attempt.leaseMs }))
       attempt.renewAt = now + attempt.leaseMs / 3;
@@ -82,7 +95,11 @@ export function leaseKeeper({ store, clock, attempts }: Runtime): Service {
       for (const attempt of attempts) {
         if (attempt.lease && attempt.renewAt <= now) renewals.push(renew(attempt, attempt.lease, now));
       }
-      await Promise.all(renewals);
+      await Promise.all(renewals).catch((error) => {
+        // Until they can be renewed again, a retry must not take these leases for lapsed.
+        directory.noteOutage();
+        throw error;
+      });
       return false;
     },
   };

@@ -24,6 +24,7 @@ import { attentionServices } from "../workers/attention.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
 import { sweeper } from "../workers/sweeper.ts";
+import { targetServices } from "../workers/targets.ts";
 import { webhookServices } from "../workers/webhooks/worker.ts";
 import { hostConfig } from "./host.ts";
 import { stopRuntime } from "./stop.ts";
@@ -118,6 +119,7 @@ function services(runtime: Runtime): Service[] {
     ...webhookServices(runtime),
     opsPruner(runtime),
     ...logServices(runtime),
+    ...targetServices(runtime),
     ...attentionServices(runtime),
     ...alertServices(runtime),
   ];

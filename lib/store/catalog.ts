@@ -16,6 +16,8 @@ import * as opsReads from "../domain/operators/reads.ts";
 import * as opsReports from "../domain/operators/reports.ts";
 import * as recordReads from "../domain/records/reads.ts";
 import * as recordScans from "../domain/records/scans.ts";
+import * as targetCommands from "../domain/targets/commands.ts";
+import * as targetLookups from "../domain/targets/lookups.ts";
 import * as webhookCommands from "../domain/webhooks/commands.ts";
 import * as webhookReads from "../domain/webhooks/reads.ts";
 
@@ -33,6 +35,7 @@ export const CATALOG = {
     ...logCommands,
     ...opsCommands,
     ...attentionCommands,
+    ...targetCommands,
   },
   /** A few small rows, by key or index: what calls wait for, authentication included. */
   read: {
@@ -47,7 +50,7 @@ export const CATALOG = {
   /** Customers' reads that may be long or large. */
   scan: { ...customerScans, ...recordScans },
   /** Operators' reads of one thing, by its ID. */
-  lookup: { ...lookups },
+  lookup: { ...lookups, ...targetLookups },
   /** Lists, charts and checks. */
   report: { ...opsReports, ...logReports },
 };

@@ -2,8 +2,11 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { PROBE_AGENT } from "../runtime/upstream/probe.ts";
 
 export { caller } from "./caller.ts";
+
+export const isProbe = ({ headers }) => headers["user-agent"] === PROBE_AGENT;
 
 export function sendJson(response, status, body, headers = {}) {
   response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
@@ -11,11 +14,15 @@ export function sendJson(response, status, body, headers = {}) {
 
 /**
  * A real backend on loopback, until the test ends. `runs` has each request that reached it. `respond(request, response)`
- * gets `request.body` as a Buffer and `request.number` from 1.
+ * gets `request.body` as a Buffer and `request.number` from 1. Probes go to `onProbe` instead.
  */
-export async function startBackend(respond = (request, response) => sendJson(response, 201, { run: request.number })) {
+export async function startBackend(
+  respond = (request, response) => sendJson(response, 201, { run: request.number }),
+  onProbe = (_, response) => response.writeHead(204).end(),
+) {
   const runs = [];
   const server = createServer(async (request, response) => {
+    if (isProbe(request)) return onProbe(request, response);
     request.body = await buffer(request).catch(() => null);
     request.number = runs.push({
       method: request.method,

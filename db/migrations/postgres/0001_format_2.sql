@@ -112,6 +112,16 @@ CREATE TABLE "retired_external_ids" (
 	"hash" text collate "C" PRIMARY KEY NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "target_changes" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"api" text collate "C" NOT NULL,
+	"url" text collate "C" NOT NULL,
+	"state" text collate "C" NOT NULL,
+	"reason" text collate "C",
+	"node" text collate "C" NOT NULL,
+	"at" bigint NOT NULL
+);
+--> statement-breakpoint
 DROP INDEX "ledger_by_operation";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "books_at" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "spent" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
@@ -157,6 +167,7 @@ CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","a
 CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-breakpoint
 CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");--> statement-breakpoint
+CREATE INDEX "target_changes_by_target" ON "target_changes" USING btree ("api","url","id");--> statement-breakpoint
 CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_by_time" ON "webhook_deliveries" USING btree ("run_at","endpoint_id") WHERE run_at is not null;--> statement-breakpoint

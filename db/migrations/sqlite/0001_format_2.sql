@@ -120,6 +120,17 @@ CREATE TABLE `retired_external_ids` (
 	`hash` text PRIMARY KEY NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `target_changes` (
+	`id` text PRIMARY KEY NOT NULL,
+	`api` text NOT NULL,
+	`url` text NOT NULL,
+	`state` text NOT NULL,
+	`reason` text,
+	`node` text NOT NULL,
+	`at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `target_changes_by_target` ON `target_changes` (`api`,`url`,`id`);--> statement-breakpoint
 DROP INDEX `ledger_by_operation`;--> statement-breakpoint
 ALTER TABLE `ledger` ADD `balance` integer;--> statement-breakpoint
 ALTER TABLE `ledger` ADD `expiring` integer DEFAULT 0 NOT NULL;--> statement-breakpoint

@@ -7,6 +7,7 @@ import * as field from "./fields.ts";
 import { portalSchema } from "./portal.ts";
 import { isRouteName, type Route, resolveRoute, routeSchema, tidyRouteName } from "./route.ts";
 import type { ApiConfig } from "./types.ts";
+import { upstreamSchema } from "./upstream.ts";
 
 const { amount, either, name, isString } = field;
 
@@ -51,18 +52,6 @@ const plan = z.strictObject({
   quotas: z.record(name, quota).default({}),
 });
 
-const upstream = z.preprocess(
-  (value) => (isString(value) ? { url: value } : value),
-  z.strictObject({
-    url: field.httpUrl.refine(
-      (url) => !/[?#]|\/\/[^/]*@/.test(url),
-      "Leave out the query, and put credentials in headers",
-    ),
-    headers: field.headerMap.default({}),
-    preserveHost: z.boolean().default(false),
-  }),
-);
-
 const builtin = either(isString, field.path, z.literal(false)).optional();
 const origin = either((value) => value === "*", z.string(), field.origin);
 
@@ -84,7 +73,7 @@ const options = z.strictObject({
     )
     .optional(),
   contract: contractSchema.prefault("standard"),
-  upstream: upstream.optional(),
+  upstream: upstreamSchema.optional(),
   plans: z
     .record(name, plan)
     .refine((plans) => Object.keys(plans).length > 0, "Give at least one plan")

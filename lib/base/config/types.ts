@@ -4,6 +4,7 @@ import type { ContractChanges } from "../contracts/types.ts";
 import type { Page } from "../util/cursor.ts";
 import type { Duration, Size } from "../util/units.ts";
 import type { MeterConfig } from "./meter.ts";
+import type { UpstreamConfig } from "./upstream.ts";
 
 type Awaitable<Value> = Value | Promise<Value>;
 type AnyBody = Record<string, unknown>;
@@ -171,8 +172,8 @@ export interface ApiConfig {
   /** Default `/api/<name>`. */
   mount?: string;
   contract?: ContractName | ({ extends: ContractName } & ContractChanges);
-  /** Serves the routes that have no handler. With `preserveHost` it gets the caller's `Host` in place of its own. */
-  upstream?: string | { url: string; headers?: Record<string, string>; preserveHost?: boolean };
+  /** Serves the routes that have no handler. With `urls`, calls are spread over those that are up. */
+  upstream?: string | UpstreamConfig;
   plans?: Record<string, PlanConfig>;
   /** By `"METHOD /path/:param/*"`. Without any, everything is forwarded. */
   routes?: Record<string, RouteConfig>;

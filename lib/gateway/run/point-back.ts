@@ -28,12 +28,14 @@ export function pointBack(request: ApiRequest, headers: HeaderMap): void {
 
 function atGateway({ api, incoming, config, path: called }: ApiRequest, url: string): string {
   const { mount } = api;
-  const { origin, basePath, preserveHost } = api.backend as Upstream;
+  const { targets, preserveHost } = api.backend as Upstream;
   const [, authority, path = "", rest = ""] = /^((?:https?:)?\/\/[^/?#]*)?([^?#]*)(.*)$/i.exec(url) ?? [];
-  const host = authority && URL.parse(authority, origin)?.host;
-  const namesUs = preserveHost && host === requestHost(incoming, config).toLowerCase();
-  const namesUpstream = authority ? namesUs || host === new URL(origin).host : path.startsWith("/");
-  if (!namesUpstream || !isUnder(path, basePath)) return url;
+  const hostFrom = (base?: string) => authority && URL.parse(authority, base)?.host;
+  const namesUs = preserveHost && hostFrom(targets[0]?.origin) === requestHost(incoming, config).toLowerCase();
+  const names = (origin: string) =>
+    authority ? namesUs || hostFrom(origin) === new URL(origin).host : path.startsWith("/");
+  const basePath = targets.find((target) => names(target.origin) && isUnder(path, target.basePath))?.basePath;
+  if (basePath === undefined) return url;
 
   // A backend that reads X-Forwarded-Prefix has added the mount itself.
   const mounted = (namesUs || !authority) && basePath === "" && isUnder(path, mount) && !isUnder(called, mount);

@@ -31,7 +31,7 @@ async function welcome({ runtime, url, adminUrl }: RunningServer): Promise<strin
   const rows = [
     ...config.apis.map(({ name, mount, upstream }) => [
       name,
-      `${url}${mount || "/"}${upstream ? ` → ${new URL(upstream.url).origin}` : ""}`,
+      `${url}${mount || "/"}${upstream ? ` → ${upstream.urls.map((target) => new URL(target).origin).join(", ")}` : ""}`,
     ]),
     ["Dashboard", `${adminUrl}/dashboard`],
     ["Store", describeLocation(location)],

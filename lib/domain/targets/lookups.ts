@@ -1,0 +1,1 @@
+export { changesOfTarget } from "../../../db/queries/targets.ts";
