@@ -28,6 +28,8 @@ export interface RuntimeOptions extends GatewayOptions {
   workerScript?: URL;
   /** The dashboard has an origin of its own, so an upstream's pages need no sandbox. */
   separateAdmin?: boolean;
+  /** With `separateAdmin`, filled in once the server listens. */
+  ports?: { customers: string; admin: string };
   /** The port that customers call, which with port 0 is known only once it is open. */
   publicPort?(): string;
   /** False leaves background work to `loop.runOnce`. */

@@ -33,7 +33,7 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
   const portalPages = paced(pages);
   const openApi = getRequestListener(references.fetch, options);
   const reference = paced((request, response) =>
-    (/\/openapi\.json(\?|$)/.test(request.url ?? "") ? openApi : pages)(request, response),
+    (/\/(openapi\.json|client\.mjs)(\?|$)/.test(request.url ?? "") ? openApi : pages)(request, response),
   );
 
   async function api(request: IncomingMessage, response: ServerResponse, target: Target, refusal?: Problem) {

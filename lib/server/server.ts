@@ -76,6 +76,7 @@ export async function startServer(
   try {
     const url = await open(listenerFor(separateAdmin ? "customers" : "everyone"), port, "--port");
     const adminUrl = separateAdmin ? await open(listenerFor("operators"), adminPort, "--admin-port") : url;
+    if (separateAdmin) runtime.settings.ports = { customers: new URL(url).port, admin: new URL(adminUrl).port };
     runtime.loop.start();
     return { runtime, url, adminUrl, stop };
   } catch (error) {

@@ -48,6 +48,7 @@ export const routeSchema = z
     response: validator,
     responseStatus: z.int().min(200).max(299),
     example: z.json(),
+    errors: z.record(z.string(), z.strictObject({ status: z.int().min(400).max(599), description: z.string() })),
     fingerprint: callable<Callback<"fingerprint">>(),
     once: callable<Callback<"once">>(),
     job,

@@ -114,6 +114,8 @@ export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   response?: StandardSchemaV1;
   /** For the API's reference: the status that the handler or the upstream gives a success. */
   responseStatus?: number;
+  /** For the API's reference: the errors that the handler or the upstream gives, by code. */
+  errors?: Record<string, { status: number; description: string }>;
   /** A request body, for the API's reference, the playground and the `curl` line of a first start. */
   example?: unknown;
   /** The value by which two bodies are compared. */

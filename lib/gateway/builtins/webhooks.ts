@@ -24,6 +24,7 @@ export function webhookRoutes({ store, clock }: NodeParts, config: Config, path:
     [`POST ${path}`]: {
       summary: "Create a webhook endpoint",
       body: endpointInput,
+      example: { url: "https://example.com/webhooks" },
       response: createdEndpointSchema,
       responseStatus: 201,
       retrySafe: true,

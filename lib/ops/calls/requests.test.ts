@@ -76,7 +76,7 @@ describe.each(DATABASES)("on %s", (database) => {
       return [...rows.map(({ id }) => id), ...(stoppedAt ? await all(filter, { ...scan, before: stoppedAt }) : [])];
     }
 
-    for (const filter of [{ route: "POST /scarce" }, { pool: "scarce" }, { status: 203 }, { apiKey }]) {
+    for (const filter of [{ route: "POST /scarce" }, { pool: "scarce" }, { status: [[203, 203]] }, { apiKey }]) {
       expect((await list(filter)).rows[0]?.id).toBe(rare[0]);
       for (const reach of [1, 12]) expect(await all(filter, { reach })).toEqual(rare);
       expect(await all(filter, { from: rare[0] })).toEqual([rare[0]]);
