@@ -5,6 +5,7 @@ import { bodies } from "./cases/bodies.ts";
 import type { Case } from "./cases/case.ts";
 import { dashboard } from "./cases/dashboard.ts";
 import { start, sweeping } from "./cases/large-store.ts";
+import { metered, meteredStreams } from "./cases/meters.ts";
 import { firstCall, jobs, oneClient, postgres, replay, upstreamGet, upstreamPost } from "./cases/peers.ts";
 import { soak } from "./cases/soak.ts";
 import { customers, priced, redis } from "./cases/variants.ts";
@@ -15,6 +16,7 @@ const DEFAULT_CASES = [firstCall, replay];
 const CASES = [
   ...DEFAULT_CASES,
   ...[upstreamPost, upstreamGet, priced, customers, redis, postgres, oneClient, bodies, jobs],
+  ...[metered, meteredStreams],
   // These share the large store, and sweeping it comes last because that removes its rare rows.
   ...[start, dashboard, sweeping],
   soak,
@@ -32,7 +34,7 @@ const USAGE = [
   `Usage: npm run bench -- [all | CASE…] ${Object.entries(FLAGS)
     .map(([name, flag]) => `[--${name} ${flag.default}]`)
     .join(" ")}`,
-  ...CASES.map(({ name, title }) => `  ${name.padEnd(14)} ${title}`),
+  ...CASES.map(({ name, title }) => `  ${name.padEnd(16)} ${title}`),
 ].join("\n");
 
 function readCommandLine(): { cases: Case[]; options: Options } {

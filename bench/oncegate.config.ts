@@ -11,7 +11,16 @@ const createOrder: RouteConfig = {
   },
 };
 
-const forwarded: Record<string, RouteConfig> = { "POST /v1/forwarded": { body: orderSchema }, "GET /v1/forwarded": {} };
+const CENTS: Record<string, Record<string, number>> = { small: { input: 15, output: 60 } };
+
+const forwarded: Record<string, RouteConfig> = {
+  "POST /v1/forwarded": { body: orderSchema },
+  "GET /v1/forwarded": {},
+  "POST /fixed/chat/completions": { price: 1 },
+  "POST /metered/chat/completions": {
+    meter: { read: "openai", per: 1_000_000, rates: (ctx) => CENTS[ctx.body.model] },
+  },
+};
 
 export default {
   apis: [

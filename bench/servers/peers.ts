@@ -54,6 +54,10 @@ export async function startEcho(): Promise<Server> {
   return startPeer("echo", await newFolder());
 }
 
+export async function startModel(): Promise<Server> {
+  return startPeer("model", await newFolder());
+}
+
 let nextBuild: Promise<void> | undefined;
 
 export async function startNext(): Promise<Server> {

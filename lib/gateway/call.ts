@@ -8,6 +8,7 @@ import { newId } from "../base/util/ids.ts";
 import type { Caller } from "../domain/customers/caller.ts";
 import type { HostedApi, HostedConfig, Runtime } from "../runtime/runtime.ts";
 import { Ticket } from "../runtime/shares/ticket.ts";
+import type { PoolTakes } from "./claim/pools.ts";
 
 /** What was asked, of which API and by whom. A job's attempt has one too, made from what was stored. */
 export interface ApiRequest extends Target {
@@ -34,6 +35,7 @@ export interface Call extends ApiRequest {
   /** Whose credential was refused as revoked, expired or disabled, so that they can look the refusal up. */
   refused: Pick<Caller, "customerId" | "apiKeyId"> | null;
   decision: Decision | null;
+  takes: PoolTakes | null;
   key: string | null;
   operationId: string | null;
   price: number;
@@ -73,6 +75,7 @@ export function openCall({ config, clock, shares }: Runtime, incoming: Incoming,
     caller: null,
     secret: null,
     decision: null,
+    takes: null,
     key: null,
     operationId: null,
     price: 0,

@@ -22,7 +22,8 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
   const { contract } = api;
   const { headers } = answer;
   for (const name of contract.headers.requestId) headers[name] = call.id;
-  if (decision) Object.assign(headers, contract.limitHeaders(decision));
+  if (call.takes) call.takes.finish(runtime, call, headers);
+  else if (decision) Object.assign(headers, contract.limitHeaders(decision));
   // As sent, since a call may be refused before its key is read.
   const echo = contract.headers.echoKey && incoming.headers["idempotency-key"];
   if (echo) headers["idempotency-key"] = echo;

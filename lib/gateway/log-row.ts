@@ -8,7 +8,8 @@ import type { Call } from "./call.ts";
 const MAX_LOGGED_CHARS = 2000;
 
 export function logRow(call: Call, { status, error }: Pick<Answer, "status" | "error">): RequestRow {
-  const { config, api, incoming, decision } = call;
+  const { config, api, incoming } = call;
+  const decision = call.takes?.refusal ?? call.decision;
   const caller = call.caller ?? call.refused;
   const target = api.mount + call.path + call.search;
   return {

@@ -1,5 +1,6 @@
 import type { Route } from "../base/config/route.ts";
 import type { Circumstances } from "../domain/operations/endings.ts";
+import type { Metered } from "../domain/pricing/tally.ts";
 import type { Attempt } from "../runtime/attempt.ts";
 import { CustomerRecords } from "../runtime/records.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -18,6 +19,7 @@ export class Work<Request extends ApiRequest = ApiRequest> {
   readonly ctx: RequestContext;
   /** Set for a job's attempt. */
   job: { id: string; onProgress(pct: number, step?: string): void } | null = null;
+  metered: Metered | null = null;
   /** Null until the user's code asks for it. */
   records: CustomerRecords | null = null;
 
@@ -49,6 +51,9 @@ export class Work<Request extends ApiRequest = ApiRequest> {
 export class CallWork extends Work<Call> implements Circumstances {
   /** Set for a call that has a retry count in place of an idempotency key. */
   waiter: Waiter | null = null;
+
+  /** Why a metered call has no price. It is thrown only if the call is new work. */
+  unquoted: { error: unknown } | null = null;
 
   get call(): Call {
     return this.request;

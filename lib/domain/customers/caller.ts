@@ -19,6 +19,9 @@ export interface Caller {
   plan: string;
   terms: Terms;
   pools: Map<string, Rule>;
+  /** Those of `pools` that count metered quantities. */
+  countingPools: Rule[];
+  concurrency: number | undefined;
   quotas: Map<string, Plan["quotas"][string]>;
 }
 
@@ -46,7 +49,7 @@ export function planInForce(
     ...plan,
     pools: mapValues(plan.pools, (pool, poolName) => {
       const { limit, burst } = editOf("pool", poolName) ?? pool;
-      return { ...pool, limit, burst, ...own?.pools[poolName] };
+      return { ...pool, limit, burst, ...own?.pools[poolName], ...(pool.counts && { burst: null }) };
     }),
     quotas: mapValues(plan.quotas, (quota, quotaName) => ({
       ...quota,
@@ -58,6 +61,7 @@ export function planInForce(
 export function toCaller(api: Api, customer: Customer, plan: Plan, via: Via): Caller {
   const { window, per } = api.contract.limits;
   const subject = { customerId: customer.id, apiKeyId: per === "apiKey" ? via.apiKeyId : null };
+  const rules = Object.entries(plan.pools).map(([pool, limits]): Rule => ({ pool, window, ...subject, ...limits }));
   return {
     customerId: customer.id,
     externalId: customer.externalId,
@@ -67,7 +71,9 @@ export function toCaller(api: Api, customer: Customer, plan: Plan, via: Via): Ca
     disabled: customer.disabled,
     plan: customer.plan,
     terms: termsOf(api, customer.plan, plan),
-    pools: new Map(Object.entries(plan.pools).map(([pool, limits]) => [pool, { pool, window, ...subject, ...limits }])),
+    pools: new Map(rules.map((rule) => [rule.pool, rule])),
+    countingPools: rules.filter(({ counts }) => counts),
+    concurrency: plan.concurrency,
     quotas: new Map(Object.entries(plan.quotas)),
   };
 }

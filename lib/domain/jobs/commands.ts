@@ -23,9 +23,9 @@ export async function startJob(
   }
   const leaseMs = args.leaseMsByApi[job.api] ?? 30_000;
   beginAttempt(q, locked, args.node, leaseMs, args.now);
-  const { id, api, route, user, attempts } = job;
-  const { fence, requestId } = operation;
-  return { job: { id, api, route, user, attempts }, customer, leaseMs, fence, requestId };
+  const { id, api, route, user, apiKeyId, attempts, createdAt } = job;
+  const { fence, requestId, meter } = operation;
+  return { job: { id, api, route, user, apiKeyId, attempts, createdAt }, customer, leaseMs, fence, requestId, meter };
 }
 
 async function lockAttempt(q: Queries, lease: JobLease) {

@@ -16,18 +16,26 @@ export async function admit({ counters, clock }: Runtime, call: Call, { pools }:
   if (!rule) return;
 
   call.decision = await counters.admit(rule, clock.now(), call.api.contract.limits.whenDown);
-  if (!call.decision) {
-    const message = "The rate limit cannot be checked right now, so nothing ran. Retry shortly.";
-    throw new Problem("unavailable", message, { variant: "rate_limit_unavailable", outage: "counters" });
-  }
+  if (!call.decision) throw countersDown();
   if (call.decision.refusedBy) throw rateLimited(call.decision);
 }
 
-function rateLimited({ rule: { pool, limit, burst, windowMs }, refusedBy, retryAt, at }: Decision): Problem {
+export function countersDown(): Problem {
+  const message = "The rate limit cannot be checked right now, so nothing ran. Retry shortly.";
+  return new Problem("unavailable", message, { variant: "rate_limit_unavailable", outage: "counters" });
+}
+
+/** `requested`: what the call would have taken from a pool that counts quantities. */
+export function rateLimited({ rule, used, refusedBy, retryAt, at }: Decision, requested?: number): Problem {
+  const { pool, limit, burst, windowMs } = rule;
   const retryAfterSeconds = Math.max(1, secondsUntil(retryAt, at));
-  const detail = { pool, limit, window_seconds: windowMs / SECOND, ...(refusedBy === "burst" && { burst }) };
+  const extra = refusedBy === "burst" ? { burst } : requested && { requested };
+  const detail = { pool, limit, window_seconds: windowMs / SECOND, ...extra };
   const window = windowMs === MINUTE ? "minute" : formatDuration(windowMs);
   const allowance = refusedBy === "burst" ? `${burst} per second` : `${limit} per ${window}`;
-  const message = `The ${pool} pool's limit of ${allowance} is spent. Retry in ${retryAfterSeconds} s.`;
+  const state = requested
+    ? `has ${Math.max(0, limit - used)} left, and this call is estimated at ${requested}`
+    : "is spent";
+  const message = `The ${pool} pool's limit of ${allowance} ${state}. Retry in ${retryAfterSeconds} s.`;
   return new Problem("rate_limited", message, { detail, retryAfterSeconds });
 }

@@ -13,16 +13,18 @@ import type { Call } from "../call.ts";
 import { logRow } from "../log-row.ts";
 import type { CallWork } from "../work.ts";
 import { fingerprintOf, MAX_KEPT_REQUEST_BYTES } from "./compare.ts";
+import { termsFor } from "./meter.ts";
 import { Waiter } from "./waiter.ts";
 
-/** What a call asks the store for, or null if it has no key, retry count, price, quota, `once` or job, and so needs no claim. */
+/** What a call asks the store for, or null if it has no key, retry count, price, meter, quota, `once` or job, and so needs no claim. */
 export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   const { call, route, input, ctx, keyed } = work;
   const { contract } = call.api;
-  const { price, quotas } = quote(route, ctx, caller);
+  const meter = route.meter && termsFor(work, route.meter);
+  const { price, quotas } = quote(route, ctx, caller, meter);
   call.price = price;
   const count = call.key === null ? retryCount(call) : null;
-  if (!keyed && count === null && price === 0 && quotas.length === 0 && !route.job) return null;
+  if (!keyed && count === null && price === 0 && quotas.length === 0 && !route.job && !route.meter) return null;
 
   const now = work.runtime.clock.now();
   const print = fingerprintOf(work);
@@ -41,6 +43,8 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
     fingerprint: print,
     price,
     terms: caller.terms,
+    meter,
+    concurrency: route.job ? undefined : caller.concurrency,
     quotas,
     leaseMs: contract.ms.lease,
     ttlMs: route.job ? contract.ms.jobTtl : contract.ms.ttl,

@@ -9,13 +9,16 @@ import { unlessStopping } from "../../runtime/stopping.ts";
 import type { StoreError } from "../../store/protocol.ts";
 import type { CallWork } from "../work.ts";
 import { formerFingerprintOf } from "./compare.ts";
+import { admitMetered, needsAdmitting } from "./meter.ts";
 
 const MAX_PREFERRED_WAIT_MS = 30 * SECOND;
 
-/** Claims the work. A duplicate may wait for the first call, and a route's `check` runs only if the work is new. */
+/** Claims the work. A duplicate may wait for the first call, and only new work is checked or takes from a pool. */
 export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Claim> {
   const { runtime, call, route } = work;
-  let checked = route.check === undefined;
+  // Where a call cannot be a repeat, the store need not be asked first whether it is one.
+  if (needsAdmitting(work) && !work.keyed && !first.keyless?.count) await admitMetered(work);
+  let checked = route.check === undefined && !needsAdmitting(work);
   const afresh = () => ({ ...first, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
   for (let args = first, pauseMs = 10; ; args = afresh()) {
     const result = await runtime.store.write
@@ -25,10 +28,12 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
         throw error;
       });
     if (result.kind === "granted" && !checked) {
-      await check(work);
+      if (needsAdmitting(work)) await admitMetered(work);
+      if (route.check) await check(work);
       checked = true;
       continue;
     }
+    if (result.kind === "granted" && first.job && call.takes) call.takes.forJob = true;
     if (result.kind === "refused" && result.reason === "idempotency_key_reused") {
       const fingerprint = await formerFingerprintOf(work);
       if (fingerprint && fingerprint !== first.fingerprint) return requestClaim(work, { ...afresh(), fingerprint });

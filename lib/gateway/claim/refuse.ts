@@ -7,7 +7,7 @@ import { creditProblem } from "./credit.ts";
 /** The error for a claim that was refused. */
 export async function refusalOf(work: CallWork, refusal: Refusal): Promise<Problem> {
   const { call } = work;
-  if ("price" in refusal) return creditProblem(refusal, call.api.unit);
+  if ("price" in refusal) return creditProblem(refusal, work);
   if (refusal.reason === "too_many_running") {
     const message = `The plan allows ${refusal.limit} running at once, and no more. Retry when one has ended.`;
     return new Problem("rate_limited", message, { detail: { concurrency: refusal.limit } });

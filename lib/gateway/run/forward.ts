@@ -7,6 +7,7 @@ import type { HostedApi, Runtime } from "../../runtime/runtime.ts";
 import type { Upstream } from "../../runtime/upstream/upstream.ts";
 import type { ApiRequest } from "../call.ts";
 import type { Work } from "../work.ts";
+import { withMembers } from "./metered.ts";
 import { pointBack } from "./point-back.ts";
 import { requestHeaders } from "./request-headers.ts";
 import { answered, type Result, type Unanswered, uncertain } from "./result.ts";
@@ -14,20 +15,21 @@ import { answered, type Result, type Unanswered, uncertain } from "./result.ts";
 const hasPortal = ({ portal }: HostedApi) => portal !== undefined;
 
 export async function forward(work: Work): Promise<Result> {
-  const { runtime, request, input, attempt } = work;
-  const answer = await exchange(
-    runtime,
-    request,
-    attempt,
-    input.bytes.length > 0 ? input.bytes : null,
-    work.route.stream,
-  );
+  const { runtime, request, input, attempt, route, metered } = work;
+  const body = metered?.asks ? withMembers(input.plain, metered.asks) : input.bytes;
+  const sent = body === input.bytes ? request : uncompressed(request);
+  const answer = await exchange(runtime, sent, attempt, body.length > 0 ? body : null, route.stream);
   if ("problem" in answer) return answer;
   const result = answered(work, answer, true);
   pointBack(request, result.answer.headers);
   const sharesOrigin = !runtime.settings.separateAdmin || request.config.apis.some(hasPortal);
   shieldSessions(result.answer.headers, sharesOrigin);
   return result;
+}
+
+function uncompressed(request: ApiRequest): ApiRequest {
+  const { incoming } = request;
+  return { ...request, incoming: { ...incoming, headers: { ...incoming.headers, "content-encoding": undefined } } };
 }
 
 /** Sends a request on with its path, query and bytes as they came. */

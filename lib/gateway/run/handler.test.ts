@@ -53,7 +53,7 @@ test.each([
   ["returns a bad status", () => ({ status: 99 }), /200 to 599/],
   ["returns a header that cannot be sent", () => ({ headers: { a: "b\r\nc: d" } }), /header/],
   ["returns a body that is not JSON", () => ({ body: { n: 1n } }), /BigInt/],
-  ["returns half a credit", () => ({ charge: 0.5 }), /charge/],
+  ["returns a negative charge", () => ({ charge: -1 }), /charge/],
 ])("a handler that %s gives a plain 500, uncharged, with the cause in the log", async (_, handler, cause) => {
   const { gate, call, row } = await hosting({ price: 1, handler });
   const { status, json, text } = await call("POST /x", { key: "k" });

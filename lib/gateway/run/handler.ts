@@ -31,6 +31,7 @@ async function invoke(work: Work): Promise<Result> {
   const { share } = ticket;
   try {
     if (share.expectedAnswer(route.name) > 0) await prepareForLarge(work, !work.attempt.lease);
+    if (work.metered?.asks) Object.assign(work.ctx.body, work.metered.asks);
     let returned = route.handler?.(work.ctx) ?? {};
     // A result that is there already is counted before the next call's handler runs.
     if (typeof returned === "object" && "then" in returned) {
@@ -71,7 +72,7 @@ function fromResponse(work: Work, response: Response): Answered {
   return answered(work, { status: checkedStatus(response.status), headers: checked(given), body }, false);
 }
 
-const RESULT_MEMBERS = ["status", "body", "headers", "charge", "quota"];
+const RESULT_MEMBERS = ["status", "body", "headers", "charge", "usage", "quota"];
 
 const misshapen = (fault: string) =>
   new TypeError(`A handler returns { ${RESULT_MEMBERS.join(", ")} } or a Response, but this result ${fault}`);

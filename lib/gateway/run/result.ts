@@ -1,7 +1,8 @@
 import type { Readable } from "node:stream";
 import { Problem } from "../../base/contracts/problem.ts";
 import { hopByHop } from "../../base/http/hop-by-hop.ts";
-import type { Answer, HeaderMap } from "../../base/http/message.ts";
+import { type Answer, type HeaderMap, isSuccess } from "../../base/http/message.ts";
+import { isPriced } from "../../domain/pricing/quote.ts";
 import { Tally } from "../../domain/pricing/tally.ts";
 import type { AbortReason } from "../../runtime/attempt.ts";
 import type { Work } from "../work.ts";
@@ -39,14 +40,15 @@ export function answered(
 ): Answered {
   const isHopByHop = hopByHop(given);
   const ownCors = work.request.api.cors !== undefined;
+  const { withheld } = work.request.api.contract.headers;
   const headers: HeaderMap = {};
   for (const name in given) {
     const value = given[name];
     if (value === undefined || isHopByHop(name) || OURS.test(name)) continue;
+    if (withheld.length > 0 && withheld.some((start) => name.startsWith(start))) continue;
     if (!(ownCors && name.startsWith("access-control-"))) headers[name] = value;
   }
-  const tally = new Tally(work.route, given, (message, value) =>
-    work.runtime.logger.warn({ ...work.ids, value }, message),
-  );
+  const charges = isSuccess(status) && (work.metered !== null || isPriced(work.route));
+  const tally = new Tally(given, charges, charges ? work.metered : null);
   return { kind: "answered", answer: { status, headers, body }, fromUpstream, tally };
 }

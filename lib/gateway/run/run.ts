@@ -45,7 +45,7 @@ export async function run(work: Work): Promise<Result> {
     answer.body = await decodeWhole(answer, answer.body, MAX_STORED_BYTES);
   }
   ticket.hold("answer_memory", answer.body.length - ticket.held("answer_memory"));
-  answer.body = tally.pass(answer.body);
+  answer.body = tally.passWhole(answer.body);
   return result;
 }
 

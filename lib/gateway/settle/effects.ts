@@ -2,7 +2,7 @@ import type { Caller } from "../../domain/customers/caller.ts";
 import type { Settlement } from "../../domain/operations/settle.ts";
 import type { Effects } from "../../domain/operations/transitions.ts";
 import type { Used } from "../../domain/pricing/charge.ts";
-import type { Delivery } from "../../domain/pricing/tally.ts";
+import type { BadReport, Delivery } from "../../domain/pricing/tally.ts";
 import type { Answered } from "../run/result.ts";
 import type { Work } from "../work.ts";
 
@@ -10,6 +10,8 @@ import type { Work } from "../work.ts";
 export function effectsOf(work: Work, { answer, tally }: Answered, delivery?: Delivery): Effects {
   const { runtime, request, records } = work;
   const used = isFreeLook(work, answer.status) ? nothingUsed(request.caller) : tally.used(request.caller, delivery);
+  if (tally.badReports) for (const report of tally.badReports) tellOperators(work, report);
+  if (work.metered) work.metered.usage = used.metered?.usage;
   return Object.assign(used, { records: records?.staged(runtime.clock.now()) ?? null });
 }
 
@@ -22,6 +24,12 @@ const nothingUsed = (caller: Caller | null): Used => ({
   metered: { usage: {}, estimated: false },
   quotas: [...(caller?.quotas ?? [])].map(([name, { monthly }]) => ({ name, amount: 0, monthly })),
 });
+
+function tellOperators({ runtime, request, route, ids }: Work, { type, detail }: BadReport): void {
+  const about = { api: request.api.name, customerId: request.caller?.customerId, requestId: request.id };
+  runtime.logger.warn({ ...ids, type }, detail);
+  runtime.attention.report({ type, subject: route.name, detail, ...about });
+}
 
 /**
  * Commits `first`. If a record that the handler read has changed since, nothing of it is written, and `instead` is

@@ -1,6 +1,7 @@
 import type { Readable, Writable } from "node:stream";
 import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Source } from "../../base/http/message.ts";
+import { EMPTY } from "../../base/util/bytes.ts";
 import { SECOND } from "../../base/util/time.ts";
 import type { Tally } from "../../domain/pricing/tally.ts";
 import { MAX_STORED_BYTES, roomForAnswer } from "../run/run.ts";
@@ -123,6 +124,11 @@ export class Relay implements Source {
   #onClose(): Relayed {
     const { runtime, attempt, ids } = this.#work;
     const whole = this.#body.readableEnded;
+    const last = whole ? this.#tally.end() : EMPTY;
+    if (last.length > 0) {
+      this.#kept?.push(last);
+      this.#out?.write(last);
+    }
     clearTimeout(this.#timer);
     if (!whole && !attempt.aborted)
       runtime.logger.warn({ ...ids, cause: this.#body.errored?.message }, "A stream was cut");

@@ -6,7 +6,7 @@ import type { Store } from "../../store/store.ts";
 import { keepingUp } from "../keep-up.ts";
 import { type Reporter, reportRejection } from "../rejections.ts";
 import type { Runtime } from "../runtime.ts";
-import { Rollups } from "./rollups.ts";
+import { type Counted, Rollups } from "./rollups.ts";
 import { LogWriter } from "./writer.ts";
 
 /** Rows a minute for one customer's refusals, and for all unknown callers together. */
@@ -39,6 +39,11 @@ export class RequestLog {
   /** `committed`: the row went in with the call's settling. */
   record(row: RequestRow, decision: Decision | null, committed: boolean): void {
     this.#rollups.countCall(row, this.#add(row, decision, committed));
+  }
+
+  /** What a metered call used of a pool that counts quantities, or that pool's refusal. */
+  countQuantity(decision: Counted, apiKeyId: string | null, amount: number): void {
+    this.#rollups.countDecision(decision, apiKeyId ?? "", amount);
   }
 
   /** For a stream, whose row must be there to look up while it runs. It is counted once its outcome is known. */

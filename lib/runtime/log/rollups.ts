@@ -19,6 +19,8 @@ function takeOldest<Sum>(sums: Map<string, Sum>, limit: number): Sum[] {
   return taken;
 }
 
+export type Counted = Pick<Decision, "rule" | "at" | "refusedBy">;
+
 /** Sums that have not been written yet. */
 export class Rollups {
   readonly #node: string;
@@ -60,7 +62,7 @@ export class Rollups {
       this.#replays.set(operationId, { customerId, operationId, count: 1 });
   }
 
-  countDecision({ rule: { customerId, pool }, at, refusedBy }: Decision, apiKeyId: string): void {
+  countDecision({ rule: { customerId, pool }, at, refusedBy }: Counted, apiKeyId: string, amount = 1): void {
     const minute = minuteOf(at);
     const key = `${minute} ${apiKeyId || customerId} ${pool}`;
     let row = this.#usage.get(key);
@@ -68,7 +70,7 @@ export class Rollups {
       row = { minute, node: this.#node, customerId, apiKeyId, pool, admitted: 0, windowRefusals: 0, burstRefusals: 0 };
       this.#usage.set(key, row);
     }
-    if (refusedBy === null) row.admitted++;
+    if (refusedBy === null) row.admitted += amount;
     else if (refusedBy === "window") row.windowRefusals++;
     else row.burstRefusals++;
   }

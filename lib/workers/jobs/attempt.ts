@@ -4,6 +4,8 @@ import { formatDuration } from "../../base/util/units.ts";
 import type { AttemptEnding, JobLease } from "../../domain/jobs/commands.ts";
 import { readInput } from "../../gateway/admit/input.ts";
 import type { ApiRequest } from "../../gateway/call.ts";
+import { correctJobPools } from "../../gateway/claim/pools.ts";
+import { startMetering } from "../../gateway/run/metered.ts";
 import { run } from "../../gateway/run/run.ts";
 import { Work } from "../../gateway/work.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
@@ -18,7 +20,7 @@ export type StartedJob = DueJob & NonNullable<Awaited<ReturnType<Store["write"][
 /** Runs a job's stored request as the gateway would have run it, and says how the attempt ended. */
 export async function runAttempt(
   runtime: Runtime,
-  { job, customer, request, requestId }: StartedJob,
+  { job, customer, request, requestId, meter }: StartedJob,
   attempt: Attempt,
   lease: JobLease,
   ticket: Ticket,
@@ -34,7 +36,7 @@ export async function runAttempt(
 
   // Midway through a deploy this node may lack the customer's plan. That, like an outage, is no fault of the job's.
   const caller = await runtime.directory
-    .callerFor(api, customer, { apiKeyId: null, user: job.user })
+    .callerFor(api, customer, { apiKeyId: job.apiKeyId, user: job.user })
     .catch((error: Error) => runtime.logger.warn({ job_id: job.id, cause: error.message }, "A job was handed back"));
   if (!caller) return "declined";
 
@@ -57,11 +59,16 @@ export async function runAttempt(
   const input = await readInput(runtime, stored, route, asBuffer(request.body ?? EMPTY));
   const work = new Work(runtime, stored, route, input, attempt);
   work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
+  if (meter) startMetering(work, meter);
 
   const timer = ticket.setTimeout(() => attempt.abort("timeout"), timeoutMs);
   attempt.interruptible = route.retrySafe === true;
   const result = await run(work).finally(() => clearTimeout(timer));
-  if (result.kind === "answered" || !attempt.aborted) return endingOf(work, result);
+  if (result.kind === "answered" || !attempt.aborted) {
+    const ending = endingOf(work, result);
+    if (work.metered) correctJobPools(runtime, caller.countingPools, work.metered, job.createdAt);
+    return ending;
+  }
   if (attempt.aborted !== "timeout") return "interrupted";
   const message = `The attempt took longer than ${formatDuration(timeoutMs)}.`;
   return { error: { type: "timeout", message }, final: false };

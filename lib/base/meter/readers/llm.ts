@@ -52,7 +52,7 @@ export const llm = {
       else tooMany = cap;
     }
     const name = capToSet(request);
-    const message = covered > 0 ? `It would cover this call with ${name} of ${covered}.` : "It would cover no output.";
+    const message = covered > 0 ? `That would cover it with a ${name} of ${covered}.` : "That would cover no output.";
     return { message, detail: { max_output_tokens: covered } };
   },
 

@@ -43,7 +43,8 @@ export const openai: Reader = {
     if (error || type === "error" || type === "response.failed") return "failed";
     if (type === "response.completed" || type === "response.incomplete") return "complete";
     // vLLM can put a running count in every chunk, so usage ends an answer only in a chunk without content.
-    const finished = Array.isArray(choices) && choices.length > 0 ? membersOf(choices[0]).finish_reason : usage;
+    const finished =
+      Array.isArray(choices) && choices.length > 0 ? membersOf(choices[0]).finish_reason : isObject(usage);
     return finished ? "complete" : undefined;
   },
 
