@@ -1,6 +1,5 @@
 "use client";
 
-import { ChevronLeft, ChevronRight } from "lucide-react";
 import { CustomerLink, downloadCsv, type OpsItem, useApis, useOps, useOpsList } from "@/components/ops";
 import {
   Card,
@@ -10,7 +9,6 @@ import {
   Empty,
   formatCount,
   humanize,
-  IconButton,
   KeyValues,
   Loaded,
   Money,
@@ -23,30 +21,17 @@ import {
   useDebounced,
   useFilters,
 } from "@/components/ui";
-import { monthOf, monthSpan } from "@/lib/base/util/time";
+import { monthOf } from "@/lib/base/util/time";
+import { MonthPicker, monthName, readMonth } from "./month-picker";
+import { Routes, sumColumns, UsageLines } from "./statement";
 
 type Statement = OpsItem<"GET /statements">;
-type Sums = Pick<Statement, "calls" | "charged" | "refunded">;
-
-const MONTH_NAME = new Intl.DateTimeFormat("en", { month: "long", year: "numeric", timeZone: "UTC" });
-
-function sumColumns<Row extends Sums>(api: string): Column<Row>[] {
-  const money = (amount: number) => (amount === 0 ? null : <Money amount={amount} api={api} />);
-  return [
-    { header: "Priced calls", align: "right", cell: ({ calls }) => (calls === 0 ? null : formatCount(calls)) },
-    { header: "Charged", align: "right", cell: ({ charged }) => money(charged) },
-    { header: "Refunded", align: "right", cell: ({ refunded }) => money(refunded) },
-    { header: "Net", align: "right", hideBelow: "xl", cell: ({ charged, refunded }) => money(charged - refunded) },
-  ];
-}
-
 export function Billing() {
   const apis = useApis();
   const filters = useFilters(["api", "month", "q"]);
   const thisMonth = monthOf(Date.now());
   const { api = apis[0]?.name ?? "", month: asked = "" } = filters.values;
-  const month = /^2\d{3}-(0[1-9]|1[0-2])$/.test(asked) ? asked : thisMonth;
-  const { start, end } = monthSpan(month);
+  const month = readMonth(asked);
   const args = { api, month, q: useDebounced(filters.values.q?.trim()) };
   const list = useOpsList("GET /statements", args);
   const totals = useOps("GET /statements/totals", { api, month });
@@ -86,24 +71,7 @@ export function Billing() {
             onChange={({ target }) => filters.set({ api: target.value })}
           />
         )}
-        <div className="flex items-center rounded-md border border-line-strong bg-surface">
-          <IconButton
-            label="Previous month"
-            icon={ChevronLeft}
-            className="h-7.5"
-            onClick={() => filters.set({ month: monthOf(start - 1) })}
-          />
-          <span aria-live="polite" className="w-32 text-center font-medium">
-            {MONTH_NAME.format(start)}
-          </span>
-          <IconButton
-            label="Next month"
-            icon={ChevronRight}
-            className="h-7.5"
-            disabled={month >= thisMonth}
-            onClick={() => filters.set({ month: monthOf(end) })}
-          />
-        </div>
+        <MonthPicker month={month} onPick={(month) => filters.set({ month })} />
         {month === thisMonth && <span className="text-muted">So far: this month is still open.</span>}
       </div>
       <Loaded query={totals}>
@@ -138,7 +106,7 @@ export function Billing() {
           list={list}
           rowId={({ customer_id }) => customer_id}
           panel={{
-            title: `Statement for ${MONTH_NAME.format(start)}`,
+            title: `Statement for ${monthName(month)}`,
             render: (id) => <OneStatement api={api} month={month} customer={id} />,
           }}
           empty={<Empty title={args.q ? "No customer matches" : "There were no customers in this month"} />}
@@ -148,29 +116,12 @@ export function Billing() {
   );
 }
 
-function Routes({ api, routes }: Pick<Statement, "api" | "routes">) {
-  return (
-    <Card title="By route" flush>
-      <DataTable
-        label="Routes"
-        columns={[
-          { header: "Route", grow: true, cell: ({ route }) => <code>{route}</code> },
-          ...sumColumns<Statement["routes"][number]>(api),
-        ]}
-        rows={routes}
-        rowId={({ route }) => route}
-        empty={<Empty title="No priced calls in this month" />}
-      />
-    </Card>
-  );
-}
-
 function OneStatement(args: { api: string; month: string; customer: string }) {
   return (
     <Loaded query={useOps("GET /statements", args)}>
       {({ data: [statement] }) => {
         if (!statement) return <Empty title="This customer has no statement for this month" />;
-        const { api, customer_id, name, external_id, charged, refunded, amount_due, peaks, routes } = statement;
+        const { api, customer_id, name, external_id, charged, refunded, amount_due, peaks, routes, usage } = statement;
         const peakItems = Object.entries(peaks).map(([quota, peak]) => [`${humanize(quota)} peak`, formatCount(peak)]);
         return (
           <>
@@ -184,6 +135,11 @@ function OneStatement(args: { api: string; month: string; customer: string }) {
               }}
             />
             <Routes api={api} routes={routes} />
+            {usage.length > 0 && (
+              <Card title="Metered usage" flush>
+                <UsageLines api={api} lines={usage} />
+              </Card>
+            )}
             <CsvButton download={() => downloadCsv("GET /statements", args)} className="justify-self-start" />
           </>
         );

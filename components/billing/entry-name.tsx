@@ -1,5 +1,7 @@
-import { Badge, type Tone } from "@/components/ui";
+import { FORM_KEY_PREFIX } from "@/components/calls/writes";
+import { Badge, IdLink, Money, type Tone } from "@/components/ui";
 import type { LedgerKind } from "@/lib/ops/vocabulary";
+import { ExpiryTime } from "./credit-summary";
 
 interface Entry {
   kind: LedgerKind;
@@ -26,4 +28,44 @@ function nameOf({ kind, amount, plan, expires_at }: Entry): [name: string, tone:
 export function EntryName({ entry }: { entry: Entry }) {
   const [name, tone] = nameOf(entry);
   return <Badge tone={tone}>{name}</Badge>;
+}
+
+interface Described extends Entry {
+  route: string | null;
+  request_id: string | null;
+  refunded: boolean;
+  refunded_amount: number;
+  /** Only operators get these two. */
+  note?: string | null;
+  reference?: string | null;
+}
+
+export function EntryAbout({ entry, api }: { entry: Described; api: string }) {
+  const { kind, route, request_id, note, reference, plan, expires_at, refunded, refunded_amount } = entry;
+  return (
+    <div className="wrap-anywhere grid justify-items-start gap-0.5 whitespace-normal">
+      <span className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
+        <EntryName entry={entry} />
+        {route && (
+          <IdLink id={request_id}>
+            <code>{route}</code>
+          </IdLink>
+        )}
+        {plan && <span>The {plan} plan</span>}
+        {/* With none given, the reference is the form's own idempotency key, which tells nobody anything. */}
+        {reference && !reference.startsWith(FORM_KEY_PREFIX) && <code>{reference}</code>}
+      </span>
+      {!plan && note}
+      {kind === "grant" && expires_at && (
+        <span className="text-muted text-xs">
+          Until <ExpiryTime at={expires_at} />
+        </span>
+      )}
+      {refunded_amount > 0 && !refunded && (
+        <span className="text-muted text-xs">
+          <Money amount={refunded_amount} api={api} /> refunded
+        </span>
+      )}
+    </div>
+  );
 }

@@ -11,6 +11,7 @@ import { Details, Edit } from "./details";
 import { RecentFailures } from "./failures";
 import { Ledger } from "./ledger";
 import { Leftovers, Pools, Quotas } from "./limits";
+import { PortalLink } from "./portal-link";
 import { Standing } from "./standing";
 import type { OfCustomer } from "./types";
 
@@ -23,6 +24,7 @@ export function CustomerPage({ id }: { id: string }) {
     <>
       <ButtonLink href={pagePath("requests", { customer: id })}>View requests</ButtonLink>
       <RoleGate least="operator">
+        <PortalLink customer={customer} />
         <Edit customer={customer} />
         <Disable customer={customer} />
       </RoleGate>

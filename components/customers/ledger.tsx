@@ -1,8 +1,6 @@
 "use client";
 
-import { ExpiryTime } from "@/components/billing/credit-summary";
-import { EntryName } from "@/components/billing/entry-name";
-import { FORM_KEY_PREFIX } from "@/components/calls/writes";
+import { EntryAbout } from "@/components/billing/entry-name";
 import { Refund } from "@/components/operations/refund";
 import { downloadCsv, type OpsItem, RoleGate, useOpsList } from "@/components/ops";
 import {
@@ -12,7 +10,6 @@ import {
   DataTable,
   Empty,
   FilterBar,
-  IdLink,
   Money,
   optionsOf,
   Time,
@@ -23,36 +20,6 @@ import { GrantCredit, ReverseGrant, TakeBackCredit } from "./move-credit";
 import type { Customer, OfCustomer } from "./types";
 
 type Entry = OpsItem<"GET /customers/:id/ledger">;
-
-function About({ entry, api }: { entry: Entry; api: string }) {
-  const { kind, route, request_id, note, reference, plan, expires_at, refunded, refunded_amount } = entry;
-  return (
-    <div className="wrap-anywhere grid justify-items-start gap-0.5 whitespace-normal">
-      <span className="flex flex-wrap items-center gap-x-2 gap-y-0.5">
-        <EntryName entry={entry} />
-        {route && (
-          <IdLink id={request_id}>
-            <code>{route}</code>
-          </IdLink>
-        )}
-        {plan && <span>The {plan} plan</span>}
-        {/* With none given, the reference is the form's own idempotency key, which tells nobody anything. */}
-        {reference && !reference.startsWith(FORM_KEY_PREFIX) && <code>{reference}</code>}
-      </span>
-      {!plan && note}
-      {kind === "grant" && expires_at && (
-        <span className="text-muted text-xs">
-          Until <ExpiryTime at={expires_at} />
-        </span>
-      )}
-      {refunded_amount > 0 && !refunded && (
-        <span className="text-muted text-xs">
-          <Money amount={refunded_amount} api={api} /> refunded
-        </span>
-      )}
-    </div>
-  );
-}
 
 function Undo({ entry, customer }: OfCustomer & { entry: Entry }) {
   const { kind, amount, operation_id, refunded, refunded_amount, reversed } = entry;
@@ -70,7 +37,7 @@ function Undo({ entry, customer }: OfCustomer & { entry: Entry }) {
 
 const columns = (customer: Customer, api = customer.api): Column<Entry>[] => [
   { header: "Time", cell: ({ created_at }) => <Time at={created_at} /> },
-  { header: "Entry", grow: true, className: "md:w-1/2", cell: (entry) => <About entry={entry} api={api} /> },
+  { header: "Entry", grow: true, className: "md:w-1/2", cell: (entry) => <EntryAbout entry={entry} api={api} /> },
   { header: "Amount", align: "right", cell: ({ amount }) => <Money signed amount={amount} api={api} /> },
   {
     header: "Balance",

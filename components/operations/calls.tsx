@@ -5,7 +5,10 @@ import type { OperationFile } from "./types";
 /** A retry loop can make hundreds of calls. For one request's page, the first and the latest tell the story. */
 const SHOWN_AT_EACH_END = 5;
 
-type Call = OperationFile["timeline"][number];
+type Call = Pick<
+  OperationFile["timeline"][number],
+  "id" | "api" | "created_at" | "outcome" | "status" | "charged" | "refunded"
+>;
 
 interface CallsProps {
   file: { timeline: Call[]; timeline_has_earlier?: boolean };

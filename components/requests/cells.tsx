@@ -3,7 +3,11 @@ import { Money } from "@/components/ui";
 
 type Request = OpsItem<"GET /requests">;
 
-export const RequestLine = ({ request: { method, path, route } }: { request: Request }) =>
+export const RequestLine = ({
+  request: { method, path, route },
+}: {
+  request: Pick<Request, "method" | "path" | "route">;
+}) =>
   method === null ? (
     <code>{route}</code>
   ) : (
@@ -12,7 +16,11 @@ export const RequestLine = ({ request: { method, path, route } }: { request: Req
     </code>
   );
 
-export function Charged({ request: { charged, refunded, api } }: { request: Request }) {
+export function Charged({
+  request: { charged, refunded, api },
+}: {
+  request: Pick<Request, "charged" | "refunded" | "api">;
+}) {
   const amount = <Money amount={charged || null} api={api} />;
   if (refunded > 0 && refunded < charged) {
     return (

@@ -4,17 +4,15 @@ import { Menu } from "lucide-react";
 import Link from "next/link";
 import { Dialog } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
-import { Toaster } from "sonner";
 import { CustomerName, CustomerPicker, useApisQuery, useSession } from "@/components/ops";
 import { Search } from "@/components/search/search";
-import { Failure, IconButton, pagePath, pathOfId, SiteContext } from "@/components/ui";
+import { Failure, IconButton, pagePath, pathOfId, SiteContext, Toasts } from "@/components/ui";
 import { Logo } from "@/components/ui/logo";
 import { HealthAlert, HealthNote } from "./health";
 import { useRowKeys } from "./keys";
 import { Sidebar } from "./sidebar";
 
 const CUSTOMERS = { Name: CustomerName, Picker: CustomerPicker };
-const TOAST = "!border-line !bg-surface !font-sans !text-ink !shadow-float";
 
 /** Shows a page to someone who is signed in, and sends anyone else to sign in. */
 export function Shell({ children }: { children: ReactNode }) {
@@ -53,7 +51,7 @@ export function Shell({ children }: { children: ReactNode }) {
           <HealthAlert />
           {children}
         </main>
-        <Toaster toastOptions={{ className: TOAST }} />
+        <Toasts />
       </div>
     </SiteContext>
   );

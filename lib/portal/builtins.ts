@@ -6,14 +6,25 @@ import type { Context } from "../base/config/types.ts";
 import { scannedPageOf } from "../ops/scan.ts";
 import type { NodeParts } from "../runtime/runtime.ts";
 import { explainedRequestSchema, explainRequest, listRequests, ownRequestSchema, requestsInput } from "./requests.ts";
+import { usageInput, usageOf, usageSchema } from "./usage.ts";
 
 type Routes = Record<string, RouteOptions>;
 
 /** The builtins that give a customer's own code what the portal shows it. */
 export function historyRoutes(node: NodeParts, config: Config, api: Api): Routes {
-  const { requests } = api.builtins;
-  return { ...(requests && requestRoutes(node, config, api, requests)) };
+  const { requests, usage } = api.builtins;
+  return { ...(requests && requestRoutes(node, config, api, requests)), ...(usage && usageRoutes(node, usage)) };
 }
+
+const usageRoutes = (node: NodeParts, path: string): Routes => ({
+  [`GET ${path}`]: {
+    summary: "Show what this account was charged and used, by day",
+    scope: "usage",
+    query: usageInput,
+    response: usageSchema,
+    handler: async ({ customer, query }) => ({ body: usageSchema.parse(await usageOf(node, customer.id, query)) }),
+  },
+});
 
 function requestRoutes(node: NodeParts, { retention }: Config, api: Api, path: string): Routes {
   const readerOf = ({ customer }: Context) => ({

@@ -4,7 +4,7 @@ import { monthOf } from "../../base/util/time.ts";
 import { daysOf, usageReportSchema } from "../../domain/pricing/usage.ts";
 import { defineCall } from "../call.ts";
 import { findApi, findCustomer } from "../find.ts";
-import { period } from "./statements.ts";
+import { period } from "../statements.ts";
 
 export const meteredUsageCalls = [
   defineCall("GET /metered-usage", {

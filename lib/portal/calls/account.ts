@@ -31,8 +31,9 @@ const accountSchema = picked(customerSchema, [
   "spend_limit",
   "low_balance",
   "quotas",
+  "concurrency",
   "created_at",
-]).extend({ pools: z.array(poolSchema), concurrency: z.int().nullable() });
+]).extend({ pools: z.array(poolSchema) });
 
 /** What the counters say now: one for each pool, or where the contract says so, for each pool of each API key. */
 async function poolsNow({ store, directory, counters }: Runtime, { api, customer }: PortalContext, now: number) {
@@ -70,7 +71,6 @@ export const accountCalls = [
       return {
         ...customerDocument(customer, [api], await runtime.directory.planEdits(), now),
         pools: await poolsNow(runtime, context, now),
-        concurrency: api.plans[customer.plan]?.concurrency ?? null,
       };
     },
   }),
