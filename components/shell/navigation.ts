@@ -12,6 +12,7 @@ import {
   type LucideIcon,
   ReceiptText,
   ScrollText,
+  Server,
   Users,
   Webhook,
 } from "lucide-react";
@@ -51,6 +52,7 @@ const SECTIONS: { title?: string; destinations: Destination[] }[] = [
     title: "Tools",
     destinations: [
       { page: "playground", label: "Playground", icon: FlaskConical, least: "operator" },
+      { page: "system", label: "System", icon: Server },
       { page: "audit", label: "Audit log", icon: ScrollText },
       { page: "team", label: "Team", icon: Users, least: "admin" },
     ],

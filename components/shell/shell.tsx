@@ -6,6 +6,7 @@ import { Dialog } from "radix-ui";
 import { type ReactNode, useEffect, useState } from "react";
 import { CustomerName, CustomerPicker, useApisQuery, useSession } from "@/components/ops";
 import { Search } from "@/components/search/search";
+import { PausedNotice } from "@/components/system/paused-notice";
 import { Failure, IconButton, pagePath, pathOfId, SiteContext, Toasts } from "@/components/ui";
 import { Logo } from "@/components/ui/logo";
 import { HealthAlert, HealthNote } from "./health";
@@ -49,6 +50,7 @@ export function Shell({ children }: { children: ReactNode }) {
         </header>
         <main id="page" className="mx-auto max-w-360 px-4 pt-6 pb-16 lg:px-7">
           <HealthAlert />
+          <PausedNotice />
           {children}
         </main>
         <Toasts />

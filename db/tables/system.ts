@@ -1,24 +1,19 @@
 import type { Kit } from "../kit.ts";
 
-export function systemTables({ table, text, integer, uniqueIndex }: Kit) {
+export function systemTables({ table, text, integer }: Kit) {
   return {
     /** While a row is here, its API or route takes no new work. An empty `route` means the whole API. */
-    pauses: table(
-      "pauses",
-      {
-        id: text().primaryKey(),
-        api: text().notNull(),
-        route: text().notNull(),
-        message: text().notNull(),
-        createdAt: integer().notNull(),
-      },
-      (t) => [uniqueIndex("pauses_by_route").on(t.api, t.route)],
-    ),
+    pauses: table("pauses", {
+      id: text().primaryKey(),
+      api: text().notNull(),
+      route: text().notNull(),
+      message: text().notNull(),
+      createdAt: integer().notNull(),
+    }),
 
     /** The nodes that are running, each as it last described itself. */
     nodes: table("nodes", {
       name: text().primaryKey(),
-      version: text().notNull(),
       /** A digest of the config's files. Null for a config that was not loaded from files. */
       configDigest: text(),
       configLoadedAt: integer().notNull(),

@@ -14,6 +14,7 @@ import { authenticate, spotApiKey } from "./admit/authenticate.ts";
 import { isPreflight } from "./admit/cors.ts";
 import { readInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
+import { refusalIfPaused } from "./admit/pause.ts";
 import { receiveBody } from "./admit/receive.ts";
 import { assertInScope } from "./admit/scope.ts";
 import { type Call, openCall } from "./call.ts";
@@ -50,6 +51,8 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   const work = new CallWork(runtime, call, route, input, new Attempt(newId("op", runtime.clock.now())));
   const args = caller && claimArgsFor(work, caller);
   if (!args) {
+    const paused = refusalIfPaused(work);
+    if (paused) throw paused;
     if (route.check) await check(work);
     return execute(work);
   }

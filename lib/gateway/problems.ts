@@ -57,4 +57,4 @@ const OUTCOMES: Partial<Record<ErrorCode, Outcome>> = {
 
 /** For an error that came before any work. */
 export const outcomeOf = ({ kind, options }: Problem): Outcome =>
-  (options.own ? undefined : OUTCOMES[kind]) ?? "rejected";
+  (options.own || options.detail?.pause_id ? undefined : OUTCOMES[kind]) ?? "rejected";

@@ -10,8 +10,10 @@ import { bulkKeyCalls } from "./calls/idempotency-keys-bulk.ts";
 import { jobCalls } from "./calls/jobs.ts";
 import { ledgerCalls } from "./calls/ledger.ts";
 import { meteredUsageCalls } from "./calls/metered-usage.ts";
+import { nodeCalls } from "./calls/nodes.ts";
 import { openApiCalls } from "./calls/openapi.ts";
 import { overviewCalls } from "./calls/overview.ts";
+import { pauseCalls } from "./calls/pauses.ts";
 import { planCalls } from "./calls/plans.ts";
 import { playgroundCalls } from "./calls/playground.ts";
 import { portalLinkCalls } from "./calls/portal-links.ts";
@@ -36,7 +38,7 @@ export const OPS_AREAS = {
   Billing: [...ledgerCalls, ...statementCalls, ...meteredUsageCalls],
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
-  System: [...attentionCalls, ...systemCalls, ...openApiCalls],
+  System: [...attentionCalls, ...pauseCalls, ...nodeCalls, ...systemCalls, ...openApiCalls],
   Traffic: [...overviewCalls, ...usageCalls, ...activityCalls, ...playgroundCalls],
 };
 

@@ -18,6 +18,8 @@ export class Attention {
   readonly #node: string;
   #events = new Map<string, Report>();
   readonly #conditions = new Map<string, Finding<ConditionType>>();
+  /** A condition has a detail that the list has not been told. */
+  #reworded = false;
   #flushing: Promise<unknown> = Promise.resolve();
 
   constructor(store: Store, clock: Clock, node: string) {
@@ -33,7 +35,10 @@ export class Attention {
 
   /** Something is wrong now. It stays on the list until every node that raised it has cleared it, or stopped. */
   raise(finding: Finding<ConditionType>): void {
-    if (this.#conditions.size < MAX_WAITING) this.#conditions.set(groupOf(toReport(finding, 0)), finding);
+    const group = groupOf(toReport(finding, 0));
+    const earlier = this.#conditions.get(group);
+    if (earlier && earlier.detail !== finding.detail) this.#reworded = true;
+    if (earlier || this.#conditions.size < MAX_WAITING) this.#conditions.set(group, finding);
   }
 
   clear(finding: Finding<ConditionType>): void {
@@ -58,9 +63,10 @@ export class Attention {
     const events = [...this.#events.values()];
     const conditions = [...this.#conditions.values()].map((finding) => toReport(finding, now));
     const news = { node: this.#node, now, events, conditions, counts };
-    if (!behind && !changesList(items, news)) return false;
+    if (!behind && !this.#reworded && !changesList(items, news)) return false;
 
     this.#events = new Map();
+    this.#reworded = false;
     try {
       return await this.#store.write.updateAttention(news);
     } catch (error) {

@@ -6,6 +6,7 @@ import { sha256 } from "../base/util/hash.ts";
 import { type Clock, SECOND } from "../base/util/time.ts";
 import { type Caller, type PlanEdit, planInForce, toCaller, type Via } from "../domain/customers/caller.ts";
 import { newCustomer } from "../domain/customers/customers.ts";
+import type { Pause } from "../domain/system/pauses.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
 import { CallerCache } from "./caller-cache.ts";
@@ -30,6 +31,7 @@ interface Snapshot {
 export class Directory {
   /** Why this node takes no work, if it does not. */
   unfit: string | null = null;
+  pauses: Pause[] = [];
   readonly #store: Store;
   readonly #clock: Clock;
   #snapshot: Snapshot = { revision: null, edits: [], callers: new CallerCache() };
@@ -83,7 +85,7 @@ export class Directory {
     if (this.unfit || !this.#isFresh()) await this.assertFit();
     const snapshot = this.#snapshot;
     const hash = sha256(secret);
-    const cached = snapshot.callers.get(api.name + hash);
+    const cached = snapshot.callers.get(api, api.name + hash);
     if (cached) return cached;
 
     beforeWaiting?.();
@@ -92,7 +94,7 @@ export class Directory {
     const { id: apiKeyId, scopes, expiresAt, revokedAt, rolledFrom } = found.apiKey;
     const apiKey = { scopes, expiresAt, revokedAt, rolledFrom };
     const caller = await this.callerFor(api, found.customer, { apiKeyId, apiKey, user: null });
-    this.#remember(snapshot, api.name + hash, caller);
+    this.#remember(snapshot, api, api.name + hash, caller);
     return caller;
   }
 
@@ -101,7 +103,7 @@ export class Directory {
     const snapshot = this.#snapshot;
     const { customer: externalId, plan: namedPlan, user } = identity;
     const cacheKey = JSON.stringify([api.name, externalId, namedPlan]);
-    let caller = snapshot.callers.get(cacheKey);
+    let caller = snapshot.callers.get(api, cacheKey);
     if (!caller) {
       const known = await this.#store.read.findByExternalId({ api: api.name, externalId });
       const current = known && (namedPlan === null || namedPlan === known.namedPlan);
@@ -109,7 +111,7 @@ export class Directory {
         apiKeyId: null,
         user: null,
       });
-      this.#remember(snapshot, cacheKey, caller);
+      this.#remember(snapshot, api, cacheKey, caller);
     }
     return user === null ? caller : { ...caller, user };
   }
@@ -122,13 +124,16 @@ export class Directory {
   }
 
   /** A lookup that began before the last change may have read what that change replaced, so it is not kept. */
-  #remember(askedAt: Snapshot, credential: string, caller: Caller): void {
-    if (askedAt === this.#snapshot) askedAt.callers.set(credential, caller);
+  #remember(askedAt: Snapshot, api: Api, credential: string, caller: Caller): void {
+    if (askedAt === this.#snapshot) askedAt.callers.set(api, credential, caller);
   }
 
   async #ensure(api: Api, { customer: externalId, name, plan: namedPlan }: CheckedIdentity): Promise<Customer> {
     const fresh = newCustomer(api, { name: name ?? externalId, namedPlan }, this.#clock.now());
-    const customer = await this.#store.write.ensureCustomer({ ...fresh, externalId });
+    // The command checks this too. Asking first keeps a closed account's calls away from the writer.
+    const closed = await this.#store.read.isClosedAccount({ api: api.name, externalId });
+    const customer = !closed && (await this.#store.write.ensureCustomer({ ...fresh, externalId }));
+    if (!customer) throw new Problem("unauthorized", "This account is closed.");
     await this.refresh();
     return customer;
   }
@@ -151,7 +156,7 @@ export class Directory {
     const askedAt = performance.now();
     // The machine's own clock, not the replaceable one: it is the machine's that is being checked.
     const before = Date.now();
-    const { revision, changed, edits, time } = await this.#store.read
+    const { revision, changed, edits, pauses, time } = await this.#store.read
       .pulse({ known: this.#snapshot.revision })
       .catch((error) => {
         this.#storeIsDown = true;
@@ -164,6 +169,7 @@ export class Directory {
       for (const customerId of changed ?? []) callers.forget(customerId);
       this.#snapshot = { revision, edits, callers };
     }
+    this.pauses = pauses ?? this.pauses;
     this.#checkedAt = askedAt;
 
     const behindMs = time === null ? 0 : time - Math.min(Math.max(time, before), Date.now());

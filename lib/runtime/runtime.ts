@@ -36,6 +36,9 @@ export interface HostedConfig extends Config {
   apis: HostedApi[];
   /** Stands in for an API at paths under no mount, so that their 404s get a request ID and a log row too. */
   nowhere: HostedApi;
+  loadedAt: number;
+  /** Under this config or an earlier one, whose calls may still be running. */
+  longestWorkMs: number;
 }
 
 /** All that one node is made of. */
@@ -53,6 +56,7 @@ export interface NodeParts {
   location: Location;
   /** This process, in rollups and in jobs' attempts. */
   node: string;
+  startedAt: number;
   clock: Clock;
   logger: Logger;
   store: Store;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Api, apiSchema } from "../base/config/api.ts";
 import type { Config } from "../base/config/resolve.ts";
 import { builtinRoutes } from "../gateway/builtins/index.ts";
@@ -7,21 +8,26 @@ import { Router } from "../runtime/router/router.ts";
 import type { HostedApi, HostedConfig, NodeParts } from "../runtime/runtime.ts";
 import { Upstream } from "../runtime/upstream/upstream.ts";
 
-/** Makes a checked config ready to serve. */
-export const hostConfig = (node: NodeParts, config: Config): HostedConfig => ({
+/** Makes a checked config ready to serve. A backend that is the same as in the config `before` keeps its sockets. */
+export const hostConfig = (node: NodeParts, config: Config, before?: HostedConfig): HostedConfig => ({
   ...config,
-  apis: config.apis.map((api) => host(node, config, api)),
+  apis: config.apis.map((api) => host(node, config, api, before)),
   nowhere: nowhere(config),
+  loadedAt: node.clock.now(),
+  longestWorkMs: Math.max(longestWorkMs(config), before?.longestWorkMs ?? 0),
 });
 
-function host(node: NodeParts, config: Config, api: Api): HostedApi {
+function host(node: NodeParts, config: Config, api: Api, before?: HostedConfig): HostedApi {
+  const same = before?.apis.find(
+    ({ name, upstream }) => name === api.name && isDeepStrictEqual(upstream, api.upstream),
+  );
   const routes = [...api.routes, ...builtinRoutes(node, config, api, historyRoutes(node, config, api))];
   return {
     ...api,
     routes,
     mounted: true,
     router: new Router(routes),
-    backend: api.upstream ? new Upstream(api.upstream) : null,
+    backend: api.upstream ? (same?.backend ?? new Upstream(api.upstream)) : null,
     identify: createIdentify(api),
     credentialHeaders: credentialHeadersOf(api),
   };
@@ -32,3 +38,7 @@ function nowhere({ apis }: Config): HostedApi {
   const api = apiSchema.parse({ name: apis[0]?.name, mount: "/", routes: {} });
   return { ...api, mounted: false, router: new Router([]), backend: null, identify: null, credentialHeaders: null };
 }
+
+/** A keyed call gets its timeout twice. */
+const longestWorkMs = ({ apis }: Config) =>
+  Math.max(0, ...apis.flatMap(({ routes }) => routes.map(({ job, timeoutMs }) => job?.timeoutMs ?? 2 * timeoutMs)));

@@ -9,6 +9,7 @@ import { leaseKeeper } from "../runtime/attempt.ts";
 import { Attention } from "../runtime/attention.ts";
 import { BodyThread } from "../runtime/body-thread.ts";
 import { Directory } from "../runtime/directory.ts";
+import { heartbeat } from "../runtime/heartbeat.ts";
 import { logServices, RequestLog } from "../runtime/log/request-log.ts";
 import { TrafficTotals } from "../runtime/log/totals.ts";
 import { nameNode } from "../runtime/node-name.ts";
@@ -27,6 +28,7 @@ import { sweeper } from "../workers/sweeper.ts";
 import { targetServices } from "../workers/targets.ts";
 import { webhookServices } from "../workers/webhooks/worker.ts";
 import { hostConfig } from "./host.ts";
+import { assertPlansExist } from "./reload/replace.ts";
 import { stopRuntime } from "./stop.ts";
 
 /** Opens the store and the counters, checks them against the config, and starts the background work. */
@@ -46,6 +48,7 @@ export async function startRuntime(
     settings,
     location,
     node,
+    startedAt: clock.now(),
     clock,
     logger,
     store,
@@ -68,7 +71,9 @@ export async function startRuntime(
   if (clock instanceof SteadyClock) clock.onJump = (byMs) => reportJump(runtime, byMs);
   runtime.loop.add(...services(runtime));
   try {
-    await assertPlansExist(runtime);
+    await assertPlansExist(store, config);
+    // Before any call, since one to a public route does not wait to learn what is paused.
+    await runtime.directory.poll();
     const fault = await runtime.counters.findFault?.();
     if (fault) throw new SetupError(`Redis cannot count calls: ${fault}`);
   } catch (error) {
@@ -122,16 +127,6 @@ function services(runtime: Runtime): Service[] {
     ...targetServices(runtime),
     ...attentionServices(runtime),
     ...alertServices(runtime),
+    heartbeat(runtime),
   ];
-}
-
-async function assertPlansExist({ store, config }: Runtime): Promise<void> {
-  for (const { api: name, plan, customers } of await store.read.plansInUse()) {
-    const api = config.apis.find((api) => api.name === name);
-    if (!api || Object.hasOwn(api.plans, plan)) continue;
-    throw new SetupError(
-      `The API "${name}" has no plan "${plan}" in the config, but ${customers} of its customers ` +
-        `${customers === 1 ? "is" : "are"} on it. Put the plan back, move them to another, and then remove it.`,
-    );
-  }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../base/util/time.ts";
-import type { HostedConfig, Runtime } from "../runtime/runtime.ts";
+import type { Runtime } from "../runtime/runtime.ts";
 import { rootCause } from "../store/protocol.ts";
 
 /** How long a stopping node lets a delivery, or a job that is safe to rerun, go on before it leaves it to another. */
@@ -22,6 +22,7 @@ export async function stopRuntime(runtime: Runtime): Promise<void> {
     do await log.flush();
     while (log.isBehind(Number.POSITIVE_INFINITY));
     await runtime.attention.flush();
+    await store.write.removeNode({ name: runtime.node });
   } catch (error) {
     runtime.logger.warn({ cause: rootCause(error) }, "The last rows of the request log could not be stored");
   }
@@ -30,7 +31,7 @@ export async function stopRuntime(runtime: Runtime): Promise<void> {
 
 async function drain({ shares, attempts, store, config, logger }: Runtime): Promise<void> {
   const began = performance.now();
-  const deadline = began + longestWorkMs(config) + LAST_GRACE_MS;
+  const deadline = began + config.longestWorkMs + LAST_GRACE_MS;
   let storeSeenAt = began;
   while (shares.inFlight > 0 || attempts.size > 0) {
     await sleep(20);
@@ -45,7 +46,3 @@ async function drain({ shares, attempts, store, config, logger }: Runtime): Prom
     }
   }
 }
-
-/** A keyed call gets its timeout twice. */
-const longestWorkMs = ({ apis }: HostedConfig) =>
-  Math.max(0, ...apis.flatMap(({ routes }) => routes.map(({ job, timeoutMs }) => job?.timeoutMs ?? 2 * timeoutMs)));

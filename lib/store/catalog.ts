@@ -16,6 +16,8 @@ import * as opsReads from "../domain/operators/reads.ts";
 import * as opsReports from "../domain/operators/reports.ts";
 import * as recordReads from "../domain/records/reads.ts";
 import * as recordScans from "../domain/records/scans.ts";
+import * as systemCommands from "../domain/system/commands.ts";
+import * as systemReads from "../domain/system/reads.ts";
 import * as targetCommands from "../domain/targets/commands.ts";
 import * as targetLookups from "../domain/targets/lookups.ts";
 import * as webhookCommands from "../domain/webhooks/commands.ts";
@@ -35,6 +37,7 @@ export const CATALOG = {
     ...logCommands,
     ...opsCommands,
     ...attentionCommands,
+    ...systemCommands,
     ...targetCommands,
   },
   /** A few small rows, by key or index: what calls wait for, authentication included. */
@@ -46,6 +49,7 @@ export const CATALOG = {
     ...webhookReads,
     ...opsReads,
     ...attentionReads,
+    ...systemReads,
   },
   /** Customers' reads that may be long or large. */
   scan: { ...customerScans, ...recordScans },

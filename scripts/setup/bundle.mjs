@@ -10,6 +10,7 @@ const SERVER_ENTRIES = {
   checkpoints: "db/drivers/sqlite-checkpoints.ts",
   bodies: "lib/base/body/worker.ts",
   pages: "lib/server/pages-worker.ts",
+  hooks: "lib/server/reload/hooks.ts",
   index: "lib/index.ts",
 };
 const CLIENT_ENTRIES = { client: "lib/client/index.ts" };

@@ -101,7 +101,6 @@ CREATE TABLE "pauses" (
 --> statement-breakpoint
 CREATE TABLE "nodes" (
 	"name" text collate "C" PRIMARY KEY NOT NULL,
-	"version" text collate "C" NOT NULL,
 	"config_digest" text collate "C",
 	"config_loaded_at" bigint NOT NULL,
 	"started_at" bigint NOT NULL,
@@ -166,7 +165,6 @@ CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expi
 CREATE UNIQUE INDEX "attention_by_subject" ON "attention" USING btree ("type","api","subject");--> statement-breakpoint
 CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-breakpoint
 CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
-CREATE UNIQUE INDEX "pauses_by_route" ON "pauses" USING btree ("api","route");--> statement-breakpoint
 CREATE INDEX "target_changes_by_target" ON "target_changes" USING btree ("api","url","id");--> statement-breakpoint
 CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint

@@ -106,10 +106,8 @@ CREATE TABLE `pauses` (
 	`created_at` integer NOT NULL
 );
 --> statement-breakpoint
-CREATE UNIQUE INDEX `pauses_by_route` ON `pauses` (`api`,`route`);--> statement-breakpoint
 CREATE TABLE `nodes` (
 	`name` text PRIMARY KEY NOT NULL,
-	`version` text NOT NULL,
 	`config_digest` text,
 	`config_loaded_at` integer NOT NULL,
 	`started_at` integer NOT NULL,

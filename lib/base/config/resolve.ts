@@ -60,6 +60,8 @@ const configSchema = z
       publicUrl: publicUrl ?? null,
       trustedProxies: Number(trustProxy),
       trial,
+      /** Of the files that it was loaded from, if a server loaded it. */
+      digest: null as string | null,
     };
   });
 

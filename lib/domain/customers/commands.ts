@@ -3,13 +3,18 @@ import type { Queries } from "../../../db/session.ts";
 import type { Customer, Row } from "../../../db/tables/index.ts";
 import { changePlan } from "../billing/catch-up.ts";
 import { createCustomer, type NewCustomer } from "./customers.ts";
+import { isClosedAccount } from "./retired.ts";
 import { announceChange } from "./revisions.ts";
 
 /** Answers once the store is open and can be written to. */
 export const ping = () => true;
 
-/** Finds the customer whom `authenticate` named, creating it on first sight, and follows a change of its plan. */
-export async function ensureCustomer(q: Queries, args: NewCustomer & { externalId: string }): Promise<Customer> {
+/**
+ * Finds the customer whom `authenticate` named, creating it on first sight, and follows a change of its plan. Null if
+ * the account is closed.
+ */
+export async function ensureCustomer(q: Queries, args: NewCustomer & { externalId: string }): Promise<Customer | null> {
+  if (await isClosedAccount(q, args)) return null;
   const created = await createCustomer(q, args);
   if (created) return created;
 

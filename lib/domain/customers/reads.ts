@@ -1,4 +1,5 @@
 import * as customers from "../../../db/queries/customers.ts";
+import { listPauses } from "../../../db/queries/pauses.ts";
 import { databaseTime } from "../../../db/queries/settings.ts";
 import type { Queries } from "../../../db/session.ts";
 import { changedCustomers, currentRevision } from "./revisions.ts";
@@ -11,9 +12,12 @@ export async function pulse(q: Queries, { known }: { known: string | null }) {
     revision,
     changed,
     edits: revision === known ? null : await customers.planEdits(q),
+    pauses: revision === known ? null : await listPauses(q),
     time: await databaseTime(q),
   };
 }
+
+export { isClosedAccount } from "./retired.ts";
 
 export const findByApiKey = (q: Queries, { api, hash }: { api: string; hash: string }) =>
   customers.customerByApiKey(q, api, hash);

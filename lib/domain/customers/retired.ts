@@ -1,3 +1,4 @@
+import { customerByExternalId } from "../../../db/queries/customers.ts";
 import { hasRetired, insertRetired } from "../../../db/queries/retired-external-ids.ts";
 import type { Queries } from "../../../db/session.ts";
 import { sha256 } from "../../base/util/hash.ts";
@@ -12,5 +13,6 @@ export async function retireExternalId(q: Queries, api: string, externalId: stri
   await insertRetired(q, hashOf(api, externalId));
 }
 
-export const isRetiredExternalId = (q: Queries, { api, externalId }: { api: string; externalId: string }) =>
-  hasRetired(q, hashOf(api, externalId));
+/** Whether an external ID was retired, and no operator has given it to a customer since. */
+export const isClosedAccount = async (q: Queries, { api, externalId }: { api: string; externalId: string }) =>
+  (await hasRetired(q, hashOf(api, externalId))) && !(await customerByExternalId(q, api, externalId));

@@ -59,8 +59,15 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   rate_limited: "Wait, and send it again.",
 };
 
+const paused = (message: string, keyed: boolean): Account => ({
+  verdict: "Paused",
+  cause: `New work was paused at the time, with this message: ${asSentence(message)}`,
+  advice: sentences("Send it again once the pause is over.", keyed && "Its idempotency key was not used up."),
+});
+
 /** For credentials, route, input, credit or quota, and for what a route's `check` refused. */
 export function rejected({ request: { error, status, key }, api: { unit } }: RequestFacts): Account {
+  if (error?.detail?.pause_id) return paused(error.message, key !== null);
   const { price, available, quota_name: quota } = error?.detail ?? {};
   let cause = asSentence(error?.message ?? `The answer was ${status}`);
   if (error?.code === "insufficient_credits" && typeof price === "number" && typeof available === "number") {

@@ -7,6 +7,7 @@ import type { Claim, ClaimArgs } from "../../domain/operations/claim.ts";
 import { persist } from "../../runtime/persist.ts";
 import { unlessStopping } from "../../runtime/stopping.ts";
 import type { StoreError } from "../../store/protocol.ts";
+import { refusalIfPaused } from "../admit/pause.ts";
 import type { CallWork } from "../work.ts";
 import { formerFingerprintOf } from "./compare.ts";
 import { admitMetered, needsAdmitting } from "./meter.ts";
@@ -21,12 +22,15 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
   let checked = route.check === undefined && !needsAdmitting(work);
   const afresh = () => ({ ...first, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
   for (let args = first, pauseMs = 10; ; args = afresh()) {
+    const paused = refusalIfPaused(work);
     const result = await runtime.store.write
-      .claim(checked ? args : { ...args, dryRun: true })
+      .claim(checked && !paused ? args : { ...args, dryRun: true })
       .catch((error: StoreError) => {
         if (error.inDoubt) call.aftermath = undoClaim(work, first);
         throw error;
       });
+    // A pause refuses only new work, which is whatever found no operation to answer from.
+    if (paused && (result.kind === "granted" || !("operationId" in result))) throw paused;
     if (result.kind === "granted" && !checked) {
       if (needsAdmitting(work)) await admitMetered(work);
       if (route.check) await check(work);

@@ -1,13 +1,15 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { setupLink } from "../../ops/links.ts";
 import { describeLocation } from "../../store/location.ts";
+import { ConfigFile } from "../reload/config-file.ts";
+import { Reloader } from "../reload/reloader.ts";
 import { type RunningServer, startServer } from "../server.ts";
 import { startTrials } from "../trial.ts";
 import { type AddressFlags, parsePort, type StoreFlags, withAddressFlags, withConfigFlags } from "./flags.ts";
 import { runUntilStopped } from "./lifetime.ts";
-import { type ConfigFlags, loadConfig } from "./load-config.ts";
+import { type ConfigFlags, configPath, loadConfig } from "./load-config.ts";
 
-type Flags = ConfigFlags & StoreFlags & AddressFlags & { adminPort?: number; singleNode?: boolean };
+type Flags = ConfigFlags & StoreFlags & AddressFlags & { adminPort?: number; singleNode?: boolean; watch?: boolean };
 
 export function addServe(program: Command): void {
   withAddressFlags(withConfigFlags(program))
@@ -15,11 +17,21 @@ export function addServe(program: Command): void {
     .option("--max-body <size>", "with --upstream: the largest request body (default: 10MB)")
     .option("--admin-port <port>", "move the dashboard and the ops API to a port of their own", parsePort)
     .option("--single-node", "allow DATABASE_URL without REDIS_URL")
+    .addOption(
+      new Option("--watch", "reload the config whenever its files change, as SIGHUP does").conflicts("upstream"),
+    )
     .allowExcessArguments()
     .action(async (flags: Flags) => {
       if (program.args.length > 0) program.error(`error: there is no command "${program.args[0]}"`);
       const { host, port, adminPort, data, singleNode } = flags;
-      const server = await startServer(await loadConfig(flags), { host, port, adminPort, data, singleNode });
+      const path = configPath(flags);
+      const file = path === null ? null : new ConfigFile(path);
+      // From here on, because a SIGHUP that nothing listens for ends the process.
+      const reloader = new Reloader(file);
+      process.on("SIGHUP", () => void reloader.reload());
+      const config = await (file ? file.load() : loadConfig(flags));
+      const server = await startServer(config, { host, port, adminPort, data, singleNode });
+      reloader.start(server.runtime, flags);
       const stopped = runUntilStopped(server.runtime.logger, server.stop);
       console.log(await welcome(server));
       await stopped;

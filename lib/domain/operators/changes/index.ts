@@ -4,6 +4,7 @@ import * as credits from "./credits.ts";
 import * as customers from "./customers.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
 import * as jobs from "./jobs.ts";
+import * as pauses from "./pauses.ts";
 import * as plans from "./plans.ts";
 import * as playground from "./playground.ts";
 import * as portal from "./portal.ts";
@@ -32,4 +33,5 @@ export const CHANGES = {
   ...tokens,
   ...users,
   ...attention,
+  ...pauses,
 };

@@ -1,0 +1,1 @@
+export { recordNode, removeNode } from "../../../db/queries/nodes.ts";
