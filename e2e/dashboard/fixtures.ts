@@ -70,7 +70,7 @@ export const test = base.extend({
     });
     page.on("request", (request) => {
       const { protocol, hostname, pathname } = new URL(request.url());
-      const ours = hostname === "127.0.0.1" && RESERVED_PATHS.some((path) => pathname.startsWith(path));
+      const ours = hostname === "127.0.0.1" && [...RESERVED_PATHS, "/portal"].some((path) => pathname.startsWith(path));
       if (protocol.startsWith("http") && !ours) complaints.push(`Asked for ${request.url()}`);
     });
     await use(page);
