@@ -1,4 +1,5 @@
 import { StatusCode } from "@/components/ui/badge";
+import { JsonView } from "@/components/ui/code";
 import type { ErrorEntry } from "@/lib/reference/types";
 import { Prose } from "./blocks";
 
@@ -21,13 +22,19 @@ export function Errors({ errors }: { errors: ErrorEntry[] }) {
             </a>
           </h3>
           <div className="grid gap-3">
-            {cases.map(({ kind, status, description, retry }) => (
+            {cases.map(({ kind, status, description, retry, example }) => (
               <div key={kind} className="grid grid-cols-[auto_minmax(0,1fr)] items-baseline gap-x-3 gap-y-1">
                 <StatusCode status={status} />
                 <p>{description}</p>
                 <p className="col-start-2 text-muted text-xs">
                   <Prose text={kind === code ? retry : `${retry} · \`Oncegate-Error: ${kind}\``} />
                 </p>
+                <details className="col-start-2">
+                  <summary className="w-fit text-muted text-xs">An example</summary>
+                  <div className="mt-2">
+                    <JsonView value={example} label={`an example of ${code}`} />
+                  </div>
+                </details>
               </div>
             ))}
           </div>

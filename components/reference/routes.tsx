@@ -1,5 +1,6 @@
 import { ChevronRight } from "lucide-react";
-import { Badge } from "@/components/ui/badge";
+import type { ReactNode } from "react";
+import { Badge, StatusCode } from "@/components/ui/badge";
 import { CodeBlock } from "@/components/ui/code";
 import type { Tone } from "@/components/ui/tones";
 import type { JsonSchema } from "@/lib/base/config/json-schema";
@@ -28,7 +29,7 @@ export function Routes({ reference }: { reference: Reference }) {
 }
 
 function Route({ reference, endpoint }: { reference: Reference; endpoint: Endpoint }) {
-  const { method, path, summary, facts, query, body, content, successes } = endpoint;
+  const { method, path, summary, facts, query, body, content, successes, ownErrors = [] } = endpoint;
   const status = successes[0]?.status;
   return (
     <details className="group">
@@ -54,6 +55,20 @@ function Route({ reference, endpoint }: { reference: Reference; endpoint: Endpoi
           schema={content["application/json"]}
           isAnswer
         />
+        {ownErrors.length > 0 && (
+          <Terms title="Its own errors">
+            {ownErrors.map(({ status, code, description }) => (
+              <div key={`${status} ${code} ${description}`}>
+                <dt className="wrap-anywhere">
+                  <StatusCode status={status} /> <code>{code}</code>
+                </dt>
+                <dd className="text-muted">
+                  <Prose text={description} />
+                </dd>
+              </div>
+            ))}
+          </Terms>
+        )}
       </div>
     </details>
   );
@@ -63,20 +78,24 @@ function Fields({ title, schema, isAnswer }: { title: string; schema?: JsonSchem
   const fields = schema ? fieldsOf(schema) : [];
   if (fields.length === 0) return null;
   return (
-    <div>
-      <p className="eyebrow border-b pb-1">{title}</p>
-      <dl className="divide-y *:grid *:gap-x-4 *:py-1.5 sm:*:grid-cols-[15rem_minmax(0,1fr)]">
-        {fields.map(({ name, type, required, notes }) => (
-          <div key={name}>
-            <dt className="wrap-anywhere">
-              <code>{name}</code> {required && !isAnswer && <span className="text-clash text-xs">required</span>}
-            </dt>
-            <dd className="text-muted">
-              <span className="mr-1.5 text-ink">{type}</span> <Prose text={notes} />
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </div>
+    <Terms title={title}>
+      {fields.map(({ name, type, required, notes }) => (
+        <div key={name}>
+          <dt className="wrap-anywhere">
+            <code>{name}</code> {required && !isAnswer && <span className="text-clash text-xs">required</span>}
+          </dt>
+          <dd className="text-muted">
+            <span className="mr-1.5 text-ink">{type}</span> <Prose text={notes} />
+          </dd>
+        </div>
+      ))}
+    </Terms>
   );
 }
+
+const Terms = ({ title, children }: { title: string; children: ReactNode }) => (
+  <div>
+    <p className="eyebrow border-b pb-1">{title}</p>
+    <dl className="divide-y *:grid *:gap-x-4 *:py-1.5 sm:*:grid-cols-[15rem_minmax(0,1fr)]">{children}</dl>
+  </div>
+);

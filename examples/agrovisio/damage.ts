@@ -2,7 +2,7 @@ import { defineRoute } from "oncegate";
 import { z } from "zod";
 import { find, ignoringNulls, isoDate, oneOf, recordId, round, SAMPLE_NOTE, text } from "../common.ts";
 import { findParcel } from "./parcel.ts";
-import { assertObserved, reading } from "./readings.ts";
+import { assertObserved, reading, UNOBSERVED } from "./readings.ts";
 
 /** The most of a standing crop that each peril takes. */
 const SEVERITY = { hail: 0.6, drought: 0.5, flood: 0.8, frost: 0.4, storm: 0.3, fire: 1 };
@@ -24,6 +24,7 @@ const assessment = claim.extend({
 export const damageRoutes = {
   "POST /v1/damage/assess": defineRoute({
     summary: "Assess the damage to a parcel",
+    errors: UNOBSERVED,
     body: ignoringNulls(claim),
     example: { parcel_id: "prc_demo_wheat", event_date: "2026-07-15", peril: "hail", claim_ref: "CLM-2026-8812" },
     response: assessment,

@@ -2,7 +2,7 @@ import { defineRoute } from "oncegate";
 import { z } from "zod";
 import { ignoringNulls, isoDate, SAMPLE_NOTE } from "../common.ts";
 import { demoParcel, parcelIds } from "./parcel.ts";
-import { assertObserved, daysBefore, reading, today, vegetationIndex } from "./readings.ts";
+import { assertObserved, daysBefore, reading, today, UNOBSERVED, vegetationIndex } from "./readings.ts";
 
 const batch = z.object({
   parcel_ids: parcelIds,
@@ -15,6 +15,7 @@ const series = z.array(z.object({ date: z.iso.date(), value: z.number() }));
 export const indexRoutes = {
   "POST /v1/indices/batch": defineRoute({
     summary: "Read four weekly values of an index for up to 500 parcels",
+    errors: UNOBSERVED,
     body: ignoringNulls(batch),
     example: { parcel_ids: ["prc_demo_wheat", "prc_demo_meadow"], index: "ndvi", date: "2026-07-15" },
     response: z.object({

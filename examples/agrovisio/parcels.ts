@@ -73,6 +73,7 @@ export const parcelRoutes = {
 
   "DELETE /v1/parcels/:id": defineRoute({
     summary: "Delete a parcel, which frees its place in the quota",
+    errors: { forbidden: { status: 403, description: "The demo parcels are shared, and cannot be deleted." } },
     responseStatus: 204,
     retrySafe: true,
     async handler(ctx) {

@@ -8,6 +8,10 @@ export const today = () => new Date().toISOString().slice(0, 10);
 export const daysBefore = (date: string, days: number) =>
   new Date(Date.parse(date) - days * DAY_MS).toISOString().slice(0, 10);
 
+export const UNOBSERVED = {
+  insufficient_data: { status: 422, description: "There are no observations for that date yet." },
+};
+
 /** The same error answers a call at once, or fails a job's attempt. */
 export function assertObserved(ctx: AnyContext, date: string): void {
   if (date > today()) ctx.fail(422, "insufficient_data", `There are no observations for ${date} yet.`, { date });

@@ -36,6 +36,7 @@ export const sellraze: ApiConfig = {
       body: ignoringNulls(photos),
       example: { images: ["https://example.com/photos/front.jpg"], hint: "Canon AE-1 film camera" },
       response: analysis,
+      errors: { analysis_failed: { status: 502, description: "The item could not be identified. No credit is used." } },
       price: 1,
       retrySafe: true,
       // Compares what the schema made of the body: the hint trimmed, and the currency filled in.

@@ -1,11 +1,12 @@
 import type { Api } from "../base/config/api.ts";
-import { ERROR_CODES } from "../base/contracts/errors.ts";
+import { ERROR_CODES, type ErrorCode } from "../base/contracts/errors.ts";
 import type { Contract } from "../base/contracts/types.ts";
 import type { Decision } from "../base/limits/types.ts";
 import { SECOND } from "../base/util/time.ts";
 import { type PlanEdit, planInForce } from "../domain/customers/caller.ts";
 import { describeEndpoints } from "./endpoints.ts";
 import { describeErrors } from "./errors.ts";
+import { replacementFor } from "./own-errors.ts";
 import { retriesTopic } from "./retries.ts";
 import {
   authenticationTopic,
@@ -37,11 +38,29 @@ export function describeApi(api: Api, origin: string, edits: PlanEdit[]): Refere
       limitsTopic(api, plans, sampleLimitHeaders(contract, plans, null)),
       ...(routes.some((route) => route.price) ? [chargesTopic(api, plans)] : []),
       ...(routes.some((route) => route.job) ? [jobsTopic(api)] : []),
-      clientTopic(contract, baseUrl),
+      clientTopic(contract, baseUrl, referenceUrl),
     ],
     endpoints: describeEndpoints(api, plans),
-    ...describeErrors({ contract, referenceUrl, kinds: ERROR_CODES, quotas: namesOf(plans, "quotas") }),
+    ...describeErrors({
+      contract,
+      referenceUrl,
+      kinds: possibleErrors(api),
+      quotas: namesOf(plans, "quotas"),
+      forwards: routes.some(({ handler, job }) => !handler && !job),
+    }),
   };
+}
+
+/** Under some contracts nothing leads to a failed or a held key, and every fault of a handler is sent as one error. */
+function possibleErrors({ contract, routes }: Api): ErrorCode[] {
+  const { endings } = contract;
+  const states = [endings.notSent, endings.uncertain, ...endings.answers.map(({ state }) => state)];
+  const impossible: Partial<Record<ErrorCode, boolean>> = {
+    concurrent_update: replacementFor(contract, 500, false) !== undefined,
+    previous_request_failed: !states.includes("failed"),
+    outcome_unknown: !states.includes("held") && !routes.some(({ once }) => once),
+  };
+  return ERROR_CODES.filter((kind) => !impossible[kind]);
 }
 
 const SAMPLE_TIME = Date.UTC(2027, 0, 1);

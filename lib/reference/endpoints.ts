@@ -8,6 +8,7 @@ import { formatAmount } from "../base/util/amounts.ts";
 import { acceptedJobSchema } from "../domain/jobs/document.ts";
 import { defaultPool } from "../gateway/admit/admit.ts";
 import { keyPolicy } from "../gateway/admit/key.ts";
+import { ownErrorsOf } from "./own-errors.ts";
 import { rebase } from "./schemas.ts";
 import { namesOf, type Plans } from "./topics.ts";
 import type { Endpoint } from "./types.ts";
@@ -51,6 +52,7 @@ function describeEndpoint(api: Api, plans: Plans, route: Route, method: string):
     successes: successesOf(api, route, key),
     content: contentOf(api, route),
     errors: errorsOf(plans, route, method, key),
+    ownErrors: ownErrorsOf(api.contract, route),
   };
 }
 

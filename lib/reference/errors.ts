@@ -5,6 +5,8 @@ import { renderProblem, spell } from "../base/contracts/render.ts";
 import { standard } from "../base/contracts/standard.ts";
 import type { Contract } from "../base/contracts/types.ts";
 import { inferSchema } from "./infer.ts";
+import { aboutBackendErrors } from "./own-errors.ts";
+import { SAMPLE_REQUEST_ID, sampleProblems } from "./samples.ts";
 import type { Block, ErrorEntry } from "./types.ts";
 import { code, headerName, sentences } from "./words.ts";
 
@@ -12,17 +14,15 @@ interface Setting {
   contract: Contract;
   referenceUrl: string;
   kinds: ErrorCode[];
-  /** A contract may name each quota's error after it. */
   quotas: string[];
+  /** Some routes pass on a backend's answers. */
+  forwards?: boolean;
 }
-
-const REQUEST_ID = "req_01KF0B3Y5T8W2M6QXR4HZC0000";
-const FIELDS = [{ field: "name", message: "Required" }];
 
 /** An envelope is a function, so all that is said here of its shape is learnt by calling it. */
 export function describeErrors(setting: Setting): { errors: ErrorEntry[]; envelope: JsonSchema; aboutErrors: Block[] } {
   const { contract } = setting;
-  const problems = sampleProblems(setting);
+  const problems = sampleProblems(contract, setting.kinds, setting.quotas);
   const entries = new Map<string, ErrorEntry>();
   for (const problem of problems) {
     const { kind } = problem;
@@ -36,7 +36,7 @@ export function describeErrors(setting: Setting): { errors: ErrorEntry[]; envelo
       kind,
       status,
       title: ERRORS[kind].title,
-      description,
+      description: hasCode(example, code) ? description : `${description} Its body has no code.`,
       retry: retryRule(contract, kind),
       example,
     });
@@ -49,23 +49,12 @@ export function describeErrors(setting: Setting): { errors: ErrorEntry[]; envelo
 
   const own = [Problem.own(422, "own_code", "A route's own."), Problem.own(500, "own_code", "A route's own.", {})];
   const bodies = [...problems, ...own].map((problem) => bodyOf(setting, problem));
-  return { errors, envelope: inferSchema(bodies), aboutErrors: aboutErrors(setting) };
-}
-
-function sampleProblems({ contract, kinds, quotas }: Setting): Problem[] {
-  const problems = kinds.flatMap((kind) => {
-    if (kind === "validation_error") return Problem.invalid(FIELDS);
-    if (kind !== "quota_exceeded" || quotas.length === 0) return new Problem(kind);
-    return quotas.map((name) => new Problem(kind, undefined, { detail: { quota_name: name } }));
-  });
-  if (!contract.errors.rate_limit_unavailable) return problems;
-  const message = "The rate limit cannot be checked right now, so nothing ran. Retry shortly.";
-  return [...problems, new Problem("unavailable", message, { variant: "rate_limit_unavailable" })];
+  return { errors, envelope: inferSchema(bodies), aboutErrors: aboutErrors(setting, errors) };
 }
 
 function bodyOf({ contract, referenceUrl }: Setting, problem: Problem): unknown {
   const render = (by: Contract) =>
-    renderProblem(by, problem, { requestId: REQUEST_ID, referenceUrl, keyed: true }).body;
+    renderProblem(by, problem, { requestId: SAMPLE_REQUEST_ID, referenceUrl, keyed: true }).body;
   try {
     return JSON.parse(`${render(contract)}`);
   } catch {
@@ -81,14 +70,25 @@ function retryRule({ headers }: Contract, kind: ErrorCode): string {
   return advice ? `Retry if ${code(headerName(advice))} is true` : "Retry with the same idempotency key";
 }
 
-function aboutErrors(setting: Setting): Block[] {
-  const { errorType, requestId } = setting.contract.headers;
+const hasCode = (body: unknown, code: string) => JSON.stringify(body).includes(JSON.stringify(code));
+
+function aboutErrors(setting: Setting, errors: ErrorEntry[]): Block[] {
+  const { contract, forwards } = setting;
+  const { errorType, requestId } = contract.headers;
+  const own = bodyOf(setting, Problem.own(422, "own_code", "A route's own."));
+  const allHaveCodes = errors.every(({ code, cases }) => cases.every(({ example }) => hasCode(example, code)));
   return [
     sentences(
-      `An error is ${code(errorType)}. Match on its code, since messages may change.`,
-      "A route may also answer with a code of its own; the `Oncegate-Error` header always names the nearest one here.",
+      `An error is ${code(errorType)}.`,
+      allHaveCodes
+        ? "Match on its code, since messages may change."
+        : "Not every body has a code, so match on the `Oncegate-Error` header, since messages may change.",
+      hasCode(own, "own_code")
+        ? "A route may also answer with a code of its own; the `Oncegate-Error` header then names the nearest one here."
+        : "A route's own errors have only a message, and the nearest of these codes in that header.",
       `Every answer has a request ID in ${code(headerName(requestId[0] ?? ""))}: quote it to support.`,
     ),
+    ...(forwards ? [aboutBackendErrors(contract)] : []),
     { label: "error", code: JSON.stringify(bodyOf(setting, new Problem("unauthorized")), null, 2) },
   ];
 }

@@ -17,7 +17,7 @@ function block(given: Block) {
 
 const error = ({ code, aliases, cases }: ErrorEntry) =>
   html`<h3 id="${code}">${aliases.map((alias) => html`<span id="${alias}"></span>`)}<code>${code}</code></h3>
-    ${cases.map(({ status, description, retry }) => block(`${status}. ${description} (${retry}.)`))}`;
+    ${cases.map(({ status, description, retry, example }) => [block(`${status}. ${description} (${retry}.)`), block({ label: code, code: JSON.stringify(example) })])}`;
 
 /** The reference without Next.js, so that the links in an embedded gateway's errors land somewhere too. */
 export function plainPage({
@@ -30,10 +30,13 @@ export function plainPage({
   aboutErrors,
   errors,
 }: Reference): string {
-  const rows = endpoints.map(({ method, path, summary, facts }) => [
+  const rows = endpoints.map(({ method, path, summary, facts, ownErrors = [] }) => [
     `\`${method} ${path}\``,
     summary,
-    facts.join(". "),
+    [
+      ...facts.map((fact) => `${fact}.`),
+      ...ownErrors.map(({ status, code, description }) => `${status} \`${code}\`: ${description}`),
+    ].join(" "),
   ]);
   return `${html`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

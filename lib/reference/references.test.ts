@@ -67,7 +67,10 @@ describe.each(Object.keys(CONTRACTS))("under the contract %s", (contract) => {
 
     const linking = { ...CONTRACTS[contract], envelope: ({ docsUrl }) => docsUrl };
     for (const problem of [
-      ...ERROR_CODES.map((kind) => new Problem(kind, undefined, { detail: { quota_name: "seat" } })),
+      // The three that are left out are not documented under every contract.
+      ...ERROR_CODES.filter(
+        (kind) => !["outcome_unknown", "previous_request_failed", "concurrent_update"].includes(kind),
+      ).map((kind) => new Problem(kind, undefined, { detail: { quota_name: "seat" } })),
       new Problem("unavailable", undefined, { variant: "rate_limit_unavailable" }),
     ]) {
       const link = JSON.parse(`${renderProblem(linking, problem, { requestId: "req_1", referenceUrl: "" }).body}`);

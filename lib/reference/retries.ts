@@ -41,7 +41,10 @@ export function retriesTopic(api: Api): Topic {
         rows: [
           ["Succeeded", replayRule(contract)],
           ["Is still running", runningRule(contract)],
-          ["Was another request", `${errorName(contract, "idempotency_key_reused")}. A new request needs a new key.`],
+          [
+            "Was another request",
+            `${errorName(contract, "idempotency_key_reused")}. Only different work needs a new key.`,
+          ],
           ["Was refused for its credential, input, rate, credit or quota", afterEnding(contract, "released")],
           ...endingRows(api),
         ],
@@ -80,7 +83,7 @@ function afterEnding(contract: Contract, state: EndState): string {
   return {
     completed: "The stored error. Nothing runs; to try again, use a new key.",
     failed: `${errorName(contract, "previous_request_failed")}. To try again, use a new key.`,
-    held: `${errorName(contract, "outcome_unknown")}, until support has found out what result.`,
+    held: `${errorName(contract, "outcome_unknown")}, until support has found out what happened.`,
     retryable: "Runs again, as the same operation.",
     released: "Runs as new: the key is free.",
   }[state];

@@ -11,6 +11,9 @@ export const namesOf = (plans: Plans, kind: "pools" | "quotas") => [
   ...new Set(plans.flatMap(([, plan]) => Object.keys(plan[kind]))),
 ];
 
+const ABOUT_COMMANDS =
+  "Each route below has a `curl` command. Put your credential in the variable `API_KEY` first, and a path's `:id` in `THE_ID`.";
+
 export function authenticationTopic({ contract, authenticate, routes }: Api): Topic {
   const places = either(contract.credentials.map((place) => code(CREDENTIALS[place].line("<API key>"))));
   const how = authenticate
@@ -21,7 +24,7 @@ export function authenticationTopic({ contract, authenticate, routes }: Api): To
     !authenticate &&
     routes.some(({ scope }) => scope) &&
     `An API key with scopes may call only the routes that name one of them, and otherwise gets ${errorName(contract, "forbidden")}.`;
-  return { id: "authentication", title: "Authentication", blocks: [sentences(how, refusal, scopes)] };
+  return { id: "authentication", title: "Authentication", blocks: [sentences(how, refusal, scopes), ABOUT_COMMANDS] };
 }
 
 export function limitsTopic({ contract }: Api, plans: Plans, limitHeaders: Record<string, string>): Topic {
@@ -103,7 +106,7 @@ export function jobsTopic({ contract, builtins }: Api): Topic {
   return { id: "jobs", title: "Jobs", blocks };
 }
 
-export function clientTopic({ credentials, key }: Contract, baseUrl: string): Topic {
+export function clientTopic({ credentials, key }: Contract, baseUrl: string, referenceUrl: string): Topic {
   const methods = key.methods === "unsafe" ? ["POST", "PUT", "PATCH", "DELETE"] : key.methods;
   const options = [
     `baseUrl: ${JSON.stringify(baseUrl)}`,
@@ -111,12 +114,13 @@ export function clientTopic({ credentials, key }: Contract, baseUrl: string): To
     ...(credentials.includes("bearer") ? [] : [`credential: "${credentials[0]}"`]),
     ...(methods.join() === "POST" ? [] : [`keyedMethods: ${JSON.stringify(methods).replaceAll(",", ", ")}`]),
   ];
-  const lines = ['import { createClient } from "oncegate/client";', "", "const api = createClient({"];
+  const lines = ['import { createClient } from "./oncegate-client.mjs";', "", "const api = createClient({"];
   return {
     id: "client",
     title: "JavaScript client",
     blocks: [
-      "The client in the `oncegate` package follows these rules for you, in Node and in browsers.",
+      "This client follows these rules for you, in Node and in browsers. It is one file, with no dependencies.",
+      { label: "client download", code: `curl -fsSo oncegate-client.mjs '${referenceUrl}/client.mjs'` },
       { label: "client set-up", code: [...lines, ...options.map((option) => `  ${option},`), "});"].join("\n") },
     ],
   };

@@ -43,6 +43,14 @@ export interface Endpoint {
   content: Record<string, JsonSchema>;
   /** The catalog's errors that it can be expected to give. */
   errors: ErrorCode[];
+  /** The errors that the route declares, as callers get them. */
+  ownErrors?: OwnError[];
+}
+
+export interface OwnError {
+  status: number;
+  code: string;
+  description: string;
 }
 
 /** One code as the contract spells it, which may stand for several of the catalog's errors. */

@@ -16,8 +16,10 @@ const FORMATS: Record<string, string> = {
 /** A body to start from: the route's own example, or else one made from its schema. */
 export function exampleBody({ example, body }: Pick<Route, "example" | "body">): unknown {
   const schema = example === undefined && body && jsonSchemaOf(body, "input");
-  return schema ? exampleOf(schema, schema, 0) : example;
+  return schema ? exampleFor(schema) : example;
 }
+
+export const exampleFor = (schema: JsonSchema) => exampleOf(schema, schema, 0);
 
 const first = (list: unknown): unknown => (Array.isArray(list) ? list[0] : undefined);
 const numberOr = (value: unknown, otherwise: number) => (typeof value === "number" ? value : otherwise);

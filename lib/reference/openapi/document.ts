@@ -48,14 +48,18 @@ function operation(reference: Reference, components: Components, { endpoint, nam
     return [status, { description, headers, ...(content.length > 0 && { content: Object.fromEntries(content) }) }];
   });
   const cases = reference.errors.flatMap(({ cases }) => cases).filter(({ kind }) => endpoint.errors.includes(kind));
-  const statuses = [...new Set(cases.map(({ status }) => status)), "default" as const];
+  const own = endpoint.ownErrors ?? [];
+  const statuses = [...new Set([...cases, ...own].map(({ status }) => status)), "default" as const];
 
   const schema = body && body !== "any" ? components.schemas.add(`${name}Request`, body.schema) : {};
   return {
     operationId: name.charAt(0).toLowerCase() + name.slice(1),
     tags: [endpoint.group],
     ...(endpoint.summary && { summary: endpoint.summary }),
-    description: endpoint.facts.map((fact) => `${fact}.`).join(" "),
+    description: [
+      endpoint.facts.map((fact) => `${fact}.`).join(" "),
+      ...own.map((error) => `- ${error.status} ${code(error.code)}: ${error.description}`),
+    ].join("\n"),
     ...(endpoint.public && { security: [] }),
     parameters: [
       ...parameters,
@@ -118,7 +122,7 @@ class Components {
       entry.cases.filter((it) => it.status === status).map((it) => ({ ...entry, ...it })),
     );
     const lines = cases.map((it) => `- ${code(it.code)}: ${it.description}`);
-    if (status === "default") lines.push("Any other error.");
+    if (lines.length === 0) lines.push(status === "default" ? "Any other error." : "One of the route's own errors.");
     if (forwarded)
       lines.push("\nWithout an `Oncegate-Error` header, it is the service's own answer, in its own format.");
 
