@@ -68,6 +68,10 @@ test("soon has something true for every page, and leaves nothing behind", { time
   );
   const { data: customers } = (await ops("GET /customers")).json;
   expect(customers.find(({ name }) => name === "Vilnius AgriTech Lab").quotas.parcel).toMatchObject({ active: 10 });
+  expect(new Set(customers.map(({ created_at }) => created_at.slice(0, 10))).size).toBeGreaterThan(8);
+  const { points } = (await ops("GET /traffic?since=2000-01-01")).json;
+  const days = new Set(points.filter(({ calls }) => calls > 0).map(({ at }) => at.slice(0, 10)));
+  expect(days.size).toBeGreaterThan(14);
   expect((await ops("GET /check")).json).toMatchObject({ ok: true });
 
   demo.child.kill("SIGINT");

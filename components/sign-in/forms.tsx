@@ -87,7 +87,8 @@ export function SignInByLink() {
     staleTime: "static",
   });
   useEffect(() => {
-    if (data) enter();
+    // Only the demo prints such a link, and it has weeks of history to show.
+    if (data) location.replace(pagePath("", { since: "30d" }));
   }, [data]);
   return (
     <Panel title={error ? "This link does not work" : "Signing in"}>

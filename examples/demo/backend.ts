@@ -2,8 +2,8 @@ import type { RequestListener } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** The shop's backend. Its faults come by count and not by chance, so that each one shows in the first seconds. */
-export function flakyBackend(): RequestListener {
+/** The shop's backend. Its faults come by count and not by chance, so that none is ever missing. */
+export function flakyBackend(isLive: () => boolean): RequestListener {
   const calls = { orders: 0, payouts: 0, reports: 0, seats: 0 };
 
   return async (request, response) => {
@@ -11,7 +11,7 @@ export function flakyBackend(): RequestListener {
     const send = (status: number, json: unknown, headers = {}) =>
       response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(json));
     const path = request.url?.split("?")[0];
-    await sleep(path === "/v1/reports" ? 800 : 10 + 120 * Math.random() ** 3);
+    if (isLive()) await sleep(path === "/v1/reports" ? 800 : 10 + 120 * Math.random() ** 3);
 
     switch (path) {
       case "/v1/orders":

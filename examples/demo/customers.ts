@@ -12,9 +12,13 @@ export interface DemoCustomer {
   api: string;
   plan: string;
   name: string;
+  signedUpDaysAgo: number;
   credits?: number;
+  /** Bought again each Monday. */
+  weeklyCredits?: number;
   /** A path on the demo's webhook receiver. */
   webhook?: string;
+  /** While the demo runs. In its history, customers call less often, in the same proportions. */
   everySeconds: number;
   habit(turn: Turn): Promise<unknown>;
 }
@@ -41,8 +45,9 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "shop",
     plan: "business",
     name: "Northwind Roasters",
+    signedUpDaysAgo: 28,
     credits: 500_000,
-    everySeconds: 1.5,
+    everySeconds: 3,
     // Does everything right: it retries under the same key, also when it only missed the answer.
     async habit({ call, n, pause }) {
       const key = randomUUID();
@@ -56,8 +61,9 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "shop",
     plan: "business",
     name: "Harbor & Finch",
+    signedUpDaysAgo: 23,
     credits: 100_000,
-    everySeconds: 12,
+    everySeconds: 24,
     // Makes a new key for every retry, and so pays for each.
     async habit({ call, n, pause }) {
       for (let attempt = 0; attempt < pick(n, 3, 1, 2, 1); attempt++) {
@@ -70,8 +76,9 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "shop",
     plan: "business",
     name: "Ledgerline Payments",
+    signedUpDaysAgo: 27,
     credits: 100_000,
-    everySeconds: 6,
+    everySeconds: 12,
     // When the backend drops a payout, the key is held, and the retry is told so.
     async habit({ call, n }) {
       const send = () => call("POST /v1/payouts", { amount: 12_500 + 250 * n, currency: "EUR" }, `payout-${880 + n}`);
@@ -82,9 +89,10 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "shop",
     plan: "business",
     name: "Okafor Analytics",
+    signedUpDaysAgo: 16,
     credits: 500_000,
     webhook: "/okafor",
-    everySeconds: 20,
+    everySeconds: 40,
     async habit({ call, n, pause }) {
       await call("POST /v1/reports", { format: "csv", week: n + 1 });
       await pause(200);
@@ -95,7 +103,9 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "shop",
     plan: "free",
     name: "Tinkerbox Labs",
-    everySeconds: 25,
+    signedUpDaysAgo: 9,
+    weeklyCredits: 150,
+    everySeconds: 50,
     // Sends everything at once on the free plan, and sooner or later runs out of credit.
     async habit({ call, n, pause }) {
       await times(12, (i) => call("POST /v1/orders", order(12 * n + i)));
@@ -107,7 +117,8 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "audin",
     plan: "default",
     name: "Rossi Immobiliare",
-    everySeconds: 4,
+    signedUpDaysAgo: 26,
+    everySeconds: 8,
     // A form that is sometimes submitted twice, and sometimes edited and sent again under its old key.
     async habit({ call, n }) {
       const key = randomUUID();
@@ -120,9 +131,10 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "acrelens",
     plan: "default",
     name: "High Desert Land Co.",
+    signedUpDaysAgo: 19,
     credits: 50_000,
     webhook: "/high-desert/broken",
-    everySeconds: 7,
+    everySeconds: 14,
     // Its retries sometimes gain a space.
     async habit({ call, n, pause }) {
       const key = randomUUID();
@@ -137,8 +149,9 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "sellraze",
     plan: "default",
     name: "Second Story Vintage",
+    signedUpDaysAgo: 25,
     credits: 50_000,
-    everySeconds: 3,
+    everySeconds: 6,
     async habit({ call, n }) {
       const key = randomUUID();
       const hint = n % 12 === 0 ? "Brass object" : pick(n, "Worn denim jacket", "Canon AE-1", "Seiko 5, mint");
@@ -149,8 +162,9 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "agrovisio",
     plan: "growth",
     name: "Baltic Mutual Insurance",
+    signedUpDaysAgo: 21,
     webhook: "/baltic-mutual",
-    everySeconds: 10,
+    everySeconds: 20,
     // Now and then a claim has a mistyped year, and its job fails attempt after attempt.
     async habit({ call, n }) {
       const { json } = await call("POST /v1/parcels", parcel(n));
@@ -165,7 +179,8 @@ export const CUSTOMERS: DemoCustomer[] = [
     api: "agrovisio",
     plan: "sandbox",
     name: "Vilnius AgriTech Lab",
-    everySeconds: 15,
+    signedUpDaysAgo: 5,
+    everySeconds: 30,
     // Has outgrown the sandbox: its parcel quota is spent, and two assessments a minute are too few.
     async habit({ call, n }) {
       if (n === 0) await call("POST /v1/parcels/bulk", { parcels: Array.from({ length: 10 }, (_, i) => parcel(i)) });

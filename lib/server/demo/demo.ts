@@ -11,7 +11,8 @@ import type { AddressFlags } from "../cli/flags.ts";
 import { runUntilStopped } from "../cli/lifetime.ts";
 import { type RunningServer, startServer } from "../server.ts";
 import { startTrials } from "../trial.ts";
-import { serveOnLoopback } from "./loopback.ts";
+import { canListen, serveOnLoopback } from "./loopback.ts";
+import { livePast } from "./past.ts";
 import { startOwnRedis } from "./redis.ts";
 
 /** Runs until it is told to stop, and leaves nothing behind. */
@@ -22,8 +23,9 @@ export async function runDemo({ host, port }: AddressFlags): Promise<void> {
   const interrupted = () => process.exit(130);
   process.on("SIGINT", interrupted).on("SIGTERM", interrupted).on("SIGHUP", interrupted);
 
+  let isLive = false;
   const [backend, receiver, redis] = await Promise.all([
-    serveOnLoopback(flakyBackend()),
+    serveOnLoopback(flakyBackend(() => isLive)),
     serveOnLoopback(webhookReceiver),
     startOwnRedis(data),
   ]);
@@ -32,17 +34,17 @@ export async function runDemo({ host, port }: AddressFlags): Promise<void> {
   const adminToken = process.env.ONCEGATE_ADMIN_TOKEN?.trim() || newSecret("demo");
   // Named outright, so that made-up customers never reach a database or a Redis from the environment.
   const stores = { data, databaseUrl: null, redisUrl: redis?.url ?? null };
-  const server = await startServer(resolveConfig(demoConfig(backend.url)), { host, port, adminToken, ...stores });
+  const config = resolveConfig(demoConfig(backend.url));
+  // If the port is taken, starting the server says so, and nobody should have to wait for that.
+  const members = (await canListen(host, port)) ? await livePast(config, { data, adminToken }, receiver.url) : [];
+  isLive = true;
+  const server = await startServer(config, { host, port, adminToken, ...stores });
 
   const { logger } = server.runtime;
   const traffic = new AbortController();
-  await startTraffic({
-    url: server.url,
-    adminToken,
-    receiverUrl: receiver.url,
-    signal: traffic.signal,
-    onError: (err) => logger.error({ err }, "A demo customer's call failed"),
-  });
+  startTraffic({ url: server.url, fetch, signal: traffic.signal }, members, (err) =>
+    logger.error({ err }, "A demo customer's call failed"),
+  );
 
   process.off("SIGINT", interrupted).off("SIGTERM", interrupted);
   const stopped = runUntilStopped(logger, async () => {

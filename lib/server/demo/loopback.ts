@@ -10,3 +10,10 @@ export async function serveOnLoopback(listener?: RequestListener) {
   const stop = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
   return { port, url: `http://127.0.0.1:${port}`, stop };
 }
+
+export function canListen(host: string, port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const probe = createServer().on("error", () => resolve(false));
+    probe.listen({ host, port }, () => probe.close(() => resolve(true)));
+  });
+}
