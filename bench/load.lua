@@ -47,7 +47,7 @@ end
 function done(summary, latency)
   local errors = summary.errors
   print(string.format(
-    '{"answers":%d,"seconds":%f,"p50Ms":%f,"p99Ms":%f,"badStatuses":%d,"socketErrors":%d}',
+    '{"answers":%d,"seconds":%f,"p50Ms":%f,"p99Ms":%f,"maxMs":%f,"badStatuses":%d,"socketErrors":%d}',
     summary.requests, summary.duration / 1e6, latency:percentile(50) / 1000, latency:percentile(99) / 1000,
-    errors.status, errors.connect + errors.read + errors.write + errors.timeout))
+    latency.max / 1000, errors.status, errors.connect + errors.read + errors.write + errors.timeout))
 end

@@ -35,6 +35,7 @@ export interface Load {
   seconds: number;
   p50Ms: number;
   p99Ms: number;
+  maxMs: number;
 }
 
 /** Makes one call, and throws unless it has the traffic's status. */

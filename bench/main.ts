@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { main, SetupError } from "../scripts/setup/shell.mjs";
 import { bodies } from "./cases/bodies.ts";
 import type { Case } from "./cases/case.ts";
+import { allowance, monthTurn } from "./cases/credit.ts";
 import { dashboard } from "./cases/dashboard.ts";
 import { start, sweeping } from "./cases/large-store.ts";
 import { metered, meteredStreams } from "./cases/meters.ts";
@@ -17,6 +18,7 @@ const CASES = [
   ...DEFAULT_CASES,
   ...[upstreamPost, upstreamGet, priced, customers, redis, postgres, oneClient, bodies, jobs],
   ...[metered, meteredStreams],
+  ...[allowance, monthTurn],
   // These share the large store, and sweeping it comes last because that removes its rare rows.
   ...[start, dashboard, sweeping],
   soak,

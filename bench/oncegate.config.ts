@@ -22,13 +22,18 @@ const forwarded: Record<string, RouteConfig> = {
   },
 };
 
+const pools = { standard: { limit: CALLS_PER_MINUTE } };
+
 export default {
   apis: [
     {
       name: "shop",
       mount: "/",
       upstream: UPSTREAM_URL,
-      plans: { default: { grant: 1e12, pools: { standard: { limit: CALLS_PER_MINUTE } } } },
+      plans: {
+        default: { grant: 1e12, pools },
+        subscription: { billing: "postpaid", allowance: 1e12, spendLimit: 2e12, lowBalance: 500, pools },
+      },
       routes: {
         "POST /v1/orders": createOrder,
         "POST /v1/priced-orders": { ...createOrder, price: 1 },

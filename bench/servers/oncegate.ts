@@ -27,6 +27,7 @@ export interface Oncegate extends Server, Store {
 export interface OncegateOptions {
   /** How many to create; one by default. */
   customers?: number;
+  plan?: string;
   /** An earlier server's store, in place of a new one. */
   store?: Store;
   redis?: boolean;
@@ -57,7 +58,8 @@ export async function startOncegate(options: OncegateOptions = {}): Promise<Once
   await untilHealthy(url);
   const startMs = performance.now() - startedAt;
 
-  const apiKeys = options.store?.apiKeys ?? (await inParallel(options.customers ?? 1, (n) => createCustomer(url, n)));
+  const apiKeys =
+    options.store?.apiKeys ?? (await inParallel(options.customers ?? 1, (n) => createCustomer(url, n, options.plan)));
   const count = `select count(*) from ${options.jobs ? "jobs where status = 'completed'" : "records"}`;
   const stored = async () => (postgres ? readPostgres(postgres.url, count) : readSqlite(data, count));
   const stores = [redis, postgres].filter((store) => store !== undefined);
@@ -102,8 +104,8 @@ async function readPostgres(url: string, text: string): Promise<number> {
 }
 
 /** Returns the new customer's API key. */
-async function createCustomer(url: string, number: number): Promise<string> {
-  const { id } = await ops<{ id: string }>(url, "/customers", { api: "shop", name: `Shop ${number}`, plan: "default" });
+async function createCustomer(url: string, number: number, plan = "default"): Promise<string> {
+  const { id } = await ops<{ id: string }>(url, "/customers", { api: "shop", name: `Shop ${number}`, plan });
   return (await ops<{ secret: string }>(url, `/customers/${id}/api-keys`, {})).secret;
 }
 

@@ -35,7 +35,7 @@ describe.each(DATABASES)("on %s", (database) => {
   test("a price past the bound is refused, and spoils no other call's reservation", async () => {
     const account = await (await startBilling({ plans }, { database })).open();
     const small = await account.hold(2);
-    for (const price of [MAX_AMOUNT + 1, Number.MAX_SAFE_INTEGER]) {
+    for (const price of [MAX_AMOUNT + 1, Number.MAX_SAFE_INTEGER, 1e300]) {
       const { status, json } = await account.hold(price);
       expect([status, json.max_price]).toEqual([400, MAX_AMOUNT]);
     }

@@ -189,4 +189,5 @@ test("a CSV keeps its whole units, and adds the currency and the decimal amounts
   expect(await firstRow(`/customers/${account.id}/ledger`)).toMatchObject(entry);
   const statement = { charged: "1205", currency, refunded_decimal: "0.00", amount_due_decimal: "12.05" };
   expect(await firstRow("/statements")).toMatchObject(statement);
+  expect(await firstRow("/requests")).toMatchObject({ charged: "1205", currency, charged_decimal: "12.05" });
 });

@@ -1,6 +1,7 @@
 import type { MeterTerms } from "../../../db/tables/metering.ts";
 import type { Route } from "../../base/config/route.ts";
 import type { Context } from "../../base/config/types.ts";
+import { capped } from "../../base/util/group.ts";
 import type { Demand } from "../billing/reservations.ts";
 import type { Caller } from "../customers/caller.ts";
 import { reservationFor, taken } from "./meter-terms.ts";
@@ -8,11 +9,11 @@ import { reservationFor, taken } from "./meter-terms.ts";
 /** What a call must reserve before it runs. It calls the route's own functions, and throws if one gives nonsense. */
 export function quote(route: Route, ctx: Context, caller: Caller, meter: MeterTerms | undefined): Demand {
   const quotas = route.quota ? quotaDemand(valueFor(route.quota, ctx), caller) : [];
-  if (!meter) return { price: wholeAmount(valueFor(route.price ?? 0, ctx), "price"), quotas };
+  if (!meter) return { price: wholePrice(valueFor(route.price ?? 0, ctx)), quotas };
   for (const [name, quota] of caller.quotas) {
     if (quota.counts) quotas.push({ name, amount: taken(meter, quota), ...quota });
   }
-  return { price: reservationFor(meter, meter.estimate), quotas };
+  return { price: capped(reservationFor(meter, meter.estimate)), quotas };
 }
 
 /** Whether a route's answers say what was charged, even when a call's price comes to nothing. */
@@ -21,6 +22,9 @@ export const isPriced = (route: Route) => route.price !== undefined || route.met
 /** A route's price or quota, which may be given as a function. */
 export const valueFor = <Value>(option: Value | ((ctx: Context) => Value), ctx: Context): Value =>
   option instanceof Function ? option(ctx) : option;
+
+/** A body can ask for any price. One that is too large to be exact is refused by the claim, like any past the bound. */
+const wholePrice = (price: unknown) => wholeAmount(typeof price === "number" ? capped(price) : price, "price");
 
 export function wholeAmount(amount: unknown, name: string): number {
   if (Number.isSafeInteger(amount) && (amount as number) >= 0) return amount as number;

@@ -58,6 +58,7 @@ export const requestCalls = [
     csv: {
       filename: ({ now }) => `requests-${iso(now).slice(0, 10)}`,
       columns: () => Object.keys(requestSchema.shape),
+      money: { columns: ["price", "charged", "refunded"] },
     },
     async handler(context) {
       const { runtime, input } = context;
