@@ -7,6 +7,7 @@ import { allowance, monthTurn } from "./cases/credit.ts";
 import { dashboard } from "./cases/dashboard.ts";
 import { start, sweeping } from "./cases/large-store.ts";
 import { metered, meteredStreams } from "./cases/meters.ts";
+import { neighbours } from "./cases/neighbours.ts";
 import { firstCall, jobs, oneClient, postgres, replay, upstreamGet, upstreamPost } from "./cases/peers.ts";
 import { soak } from "./cases/soak.ts";
 import { customers, priced, redis } from "./cases/variants.ts";
@@ -21,6 +22,7 @@ const CASES = [
   ...[allowance, monthTurn],
   // These share the large store, and sweeping it comes last because that removes its rare rows.
   ...[start, dashboard, sweeping],
+  neighbours,
   soak,
 ];
 
@@ -30,11 +32,12 @@ const FLAGS = {
   "warm-up": { type: "string", default: "3" },
   rows: { type: "string", default: "2000000" },
   "soak-seconds": { type: "string", default: "600" },
+  only: { type: "string", default: "" },
 } as const;
 
 const USAGE = [
   `Usage: npm run bench -- [all | CASE…] ${Object.entries(FLAGS)
-    .map(([name, flag]) => `[--${name} ${flag.default}]`)
+    .map(([name, flag]) => `[--${name} ${flag.default || "NAME,…"}]`)
     .join(" ")}`,
   ...CASES.map(({ name, title }) => `  ${name.padEnd(16)} ${title}`),
 ].join("\n");
@@ -58,6 +61,7 @@ function readCommandLine(): { cases: Case[]; options: Options } {
       warmUp: whole("warm-up", 0),
       rows: whole("rows"),
       soakSeconds: whole("soak-seconds"),
+      only: values.only.split(",").filter(Boolean),
     },
   };
 }

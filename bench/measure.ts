@@ -10,6 +10,8 @@ export interface Options {
   /** The size of the large store. */
   rows: number;
   soakSeconds: number;
+  /** The parts of a case to run, where it has parts. */
+  only: string[];
 }
 
 export interface Sample {

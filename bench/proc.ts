@@ -26,6 +26,9 @@ export function cpuMicros(pids: number[]): number {
   return ticks.reduce((sum, field) => sum + Number(field), 0) * MICROS_PER_TICK;
 }
 
-export function residentMb(pid: number): number {
-  return Number(/VmRSS:\s*(\d+)/.exec(read(pid, "status"))?.[1]) / 1024;
-}
+const statusMb = (field: string) => (pid: number) =>
+  Number(new RegExp(`${field}:\\s*(\\d+)`).exec(read(pid, "status"))?.[1]) / 1024;
+
+export const residentMb = statusMb("VmRSS");
+/** Since the process started. */
+export const peakMb = statusMb("VmHWM");

@@ -22,6 +22,9 @@ export interface Store {
 export interface Oncegate extends Server, Store {
   /** From the start of the process to its first healthy answer. */
   startMs: number;
+  databaseUrl: string | undefined;
+  /** The size of its database. */
+  storedBytes(): Promise<number>;
 }
 
 export interface OncegateOptions {
@@ -36,6 +39,9 @@ export interface OncegateOptions {
   /** Count finished jobs as what is stored. */
   jobs?: boolean;
   logRetentionSeconds?: number;
+  /** In place of `bench/oncegate.config.ts`. */
+  config?: string;
+  nodeArgs?: string[];
 }
 
 /** The built CLI on its defaults, with `bench/oncegate.config.ts`. */
@@ -44,7 +50,8 @@ export async function startOncegate(options: OncegateOptions = {}): Promise<Once
   const postgres = options.postgres ? await startPostgres() : undefined;
   const folder = await newFolder();
   const data = options.store?.data ?? join(folder, "data");
-  const cli = [join(root, "dist/oncegate.js"), "--config", join(root, "bench/oncegate.config.ts"), "--data", data];
+  const { config = "bench/oncegate.config.ts", nodeArgs = [] } = options;
+  const cli = [...nodeArgs, join(root, "dist/oncegate.js"), "--config", join(root, config), "--data", data];
 
   const startedAt = performance.now();
   const process = await startNode(folder, (port) => [...cli, "--port", String(port)], {
@@ -63,7 +70,22 @@ export async function startOncegate(options: OncegateOptions = {}): Promise<Once
   const count = `select count(*) from ${options.jobs ? "jobs where status = 'completed'" : "records"}`;
   const stored = async () => (postgres ? readPostgres(postgres.url, count) : readSqlite(data, count));
   const stores = [redis, postgres].filter((store) => store !== undefined);
-  return { url, process, stores, apiKeys, data, startMs, stored: options.upstream?.stored ?? stored };
+  const storedBytes = async () =>
+    postgres
+      ? readPostgres(postgres.url, "select pg_database_size(current_database())")
+      : readSqlite(data, "select page_count * page_size from pragma_page_count, pragma_page_size");
+  const databaseUrl = postgres?.url;
+  return {
+    url,
+    process,
+    stores,
+    apiKeys,
+    data,
+    databaseUrl,
+    startMs,
+    storedBytes,
+    stored: options.upstream?.stored ?? stored,
+  };
 }
 
 /** Calls the ops API: a POST if there is a body. */

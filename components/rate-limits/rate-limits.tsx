@@ -7,6 +7,7 @@ import { Card, DataTable, Empty, FilterBar, Loaded, Page, Segmented, useFilters 
 import { RefusalChart } from "./charts";
 import { MINUTE_COLUMNS, NOW_COLUMNS, rowIdOf, type Usage } from "./columns";
 import { PoolPanel } from "./pool-panel";
+import { Shares } from "./shares";
 
 const VIEWS = [
   { value: "now", label: "Now" },
@@ -89,6 +90,7 @@ export function RateLimits() {
           }
         />
       </Card>
+      <Shares api={subject.api} customer={subject.customer} />
     </Page>
   );
 }

@@ -20,6 +20,7 @@ import { portalLinkCalls } from "./calls/portal-links.ts";
 import { requestCalls } from "./calls/requests.ts";
 import { searchCalls } from "./calls/search.ts";
 import { sessionCalls } from "./calls/session.ts";
+import { shareCalls } from "./calls/shares.ts";
 import { statementCalls } from "./calls/statements.ts";
 import { systemCalls } from "./calls/system.ts";
 import { tokenCalls } from "./calls/tokens.ts";
@@ -39,7 +40,7 @@ export const OPS_AREAS = {
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
   System: [...attentionCalls, ...pauseCalls, ...nodeCalls, ...systemCalls, ...openApiCalls],
-  Traffic: [...overviewCalls, ...usageCalls, ...activityCalls, ...playgroundCalls],
+  Traffic: [...overviewCalls, ...usageCalls, ...shareCalls, ...activityCalls, ...playgroundCalls],
 };
 
 export const OPS_CALLS = Object.values(OPS_AREAS).flat();

@@ -9,6 +9,7 @@ import type { RuntimeOptions } from "../runtime/options.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { answerClientError, MAX_HEADER_BYTES } from "./client-error.ts";
 import { createListeners } from "./listener.ts";
+import { shareSockets } from "./sockets.ts";
 import { startRuntime } from "./start.ts";
 import { stopRuntime } from "./stop.ts";
 
@@ -27,7 +28,6 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-const MAX_CONNECTIONS = 20_000;
 /** How long answers that are complete get to leave, once all work has ended. */
 const FLUSH_MS = SECOND;
 
@@ -99,7 +99,7 @@ function createHttpServer(runtime: Runtime, listener: RequestListener): Server {
     },
     listener,
   );
-  server.maxConnections = MAX_CONNECTIONS;
+  shareSockets(server);
   return server
     .on("checkExpectation", listener)
     .on("clientError", (error, socket) => void answerClientError(runtime, error, socket as Socket));

@@ -3,7 +3,7 @@ import type { Socket } from "node:net";
 import type { OwnedSocket } from "../base/http/node.ts";
 import { groupBy } from "../base/util/group.ts";
 
-export const MAX_CONNECTIONS = 20_000;
+const MAX_CONNECTIONS = 20_000;
 /** Room is made for many at once, since finding whose sockets to close takes a look at all of them. */
 const CLOSED_AT_ONCE = 0.05;
 

@@ -2,6 +2,7 @@ import type { ErrorCode } from "../../base/contracts/errors.ts";
 import { isSafeMethod } from "../../base/http/message.ts";
 import { ADVICE } from "./advice.ts";
 import { type Account, forOperators, type RequestFacts } from "./facts.ts";
+import { fullShare } from "./shares.ts";
 import type { Story } from "./story.ts";
 import { asSentence, sentences, when } from "./words.ts";
 
@@ -36,6 +37,8 @@ const FAILURES: Partial<Record<ErrorCode, [verdict: string, cause: string]>> = {
 /** For a request whose work gave no answer, or never began. */
 export function unanswered(facts: RequestFacts, story: Story): Account {
   const { error, operationId, key } = facts.request;
+  const atShare = operationId === null && fullShare(facts);
+  if (atShare) return atShare;
   const code = error?.code as ErrorCode;
   const [verdict, failure] = FAILURES[code] ?? ["Unavailable", asSentence(error?.message ?? "The call got no answer")];
   const whereToLook = code === "internal_error" && "The server's log has the cause, under this request ID.";

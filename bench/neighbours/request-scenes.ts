@@ -1,0 +1,86 @@
+// What a customer can do with its requests and their answers.
+import { randomUUID } from "node:crypto";
+import { gzipSync } from "node:zlib";
+import { newCustomer, type Scene, type Stage, until } from "./scene.ts";
+import { MB } from "./sizes.mjs";
+
+/** A JSON array of one item over and over, of this many bytes at most. */
+export const arrayOf = (item: string, bytes: number) =>
+  Buffer.from(`[${`${item},`.repeat(Math.floor((bytes - 1) / (item.length + 1)) - 1)}${item}]`);
+
+/** The same scene on a route that only forwards, on one with `price(ctx)`, and on one with a handler. */
+const onEachRoute = (name: string, scene: (route: string) => Omit<Scene, "name">): Scene[] =>
+  ["forwarded", "priced", "handler"].map((route) => ({ name: `${name}/${route}`, proxied: true, ...scene(route) }));
+
+function sending(count: number, line: string, makeBody: () => Buffer): Scene["act"] {
+  return (stage) => {
+    const body = makeBody();
+    return stage.keep(count, () => stage.call(line, body));
+  };
+}
+
+function opening(count: number, open: (stage: Stage) => void): Scene["act"] {
+  return (stage) => {
+    for (let i = 0; i < count; i++) open(stage);
+    return stage.over;
+  };
+}
+
+/** Submits a job, and gives its path once it has completed. */
+export async function completedJob(stage: Stage, path: string, apiKey = stage.apiKey): Promise<string> {
+  const { poll_url } = JSON.parse((await stage.call(`POST ${path}`, {}, apiKey)).text);
+  const poll = `GET ${new URL(poll_url, stage.url).pathname}`;
+  await until("a job", async () => (await stage.call(poll, undefined, apiKey)).text.includes('"completed"'));
+  return poll;
+}
+
+let poll = "";
+let stuckKey = "";
+
+export const REQUEST_SCENES: Scene[] = [
+  ...onEachRoute("numbers", (route) => ({
+    credit: 0,
+    act: sending(2, `POST /${route}/small`, () => arrayOf("1e999", 10 * MB)),
+  })),
+  ...onEachRoute("objects", (route) => ({ act: sending(11, `POST /${route}/slow`, () => arrayOf("{}", 10 * MB)) })),
+  // As many values as a route's code may be given.
+  ...onEachRoute("values", (route) => ({ act: sending(50, `POST /${route}/slow`, () => arrayOf("{}", 599_000)) })),
+  // The largest that does not leave the request thread.
+  ...onEachRoute("medium", (route) => ({ act: sending(200, `POST /${route}/small`, () => arrayOf("1e999", MB / 8)) })),
+  {
+    name: "compressed",
+    act(stage) {
+      const body = gzipSync(arrayOf("{}", 10 * MB));
+      return stage.keep(50, () => stage.call("POST /forwarded/small", body, stage.apiKey, "gzip"));
+    },
+  },
+  {
+    name: "unread-polls",
+    async prepare(stage) {
+      poll = await completedJob(stage, "/jobs/large");
+    },
+    act: opening(200, (stage) => stage.open(poll)),
+  },
+  ...onEachRoute("unread-answers", (route) => ({ act: opening(200, (stage) => stage.open(`POST /${route}/large`)) })),
+  ...onEachRoute("large-answers", (route) => ({ act: sending(100, `POST /${route}/large`, () => Buffer.from("{}")) })),
+  {
+    name: "unsent-bodies",
+    proxied: true,
+    bodyBytes: 40_000,
+    act(stage) {
+      for (let i = 0; i < 20; i++) stage.open(i < 11 ? "POST /forwarded/small" : "POST /public", 10 * MB);
+      return stage.over;
+    },
+  },
+  {
+    name: "hanging-backend",
+    async prepare({ server }) {
+      stuckKey = (await newCustomer(server, 0, "stuck")).apiKey;
+    },
+    act: opening(4500, (stage) => stage.open("POST /api/stuck/hang", 0, stuckKey)),
+  },
+  {
+    name: "hanging-authenticate",
+    act: opening(4500, (stage) => stage.open("POST /api/guarded/small", 0, randomUUID())),
+  },
+];
