@@ -6,6 +6,7 @@ import type { ErrorCode } from "../base/contracts/errors.ts";
 import { isSafeMethod } from "../base/http/message.ts";
 import { formatAmount } from "../base/util/amounts.ts";
 import { acceptedJobSchema } from "../domain/jobs/document.ts";
+import { isPriced } from "../domain/pricing/quote.ts";
 import { defaultPool } from "../gateway/admit/admit.ts";
 import { keyPolicy } from "../gateway/admit/key.ts";
 import { ownErrorsOf } from "./own-errors.ts";
@@ -129,7 +130,9 @@ function errorsOf(plans: Plans, route: Route, method: string, key: Endpoint["key
     idempotency_key_invalid: key !== "none",
     idempotency_key_reused: keyed,
     request_in_progress: keyed,
-    insufficient_credits: route.price && plans.some(([, plan]) => plan.billing === "prepaid"),
+    // An operator can give any customer a spend limit, whatever its plan says.
+    spend_limit_reached: isPriced(route),
+    insufficient_credits: isPriced(route) && plans.some(([, plan]) => plan.billing === "prepaid"),
     rate_limited: !route.public && namesOf(plans, "pools").length > 0,
     quota_exceeded: route.quota,
     upstream_unavailable: forwarded,

@@ -1,6 +1,7 @@
 import type { Api, Plan } from "../base/config/api.ts";
 import { CREDENTIALS } from "../base/contracts/credentials.ts";
 import type { Contract } from "../base/contracts/types.ts";
+import { formatAmount } from "../base/util/amounts.ts";
 import { errorName } from "./retries.ts";
 import type { Block, Topic } from "./types.ts";
 import { code, either, headerName, listed, sentences, span } from "./words.ts";
@@ -80,8 +81,15 @@ export function chargesTopic({ contract, unit }: Api, plans: Plans): Topic {
     "A route's price is set aside when the call starts, and charged only if it succeeds. Errors and replays are free.",
     `\`X-Credits-Charged\` says what a call was charged, in ${units}.`,
     prepaid && `A call that a prepaid balance does not cover gets ${errorName(contract, "insufficient_credits")}.`,
+    `A call that would pass the account's monthly spend limit gets ${errorName(contract, "spend_limit_reached")}.`,
   );
-  return { id: "charges", title: "Charges", blocks: [text] };
+  const terms = plans.flatMap(([name, { allowance, spendLimit }]) => [
+    allowance
+      ? `The ${code(name)} plan includes ${formatAmount(allowance, unit)} each UTC month, which expire with it.`
+      : "",
+    spendLimit === undefined ? "" : `The ${code(name)} plan's spend limit is ${formatAmount(spendLimit, unit)}.`,
+  ]);
+  return { id: "charges", title: "Charges", blocks: [text, sentences(...terms)].filter(Boolean) };
 }
 
 export function jobsTopic({ contract, builtins }: Api): Topic {
@@ -100,6 +108,8 @@ export function jobsTopic({ contract, builtins }: Api): Topic {
         `To be told when a job ends, register an endpoint with ${code(`POST ${builtins.webhooks}`)}.`,
         "The events are `job.completed`, `job.failed` and `job.cancelled`. Each has the body `{ type, timestamp, data }`,",
         "with the job's document as `data`, and is signed as Standard Webhooks specifies.",
+        "An endpoint that names them also gets `balance.low`, when a charge leaves the balance low, and `limit.near`,",
+        "at 80% of the month's spend limit or of a monthly quota.",
       ),
     );
   }

@@ -54,6 +54,8 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
   idempotency_key_required: "Send it again with an Idempotency-Key header.",
   idempotency_key_invalid: "Send it again with a valid idempotency key, such as a UUID.",
   insufficient_credits: "Add credit, and send the same request again.",
+  spend_limit_reached:
+    "Adding credit does not help. Send the same request again next month (UTC), or once the spend limit is raised.",
   quota_exceeded: "Retrying does not help until some of the quota is freed, or its limit is raised.",
   invalid_state: "Check the item's state before sending it again.",
   rate_limited: "Wait, and send it again.",
