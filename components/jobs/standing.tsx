@@ -7,6 +7,13 @@ import type { Job } from "./job";
 export function Standing({ job }: { job: Job }) {
   switch (job.status) {
     case "queued":
+      if (job.waiting_for === "customer_disabled") {
+        return (
+          <Callout tone="warn" title="Waiting, because its customer is disabled">
+            It keeps its reservation, and runs once the customer is enabled. Cancel it if it should not.
+          </Callout>
+        );
+      }
       return job.waiting_for === "backoff" ? (
         <Callout tone="warn" title={`Backing off after attempt ${job.attempts} of ${job.max_attempts} failed`}>
           The next attempt is due <Time at={job.next_attempt_at} relative />.

@@ -83,7 +83,7 @@ test("a node that meets a standby during a failover refuses calls, and recovers 
   expect(await row()).toMatchObject({ reserved: 0 });
 });
 
-test("the server ends the queries that wait on a locked table, so a node keeps to its seven connections", async () => {
+test("the server ends the queries that wait on a locked table, so a node opens no more connections", async () => {
   const databaseUrl = await createDatabase();
   const gate = await startNode({ databaseUrl });
   const { call } = await gate.customer({ balance: 10 });

@@ -1,5 +1,6 @@
 import Sqlite from "better-sqlite3";
 import { expect, test, vi } from "vitest";
+import { StoreError } from "../../store/protocol.ts";
 import { startShop } from "../../testing/gate.ts";
 import { sendJson } from "../../testing/http.ts";
 
@@ -20,8 +21,9 @@ async function startOnSmallDisk() {
   const [writer] = pragma.mock.contexts;
   pragma.mockRestore();
   // The limit cannot go below the present size.
-  writer.pragma("max_page_count = 1");
-  return { ...shop, makeRoom: () => writer.pragma("max_page_count = 1000000") };
+  const fill = () => writer.pragma("max_page_count = 1");
+  fill();
+  return { ...shop, fill, makeRoom: () => writer.pragma("max_page_count = 1000000") };
 }
 
 const unavailable = { status: 503, json: { code: "unavailable" } };
@@ -66,4 +68,32 @@ test("health fails once the log cannot be written, and passes again when it can"
   expect(await health()).toMatchObject({ status: 503, json: { reason: expect.stringContaining("no writes") } });
   makeRoom();
   expect((await health()).status).toBe(200);
+});
+
+test("results that wait for room for longer than their leases are stored and charged, and nothing lapses", async () => {
+  const { gate, backend, call, row, fill, makeRoom } = await startOnSmallDisk();
+  makeRoom();
+  const job = (await call("POST /reports")).json;
+  fill();
+  const order = () => call("POST /orders", { key: "K" });
+  expect(await order()).toMatchObject(unavailable);
+  await gate.tick();
+  await vi.waitUntil(() => backend.runs.length === 2, 10_000);
+
+  // A page limit lets a row be changed in place, which a full disk does not. So renewals are failed here.
+  const { write } = gate.runtime.store;
+  const renew = vi.spyOn(write, "renew").mockRejectedValue(new StoreError("database or disk is full"));
+  gate.clock.advance("35s");
+  await gate.tick();
+  expect((await order()).json.code).toBe("request_in_progress");
+  // As when the sweeper comes just after there is room again, and before the renewals.
+  vi.spyOn(gate.runtime.directory, "recovering", "get").mockReturnValue(false);
+  await gate.tick();
+
+  renew.mockRestore();
+  makeRoom();
+  await gate.idle();
+  expect((await call(`GET ${job.poll_url}`)).json).toMatchObject({ status: "completed", attempts: 1 });
+  expect((await order()).status).toBe(201);
+  expect(await row()).toMatchObject({ balance: 6, reserved: 0 });
 });
