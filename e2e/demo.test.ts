@@ -39,6 +39,7 @@ const SIGHTS = [
     (outcome) => `/requests?outcome=${outcome}`,
   ),
   "/idempotency-keys?state=held",
+  "/requests?outcome=cut",
   "/conflicts",
   "/double-charges",
   "/jobs?status=completed",
@@ -72,6 +73,8 @@ test("soon has something true for every page, and leaves nothing behind", { time
   const { points } = (await ops("GET /traffic?since=2000-01-01")).json;
   const days = new Set(points.filter(({ calls }) => calls > 0).map(({ at }) => at.slice(0, 10)));
   expect(days.size).toBeGreaterThan(14);
+  const { totals } = (await ops("GET /metered-usage?api=llm")).json;
+  expect(new Set(totals.map(({ label }) => label))).toEqual(new Set(["small", "large", "embed"]));
   expect((await ops("GET /check")).json).toMatchObject({ ok: true });
 
   demo.child.kill("SIGINT");

@@ -14,7 +14,7 @@ const END = `${event({ choices: [], usage })}data: [DONE]\n\n`;
 let answers = 0;
 
 createServer((request, response) => {
-  if (request.method === "GET") return void response.end(`${answers}`);
+  if (request.method !== "POST") return void response.end(`${answers}`);
   let body = "";
   request.on("data", (chunk) => {
     body += chunk;

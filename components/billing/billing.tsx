@@ -24,6 +24,7 @@ import {
 import { monthOf } from "@/lib/base/util/time";
 import { MonthPicker, monthName, readMonth } from "./month-picker";
 import { Routes, sumColumns, UsageLines } from "./statement";
+import { UsageOfMonth } from "./usage-of-month";
 
 type Statement = OpsItem<"GET /statements">;
 export function Billing() {
@@ -99,6 +100,7 @@ export function Billing() {
           </>
         )}
       </Loaded>
+      <UsageOfMonth api={api} month={month} />
       <Card title="By customer" flush actions={<SearchBox filters={filters} label="Name, ID or external ID" />}>
         <DataTable
           label="Statements"

@@ -1,5 +1,5 @@
 import { FORM_KEY_PREFIX } from "@/components/calls/writes";
-import { Badge, IdLink, Money, type Tone } from "@/components/ui";
+import { Badge, Cost, IdLink, Money, type Tone } from "@/components/ui";
 import type { LedgerKind } from "@/lib/ops/vocabulary";
 import { ExpiryTime } from "./credit-summary";
 
@@ -35,6 +35,10 @@ interface Described extends Entry {
   request_id: string | null;
   refunded: boolean;
   refunded_amount: number;
+  label: string | null;
+  cost: string | null;
+  estimated: boolean;
+  uncollected: number;
   /** Only operators get these two. */
   note?: string | null;
   reference?: string | null;
@@ -51,6 +55,8 @@ export function EntryAbout({ entry, api }: { entry: Described; api: string }) {
             <code>{route}</code>
           </IdLink>
         )}
+        {entry.label && <span>{entry.label}</span>}
+        {entry.estimated && <Badge tone="warn">Estimated</Badge>}
         {plan && <span>The {plan} plan</span>}
         {/* With none given, the reference is the form's own idempotency key, which tells nobody anything. */}
         {reference && !reference.startsWith(FORM_KEY_PREFIX) && <code>{reference}</code>}
@@ -59,6 +65,16 @@ export function EntryAbout({ entry, api }: { entry: Described; api: string }) {
       {kind === "grant" && expires_at && (
         <span className="text-muted text-xs">
           Until <ExpiryTime at={expires_at} />
+        </span>
+      )}
+      {entry.cost !== null && (
+        <span className="text-muted text-xs">
+          Cost <Cost cost={entry.cost} api={api} />
+          {entry.uncollected > 0 && (
+            <>
+              , of which <Money amount={entry.uncollected} api={api} /> is uncollected
+            </>
+          )}
         </span>
       )}
       {refunded_amount > 0 && !refunded && (

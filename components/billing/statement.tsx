@@ -1,10 +1,10 @@
 "use client";
 
-import { Card, type Column, DataTable, Empty, formatCount, Money, useSite } from "@/components/ui";
-import { formatCost } from "@/lib/base/util/amounts";
+import { Card, type Column, Cost, DataTable, Empty, formatCount, formatQuantity, Money } from "@/components/ui";
 import type { OpsItem } from "@/lib/ops/types";
 
 type Statement = OpsItem<"GET /statements">;
+export type UsageLine = Statement["usage"][number];
 type Sums = Pick<Statement, "calls" | "charged" | "refunded">;
 
 export function sumColumns<Row extends Sums>(api: string): Column<Row>[] {
@@ -35,9 +35,8 @@ export function Routes({ api, routes }: Pick<Statement, "api" | "routes">) {
 }
 
 /** What metered calls used, and its exact cost. */
-export function UsageLines({ api, lines }: { api: string; lines: Statement["usage"] }) {
-  const unit = useSite().apis.find(({ name }) => name === api)?.unit ?? "credits";
-  const columns: Column<Statement["usage"][number]>[] = [
+export function UsageLines({ api, lines }: { api: string; lines: UsageLine[] }) {
+  const columns: Column<UsageLine>[] = [
     { header: "Route", grow: true, cell: ({ route }) => <code>{route}</code> },
     { header: "Label", cell: ({ label }) => label },
     {
@@ -45,11 +44,11 @@ export function UsageLines({ api, lines }: { api: string; lines: Statement["usag
       align: "right",
       cell: ({ name, quantity }) => (
         <>
-          {formatCount(quantity)} <span className="text-muted">{name.replaceAll("_", " ")}</span>
+          {formatQuantity(quantity)} <span className="text-muted">{name.replaceAll("_", " ")}</span>
         </>
       ),
     },
-    { header: "Cost", align: "right", cell: ({ cost }) => formatCost(cost, unit) },
+    { header: "Cost", align: "right", cell: ({ cost }) => <Cost cost={cost} api={api} /> },
   ];
   return <DataTable label="Metered usage" columns={columns} rows={lines} />;
 }

@@ -1,5 +1,6 @@
 "use client";
 
+import { UsageOfMonth } from "@/components/billing/usage-of-month";
 import { RoleGate, useOps, useOpsMutation } from "@/components/ops";
 import { Button, ButtonLink, Callout, Confirm, Loaded, Page, pagePath, Split } from "@/components/ui";
 import { Endpoints } from "@/components/webhooks/endpoints";
@@ -20,6 +21,11 @@ const BACK = { href: pagePath("customers"), label: "Customers" };
 export function CustomerPage({ id }: { id: string }) {
   const query = useOps("GET /customers/:id", { id });
   const customer = query.data;
+  const earlierMonths = (
+    <ButtonLink size="sm" href={pagePath("billing", { api: customer?.api, q: id })}>
+      Other months
+    </ButtonLink>
+  );
   const actions = customer && (
     <>
       <ButtonLink href={pagePath("requests", { customer: id })}>View requests</ButtonLink>
@@ -44,6 +50,7 @@ export function CustomerPage({ id }: { id: string }) {
             <Concerns customer={customer} />
             <Balance customer={customer} />
             <Activity customer={customer} />
+            <UsageOfMonth api={customer.api} customer={id} actions={earlierMonths} />
             <Split
               aside={
                 <>

@@ -24,7 +24,7 @@ type Entry = OpsItem<"GET /customers/:id/ledger">;
 function Undo({ entry, customer }: OfCustomer & { entry: Entry }) {
   const { kind, amount, operation_id, refunded, refunded_amount, reversed } = entry;
   if (refunded || reversed) return <span className="text-muted text-xs">{refunded ? "Refunded" : "Reversed"}</span>;
-  if (kind === "charge" && operation_id) {
+  if (kind === "charge" && operation_id && amount < 0) {
     return <Refund operationId={operation_id} amount={-amount - refunded_amount} api={customer.api} />;
   }
   if (kind !== "grant" || amount < 0) return null;

@@ -25,6 +25,7 @@ export function Pools({ customer }: OfCustomer) {
           <PoolFields pool={pool} />
         </Limit>
       ))}
+      {customer.concurrency !== null && <p className="text-muted">At most {customer.concurrency} running at once.</p>}
     </Card>
   );
 }

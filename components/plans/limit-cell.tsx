@@ -37,6 +37,7 @@ export function LimitCell(place: Place) {
           {describe(limit)}
         </span>
       </span>
+      {limit.counts && <span className="block text-muted text-xs">Of {limit.counts.join(" + ")}</span>}
       {limit.edited && <span className="block text-muted text-xs">Config: {describeConfig(limit)}</span>}
     </>
   );
@@ -100,7 +101,7 @@ function Editor({ plan, kind, name, limit, close }: Place & { limit: Limit; clos
       {"burst" in limit ? (
         <>
           <PoolFields pool={limit} onType={(change) => setTyped({ ...typed, ...change })} />
-          <Preview api={plan.api} plan={plan.name} pool={name} {...typed} />
+          {!limit.counts && <Preview api={plan.api} plan={plan.name} pool={name} {...typed} />}
         </>
       ) : (
         <Field label="Limit" hint="Customers who are above it keep what they have, and can add no more.">

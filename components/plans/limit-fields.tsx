@@ -5,6 +5,7 @@ interface PoolLimits {
   limit: number;
   burst: number | null;
   window_seconds: number;
+  counts?: string[];
 }
 
 /** "min", "10 s", "h": what follows "per". */
@@ -24,20 +25,22 @@ export function PoolFields({ pool, onType }: { pool: PoolLimits; onType?(typed: 
     <div className="grid grid-cols-2 gap-4">
       <Field
         label="Limit"
-        hint={`Calls per ${pool.window_seconds === 60 ? "minute" : windowName(pool.window_seconds)}.`}
+        hint={`${pool.counts ? `Of ${pool.counts.join(" + ")},` : "Calls"} per ${pool.window_seconds === 60 ? "minute" : windowName(pool.window_seconds)}.`}
       >
         <CountInput name="limit" defaultValue={pool.limit} onChange={onChange} />
       </Field>
-      <Field label="Burst" hint="Calls per second.">
-        <CountInput
-          name="burst"
-          min={1}
-          required={false}
-          placeholder="No cap"
-          defaultValue={pool.burst ?? ""}
-          onChange={onChange}
-        />
-      </Field>
+      {!pool.counts && (
+        <Field label="Burst" hint="Calls per second.">
+          <CountInput
+            name="burst"
+            min={1}
+            required={false}
+            placeholder="No cap"
+            defaultValue={pool.burst ?? ""}
+            onChange={onChange}
+          />
+        </Field>
+      )}
     </div>
   );
 }

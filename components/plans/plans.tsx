@@ -48,13 +48,15 @@ export function Plans() {
   );
 }
 
-function PlanName({ plan: { api, name, billing, grant, allowance, spend_limit } }: { plan: Plan }) {
+function PlanName({ plan }: { plan: Plan }) {
+  const { api, name, billing, grant, allowance, spend_limit, concurrency } = plan;
   const money = useMoney();
   const terms = [
     humanize(billing),
     grant > 0 && `starts with ${money(grant, api)}`,
     allowance > 0 && `${money(allowance, api)} included a month`,
     spend_limit !== null && `spends at most ${money(spend_limit, api)}`,
+    concurrency !== null && `${concurrency} running at once`,
   ];
   return (
     <>

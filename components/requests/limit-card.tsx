@@ -21,6 +21,7 @@ type Window = NonNullable<Limit["window"]>;
 const REFUSALS: Record<NonNullable<Limit["refused_by"]>, string> = {
   window: "Refused by the window",
   burst: "Refused by the burst limit",
+  concurrency: "Refused by the concurrency limit",
   quota: "Refused by a quota",
   upstream: "Refused by the upstream",
 };
@@ -36,7 +37,7 @@ export function LimitCard({ limit: { pool, limit, used, refused_by } }: { limit:
             <Badge tone="good">Admitted</Badge>
           ),
           Pool: pool !== null && <code>{pool}</code>,
-          Window: limit !== null && used !== null && <Meter label="Calls in the window" value={used} max={limit} />,
+          Window: limit !== null && used !== null && <Meter label="Used of the window" value={used} max={limit} />,
         }}
       />
     </Card>

@@ -6,6 +6,7 @@ import { CallsCard } from "@/components/operations/calls";
 import { Found } from "@/components/operations/found";
 import { JobCard } from "@/components/operations/job";
 import { LedgerCard } from "@/components/operations/ledger";
+import { UsageCard } from "@/components/operations/usage";
 import { CustomerLink, type OpsOutput, useOps } from "@/components/ops";
 import {
   Card,
@@ -75,6 +76,7 @@ function Explained({ request }: { request: Request }) {
             <Comparison request={request} />
           </Card>
         )}
+        <UsageCard charge={request} api={request.api} />
         {limit?.window && <WindowCard request={request} window={limit.window} />}
         {request.operation_id && (
           <CallsCard
@@ -132,7 +134,9 @@ function Details({ request }: { request: Request }) {
           "API key": request.api_key_id !== null && <IdLink id={request.api_key_id} />,
           API: api,
           Route: request.route && <code>{request.route}</code>,
-          Price: request.price > 0 && <Money amount={request.price} api={api} />,
+          [request.cost === null || request.usage === null ? "Price" : "Reserved"]: request.price > 0 && (
+            <Money amount={request.price} api={api} />
+          ),
           Key: key === null ? <span className="text-muted">{noKey}</span> : <VisibleText text={key} />,
           Operation: operation_id !== null && (
             <span className="flex flex-wrap items-center gap-x-2">

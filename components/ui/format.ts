@@ -2,6 +2,9 @@ const COUNT = new Intl.NumberFormat("en");
 
 export const formatCount = (count: number) => COUNT.format(count);
 
+/** A metered quantity, with all its decimals. */
+export const formatQuantity = (quantity: number) => quantity.toLocaleString("en", { maximumFractionDigits: 20 });
+
 /** "1 call", "1,200 calls". */
 export const plural = (count: number, one: string, many = `${one}s`) =>
   `${formatCount(count)} ${count === 1 ? one : many}`;

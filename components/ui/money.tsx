@@ -1,13 +1,28 @@
 "use client";
 
-import { formatAmount } from "@/lib/base/util/amounts";
+import { formatAmount, formatCost } from "@/lib/base/util/amounts";
 import { useSite } from "./site";
 import { None } from "./values";
 
+function useUnit() {
+  const { apis } = useSite();
+  return (api: string | null | undefined) => apis.find(({ name }) => name === api)?.unit ?? "credits";
+}
+
 /** Formats whole units in the unit of the API named: "35 credits", "0.35 USD". */
 export function useMoney(): (amount: number, api: string | null | undefined) => string {
-  const { apis } = useSite();
-  return (amount, api) => formatAmount(amount, apis.find(({ name }) => name === api)?.unit ?? "credits");
+  const unitOf = useUnit();
+  return (amount, api) => formatAmount(amount, unitOf(api));
+}
+
+/** The same for an exact cost, which may have a fraction of a unit. */
+export function useCost(): (cost: string, api: string | null | undefined) => string {
+  const unitOf = useUnit();
+  return (cost, api) => formatCost(cost, unitOf(api));
+}
+
+export function Cost({ cost, api }: { cost: string; api: string | null | undefined }) {
+  return <span className="whitespace-nowrap tabular-nums">{useCost()(cost, api)}</span>;
 }
 
 interface MoneyProps {

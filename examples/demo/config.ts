@@ -2,6 +2,7 @@ import type { ApiConfig, OncegateConfig, PlanConfig } from "oncegate";
 import { acrelens } from "../acrelens/api.ts";
 import { agrovisio } from "../agrovisio/api.ts";
 import { audin } from "../audin/api.ts";
+import { llm } from "../llm/api.ts";
 import { sellraze } from "../sellraze/api.ts";
 
 const plan = (scale: number): PlanConfig => ({
@@ -36,9 +37,9 @@ const shop = (upstream: string): ApiConfig => ({
   },
 });
 
-export const demoConfig = (backendUrl: string): OncegateConfig => ({
+export const demoConfig = (backendUrl: string, modelUrl: string): OncegateConfig => ({
   trial: true,
-  apis: [shop(backendUrl), audin, acrelens, sellraze, agrovisio],
+  apis: [shop(backendUrl), llm(modelUrl), audin, acrelens, sellraze, agrovisio],
   // The receiver is on loopback, and its failures should run their course while someone watches.
   webhooks: { allowHosts: ["127.0.0.1"], backoff: ["2s", "5s"] },
 });

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { CHAT_CUSTOMERS } from "./chat-customers.ts";
 import type { Call } from "./client.ts";
 
 export interface Turn {
@@ -189,4 +190,5 @@ export const CUSTOMERS: DemoCustomer[] = [
       await call("POST /v1/parcels", parcel(10 + n));
     },
   },
+  ...CHAT_CUSTOMERS,
 ];

@@ -51,6 +51,8 @@ async function filledWindow(
 ): Promise<LimitDecision["window"]> {
   const { at, customerId, apiKeyId, pool, poolLimit, outcome, error } = request;
   if (outcome !== "rate_limited" || customerId === null || pool === null) return null;
+  // The log lists calls by the pool that counted them, and not by those that counted their quantities.
+  if (limitSource(request) === "concurrency" || error?.detail?.requested !== undefined) return null;
   const { window: kind, per } = api.contract.limits;
   const burst = error?.detail?.burst;
   const lengthMs = burst === undefined ? Number(error?.detail?.window_seconds) * SECOND : SECOND;

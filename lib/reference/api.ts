@@ -6,6 +6,7 @@ import { SECOND } from "../base/util/time.ts";
 import { type PlanEdit, planInForce } from "../domain/customers/caller.ts";
 import { describeEndpoints } from "./endpoints.ts";
 import { describeErrors } from "./errors.ts";
+import { meteringTopic } from "./metering.ts";
 import { replacementFor } from "./own-errors.ts";
 import { retriesTopic } from "./retries.ts";
 import {
@@ -36,7 +37,8 @@ export function describeApi(api: Api, origin: string, edits: PlanEdit[]): Refere
       authenticationTopic(api),
       retriesTopic(api),
       limitsTopic(api, plans, sampleLimitHeaders(contract, plans, null)),
-      ...(routes.some((route) => route.price) ? [chargesTopic(api, plans)] : []),
+      ...(routes.some((route) => route.price || route.meter) ? [chargesTopic(api, plans)] : []),
+      ...(routes.some((route) => route.meter) ? [meteringTopic(api)] : []),
       ...(routes.some((route) => route.job) ? [jobsTopic(api)] : []),
       clientTopic(contract, baseUrl, referenceUrl),
     ],
@@ -70,11 +72,14 @@ function sampleLimitHeaders(
   plans: Plans,
   refusedBy: Decision["refusedBy"],
 ): Record<string, string> {
-  const [first] = plans.flatMap(([, plan]) => Object.entries(plan.pools));
-  if (!first) return {};
-  const [pool, { limit, burst, windowMs }] = first;
-  const { window } = contract.limits;
-  const rule = { customerId: "", apiKeyId: null, pool, limit, burst: burst ?? 1, windowMs, window };
-  const times = { at: SAMPLE_TIME, resetAt: SAMPLE_TIME + windowMs, retryAt: SAMPLE_TIME + SECOND };
-  return contract.limitHeaders({ rule, used: 1, refusedBy, ...times });
+  const pools = plans.flatMap(([, plan]) => Object.entries(plan.pools));
+  const oneOfEachKind = [pools.find(([, { counts }]) => counts), pools.find(([, { counts }]) => !counts)];
+  const headers: Record<string, string> = {};
+  for (const [pool, { limit, burst, windowMs, counts }] of oneOfEachKind.filter((found) => found !== undefined)) {
+    const { window } = contract.limits;
+    const rule = { customerId: "", apiKeyId: null, pool, limit, burst: burst ?? 1, windowMs, window, counts };
+    const times = { at: SAMPLE_TIME, resetAt: SAMPLE_TIME + windowMs, retryAt: SAMPLE_TIME + SECOND };
+    Object.assign(headers, contract.limitHeaders({ rule, used: 1, refusedBy, ...times }));
+  }
+  return headers;
 }

@@ -9,6 +9,7 @@ import { acceptedJobSchema } from "../domain/jobs/document.ts";
 import { isPriced } from "../domain/pricing/quote.ts";
 import { defaultPool } from "../gateway/admit/admit.ts";
 import { keyPolicy } from "../gateway/admit/key.ts";
+import { meterFact } from "./metering.ts";
 import { ownErrorsOf } from "./own-errors.ts";
 import { rebase } from "./schemas.ts";
 import { namesOf, type Plans } from "./topics.ts";
@@ -45,7 +46,7 @@ function describeEndpoint(api: Api, plans: Plans, route: Route, method: string):
     facts: factsOf(api, plans, route, method, key).filter((fact) => typeof fact === "string"),
     public: route.public ?? false,
     key,
-    priced: route.price !== undefined,
+    priced: isPriced(route),
     forwarded: !route.handler && !route.job,
     query: route.query ? jsonSchemaOf(route.query, "input") : null,
     body: mayHaveBody ? body : null,
@@ -76,6 +77,7 @@ function factsOf({ unit, authenticate }: Api, plans: Plans, route: Route, method
   const quotas = typeof quota === "function" ? [] : Object.entries(quota ?? {});
   return [
     typeof price === "function" ? "Priced by the request" : price && `Costs ${formatAmount(price, unit)}`,
+    route.meter && meterFact(route.meter, unit),
     job && `Starts a job, of about ${span(job.estimateMs)}`,
     !authenticate && route.scope && `Scope ${code(route.scope)}`,
     pools.length > 0 && `Pool ${either(pools.map(code))}`,
@@ -98,12 +100,12 @@ function successesOf({ contract }: Api, { job, responseStatus }: Route, key: End
     : [first, { status, description: first.status === "2XX" ? "Success, or a replay." : "A replay." }];
 }
 
-function contentOf({ contract }: Api, { response, job, price }: Route): Endpoint["content"] {
+function contentOf({ contract }: Api, { response, job, price, meter }: Route): Endpoint["content"] {
   const declared = (response && jsonSchemaOf(response, "output")) ?? null;
   const schema = job ? acceptedJob(declared) : declared;
   if (!schema) return {};
   const { chargeField } = contract.replay;
-  if (!chargeField || price === undefined || !schema.properties) return { "application/json": schema };
+  if (!chargeField || (price === undefined && !meter) || !schema.properties) return { "application/json": schema };
   return {
     "application/json": { ...schema, properties: { [chargeField]: { type: "integer" }, ...schema.properties } },
   };
@@ -133,8 +135,9 @@ function errorsOf(plans: Plans, route: Route, method: string, key: Endpoint["key
     // An operator can give any customer a spend limit, whatever its plan says.
     spend_limit_reached: isPriced(route),
     insufficient_credits: isPriced(route) && plans.some(([, plan]) => plan.billing === "prepaid"),
-    rate_limited: !route.public && namesOf(plans, "pools").length > 0,
-    quota_exceeded: route.quota,
+    rate_limited: !route.public && (namesOf(plans, "pools").length > 0 || plans.some(([, plan]) => plan.concurrency)),
+    quota_exceeded:
+      route.quota || (route.meter && plans.some(([, plan]) => Object.values(plan.quotas).some(({ counts }) => counts))),
     upstream_unavailable: forwarded,
     upstream_failed: forwarded,
     upstream_timeout: !route.job,

@@ -5,6 +5,7 @@ import { Problem } from "../base/contracts/problem.ts";
 import { spell } from "../base/contracts/render.ts";
 import type { Contract } from "../base/contracts/types.ts";
 import { classify, type ResultKind } from "../domain/operations/endings.ts";
+import { UNCLAIMED_MS } from "../domain/operations/unclaimed.ts";
 import type { Topic } from "./types.ts";
 import { code, either, headerName, listed, sentences, span } from "./words.ts";
 
@@ -53,14 +54,23 @@ export function retriesTopic(api: Api): Topic {
         "Retry when the connection fails or times out,",
         advice ? `and when an error has ${code(`${headerName(advice)}: true`)}.` : "and on the errors marked so below.",
         "Wait at least as long as `Retry-After` says, and otherwise back off, with jitter.",
-        "Do not resend a write that has no key: it may have run.",
+        `Do not resend a write that has no key${key.retryHeader ? " and no retry count" : ""}: it may have run.`,
         api.routes.some(({ retrySafe, job }) => retrySafe && !job) &&
           contract.endings.uncertain === "held" &&
           "A route that is marked safe to run again does so where the table has an unknown outcome or a stored 5xx.",
       ),
+      ...(key.retryHeader && !key.required ? [keylessRule(key.retryHeader)] : []),
     ],
   };
 }
+
+const keylessRule = (retryHeader: string) =>
+  sentences(
+    `SDKs such as OpenAI's and Anthropic's send no key, but count their attempts in ${code(headerName(retryHeader))}, from 0.`,
+    "That is enough for a call that timed out or lost its connection before its answer began:",
+    `a retry of the same request within ${span(UNCLAIMED_MS)}, with the same credential, waits for that call and gets its answer, for one charge.`,
+    "An answer that is lost after it has begun is not kept, so its retry is a new call with a charge of its own. A key covers that too.",
+  );
 
 function replayRule({ replay }: Contract): string {
   const headers = Object.entries({ "idempotent-replayed": "true", ...replay.headers });

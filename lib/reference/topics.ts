@@ -32,19 +32,28 @@ export function limitsTopic({ contract }: Api, plans: Plans, limitHeaders: Recor
   const pools = namesOf(plans, "pools");
   const quotas = namesOf(plans, "quotas");
   const blocks: Block[] = [pools.length > 0 ? rateRules(contract, plans, limitHeaders) : "This API has no rate limit."];
-  if (pools.length + quotas.length === 0) return { id: "limits", title: "Limits", blocks };
+  const capped = plans.some(([, plan]) => plan.concurrency);
+  if (pools.length + quotas.length === 0 && !capped) return { id: "limits", title: "Limits", blocks };
 
   blocks.push({
-    columns: ["Plan", ...pools.map((name) => `${name} pool`), ...quotas.map((name) => `${name} quota`)],
+    columns: [
+      "Plan",
+      ...pools.map((name) => `${name} pool`),
+      ...quotas.map((name) => `${name} quota`),
+      ...(capped ? ["At once"] : []),
+    ],
     rows: plans.map(([name, plan]) => [
       name,
       ...pools.map((pool) => poolCell(plan.pools[pool])),
       ...quotas.map((quota) => quotaCell(plan.quotas[quota])),
+      ...(capped ? [`${plan.concurrency ?? "–"}`] : []),
     ]),
   });
   blocks.push(
     sentences(
       quotas.length > 0 && "A quota caps what an account may have or use. Only a success counts against it.",
+      capped &&
+        `A call beyond those that may run at once gets ${errorName(contract, "rate_limited")}. Jobs do not count.`,
       "Your own account's limits may differ from its plan's.",
     ),
   );
@@ -60,18 +69,23 @@ function rateRules(contract: Contract, plans: Plans, limitHeaders: Record<string
     window === "fixed" ? "in windows that are aligned to the clock." : "in a sliding window.",
     bursts && "A burst limit also caps each second.",
     `Replays and errors count too. A call over the limit gets ${errorName(contract, "rate_limited")}, and is not counted.`,
+    plans.some(([, plan]) => Object.values(plan.pools).some(({ counts }) => counts)) &&
+      "A pool of quantities, such as tokens, takes each new call's estimate too, and is corrected when the call ends.",
     headers.length > 0 && `Answers say where you stand in ${listed(headers)}.`,
   );
 }
 
+const amountOf = ({ limit, counts }: { limit: number; counts?: string[] }) =>
+  `${limit.toLocaleString("en")}${counts ? ` of ${counts.map(code).join(" + ")}` : ""}`;
+
 function poolCell(pool: Plan["pools"][string] | undefined): string {
   if (!pool) return "–";
-  const rate = `${pool.limit.toLocaleString("en")} per ${span(pool.windowMs).replace(/^1 /, "")}`;
+  const rate = `${amountOf(pool)} per ${span(pool.windowMs).replace(/^1 /, "")}`;
   return pool.burst === null ? rate : `${rate}, burst ${pool.burst}`;
 }
 
 const quotaCell = (quota: Plan["quotas"][string] | undefined) =>
-  quota ? `${quota.limit.toLocaleString("en")}${quota.monthly ? " per month (UTC)" : ""}` : "–";
+  quota ? `${amountOf(quota)}${quota.monthly ? " per month (UTC)" : ""}` : "–";
 
 export function chargesTopic({ contract, unit }: Api, plans: Plans): Topic {
   const prepaid = plans.some(([, plan]) => plan.billing === "prepaid");

@@ -51,7 +51,7 @@ export class Reading {
   }
 
   /** Reads a JSON answer or an event's data, and returns its value. */
-  read(data: string, outlined = false): unknown {
+  read(data: string, abridged = false): unknown {
     const reader = this.#reader;
     if (!reader) return undefined;
     if (data === reader.lastEvent) this.ending ??= "complete";
@@ -60,7 +60,7 @@ export class Reading {
     try {
       const report = reader.read(value);
       this.report(report);
-      if (outlined && !report) this.fault("unreadable", "An event was too large to read whole, and reported nothing.");
+      if (abridged && !report) this.fault("unreadable", "An event was too large to read whole, and reported nothing.");
       this.#measured += reader.measure?.(value) ?? 0;
       if (this.ending !== "failed") this.ending = reader.ending?.(value) ?? this.ending;
     } catch (error) {

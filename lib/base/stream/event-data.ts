@@ -1,22 +1,22 @@
 import { MIB } from "../util/units.ts";
+import { AbridgedJson } from "./abridged-json.ts";
 import { GrowingBuffer } from "./growing-buffer.ts";
-import { JsonOutline } from "./json-outline.ts";
 
 export const MAX_EVENT_BYTES = 4 * MIB;
 
-/** The data of one event, gathered as it arrives. Past `MAX_EVENT_BYTES`, only its outline is kept. */
+/** The data of one event, gathered as it arrives. Past `MAX_EVENT_BYTES`, it is abridged. */
 export class EventData {
   /** Nearly every event comes in one piece, which is decoded at once and never copied. */
   #text: string | null = null;
   readonly #pieces = new GrowingBuffer();
-  #outline: JsonOutline | null = null;
+  #abridged: AbridgedJson | null = null;
 
   get isEmpty(): boolean {
-    return this.#text === null && this.#pieces.length === 0 && this.#outline === null;
+    return this.#text === null && this.#pieces.length === 0 && this.#abridged === null;
   }
 
-  get isOutline(): boolean {
-    return this.#outline !== null;
+  get isAbridged(): boolean {
+    return this.#abridged !== null;
   }
 
   /** `endsLine`: the piece doesn't stop in the middle of a character. */
@@ -27,17 +27,17 @@ export class EventData {
     }
     if (this.#text !== null) this.#pieces.append(Buffer.from(this.#text));
     this.#text = null;
-    if (!this.#outline && this.#pieces.length + end - start > MAX_EVENT_BYTES) {
-      this.#outline = new JsonOutline();
-      this.#outline.append(this.#pieces.take());
+    if (!this.#abridged && this.#pieces.length + end - start > MAX_EVENT_BYTES) {
+      this.#abridged = new AbridgedJson();
+      this.#abridged.append(this.#pieces.take());
     }
-    (this.#outline ?? this.#pieces).append(chunk, start, end);
+    (this.#abridged ?? this.#pieces).append(chunk, start, end);
   }
 
   /** Also makes way for the next event. */
   take(): string {
-    const text = this.#text ?? this.#outline?.text() ?? this.#pieces.take().toString();
-    this.#text = this.#outline = null;
+    const text = this.#text ?? this.#abridged?.text() ?? this.#pieces.take().toString();
+    this.#text = this.#abridged = null;
     return text;
   }
 }

@@ -20,7 +20,7 @@ function* split(text: string, sizes: number[]) {
 function scan(format: StreamFormat, text: string, sizes = [65_536]) {
   const found: string[] = [];
   const scanner = new EventScanner(format, {
-    onData: (data, outlined) => found.push(outlined ? `outline ${data}` : data),
+    onData: (data, abridged) => found.push(abridged ? `abridged ${data}` : data),
     onComment: (comment) => found.push(`comment${comment}`),
   });
   for (const chunk of split(text, sizes)) scanner.feed(chunk);
@@ -53,7 +53,7 @@ describe("the scanner", () => {
   test("keeps the small members of an event of 10 MB, and goes on to the next", () => {
     const large = { text: '"]\\'.repeat(MIB), rows: Array(MIB).fill(["]"]), usage: { pages: 3, of: ["a"] } };
     expect(scan("events", `data: ${JSON.stringify(large)}\n\ndata: 1\n\n`)).toEqual([
-      'outline {"text":null,"rows":null,"usage":{"pages":3,"of":["a"]}}',
+      'abridged {"text":null,"rows":null,"usage":{"pages":3,"of":["a"]}}',
       "1",
     ]);
   });

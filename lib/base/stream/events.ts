@@ -4,8 +4,8 @@ import { EventData } from "./event-data.ts";
 export type StreamFormat = "events" | "lines" | "value";
 
 export interface StreamListener {
-  /** `outlined`: it was too large, so its long strings and arrays are null. Without this, data is not gathered at all. */
-  onData?(data: string, outlined: boolean): void;
+  /** `abridged`: it was too large, so its long strings and arrays are null. Without this, data is not gathered at all. */
+  onData?(data: string, abridged: boolean): void;
   /** A line that starts with a colon, less the colon. */
   onComment?(text: string): void;
   /** Each server-sent event, or stray blank line, ends just before this offset of the chunk being fed. */
@@ -95,9 +95,9 @@ export class EventScanner {
 
   #dispatch(): void {
     if (this.#data.isEmpty) return;
-    const outlined = this.#data.isOutline;
+    const abridged = this.#data.isAbridged;
     // This also takes off a byte order mark, and the space after the colon.
     const data = this.#data.take().trim();
-    if (data) this.#listener.onData?.(data, outlined);
+    if (data) this.#listener.onData?.(data, abridged);
   }
 }

@@ -20,12 +20,14 @@ export function planDocument(api: ApiPlans, name: string, config: Plan, edits: P
     allowance: config.allowance ?? 0,
     spend_limit: config.spendLimit ?? null,
     low_balance: config.lowBalance ?? null,
+    concurrency: config.concurrency ?? null,
     pools: mapValues(config.pools, (own, pool) => {
       const { limit, burst } = pools[pool] ?? own;
       return {
         limit,
         burst,
         window_seconds: own.windowMs / SECOND,
+        counts: own.counts,
         config: { limit: own.limit, burst: own.burst },
         edited: isEdited("pool", pool),
         version: versionOf({ limit, burst }),
@@ -36,6 +38,7 @@ export function planDocument(api: ApiPlans, name: string, config: Plan, edits: P
       return {
         limit,
         per: own.monthly ? ("month" as const) : null,
+        counts: own.counts,
         config: { limit: own.limit },
         edited: isEdited("quota", quota),
         version: versionOf({ limit }),

@@ -8,10 +8,11 @@ import type { Story } from "./story.ts";
 import { asSentence, counted, sentences } from "./words.ts";
 
 /** What sent a 429. */
-export const LIMIT_SOURCES = ["window", "burst", "quota", "upstream"] as const;
+export const LIMIT_SOURCES = ["window", "burst", "concurrency", "quota", "upstream"] as const;
 type LimitSource = (typeof LIMIT_SOURCES)[number];
 
 export function limitSource({ outcome, status, error }: KnownRequest): LimitSource | null {
+  if (outcome === "rate_limited" && error?.detail?.concurrency !== undefined) return "concurrency";
   if (outcome === "rate_limited") return error?.detail?.burst === undefined ? "window" : "burst";
   if (outcome === "rejected" && error?.code === "quota_exceeded") return "quota";
   return outcome === "executed" && status === 429 ? "upstream" : null;
@@ -29,14 +30,25 @@ export function conflict(facts: RequestFacts, story: Story): Account {
 }
 
 export function rateLimited({ request }: RequestFacts): Account {
-  const { burst, window_seconds: seconds } = request.error?.detail ?? {};
+  const { burst, window_seconds: seconds, concurrency, requested } = request.error?.detail ?? {};
   const pool = `the \`${request.pool}\` pool`;
   const verdict = "Rate limited";
+  if (limitSource(request) === "concurrency") {
+    const cause = `The account had ${counted(Number(concurrency), "call")} running, which is all that its plan allows at once.`;
+    return { verdict, cause, advice: "Send it again when one of them has ended." };
+  }
   if (limitSource(request) === "burst") {
     const cause = `The burst limit of ${pool}, ${counted(Number(burst), "call")} in one second, was spent.`;
     return { verdict, cause, advice: "Wait a second and send it again, and spread calls out more evenly." };
   }
   const window = seconds === 60 ? "a minute" : `in ${counted(Number(seconds), "second")}`;
+  if (requested !== undefined) {
+    const [limit, used, estimate] = [request.poolLimit, request.poolUsed, requested].map((n) =>
+      Number(n).toLocaleString("en"),
+    );
+    const cause = `Of the ${limit} ${window} that ${pool} allows, ${used} were taken, and this call was estimated at ${estimate}.`;
+    return { verdict, cause, advice: "Wait as long as the Retry-After header says, or ask for less in one call." };
+  }
   return {
     verdict,
     cause: `The window of ${pool}, ${counted(request.poolLimit ?? 0, "call")} ${window}, was full.`,
@@ -70,10 +82,11 @@ const paused = (message: string, keyed: boolean): Account => ({
 /** For credentials, route, input, credit or quota, and for what a route's `check` refused. */
 export function rejected({ request: { error, status, key }, api: { unit } }: RequestFacts): Account {
   if (error?.detail?.pause_id) return paused(error.message, key !== null);
-  const { price, available, quota_name: quota } = error?.detail ?? {};
+  const { price, available, quota_name: quota, max_output_tokens: cap } = error?.detail ?? {};
   let cause = asSentence(error?.message ?? `The answer was ${status}`);
   if (error?.code === "insufficient_credits" && typeof price === "number" && typeof available === "number") {
     cause = `The call costs ${formatAmount(price, unit)}, and the account had ${formatAmount(Math.max(0, available), unit)} available.`;
+    if (cap !== undefined) cause = asSentence(error.message);
   } else if (error?.code === "quota_exceeded" && quota !== undefined) {
     cause = `A quota was used up, which is not a rate limit. ${cause}`;
   } else if (error?.code === "validation_error") {

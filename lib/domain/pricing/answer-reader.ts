@@ -37,8 +37,8 @@ export class AnswerReader {
       onComment,
       onData:
         reading &&
-        ((data, outlined) => {
-          const value = reading.read(data, outlined);
+        ((data, abridged) => {
+          const value = reading.read(data, abridged);
           unwanted = isExtra?.(value) ?? false;
         }),
       onEventEnd(offset) {

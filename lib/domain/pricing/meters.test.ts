@@ -17,6 +17,7 @@ async function startMetered({ meter, route, plan = {}, balance = 100, ...options
     ...customer,
     ...books,
     use: (usage, key) => customer.call("POST /x", { key, body: { usage } }),
+    story: async ({ headers }) => (await gate.ops(`GET /requests/${headers["x-request-id"]}`)).json,
     attention: () => gate.tick().then(books.attention),
   };
 }
@@ -30,7 +31,10 @@ function waiting() {
 
 describe.each(DATABASES)("on %s", (database) => {
   test("fractions are carried, and the entry, the request and the statement have the exact costs", async () => {
-    const { gate, id, use, row, charges, problems } = await startMetered({ database, meter: { label: () => "basic" } });
+    const { gate, id, use, row, charges, problems, story } = await startMetered({
+      database,
+      meter: { label: () => "basic" },
+    });
     const answers = [];
     for (const usage of [{ seconds: 2.4 }, { seconds: 2.4 }, { seconds: 4.5, pages: 1 }])
       answers.push(await use(usage));
@@ -43,7 +47,7 @@ describe.each(DATABASES)("on %s", (database) => {
       { amount: -1, cost: "0.6" },
       { amount: -3, cost: "3.125", usage: { seconds: 4.5, pages: 1 } },
     ]);
-    const request = (await gate.ops(`GET /requests/${answers[2].headers["x-request-id"]}`)).json;
+    const request = await story(answers[2]);
     expect(request).toMatchObject({ charged: 3, cost: "3.125", usage: { seconds: 4.5, pages: 1 }, ...about });
     expect(request.explanation_parts.money).toBe(
       "It was charged 3 credits. With basic, it used 4.5 seconds at 0.25 credits each and 1 pages at 2 credits each, " +
@@ -102,13 +106,21 @@ describe.each(DATABASES)("on %s", (database) => {
     const { gone, route, started } = waiting();
     const handler = (ctx) =>
       ctx.body.usage === "now" ? {} : ctx.body.usage ? route.handler(ctx) : ctx.fail(400, "no", "No");
-    const { use, row, problems } = await startMetered({ database, plan: { concurrency: 2 }, route: { handler } });
+    const { use, row, problems, story } = await startMetered({
+      database,
+      plan: { concurrency: 2 },
+      route: { handler },
+    });
     await Promise.all([use("now", "done"), use(undefined)]);
     const running = times(2, () => use({ seconds: 1 }));
     await started(2);
     expect(await problems()).toEqual([]);
     const refused = await use({ seconds: 1 }, "later");
     expect(refused).toMatchObject({ status: 429, json: { code: "rate_limited", retriable: true, concurrency: 2 } });
+    expect(await story(refused)).toMatchObject({
+      explanation: expect.stringContaining("had 2 calls running"),
+      limit: { refused_by: "concurrency", window: null },
+    });
     expect((await use("now", "done")).headers["idempotent-replayed"]).toBe("true");
     gone.open();
     expect(tally(await running)).toEqual({ 200: 2 });
@@ -224,6 +236,7 @@ describe.each([false, true])("a pool that counts, with Redis %s", (redis) => {
     const refused = await shop.use({ seconds: 1 });
     expect(refused).toMatchObject({ status: 429, json: { pool: "audio", limit: 50, requested: 20 } });
     expect(refused.headers).toMatchObject({ "x-ratelimit-pool": "audio", "x-ratelimit-remaining": "10" });
+    expect((await shop.story(refused)).explanation).toContain("40 were taken, and this call was estimated at 20");
     gone.open();
     await running;
     expect((await shop.use({ seconds: 1.5 }, "k")).headers["idempotent-replayed"]).toBe("true");

@@ -13,6 +13,7 @@ import { listInput, pageOf, paginateAll } from "../list.ts";
 import { catchUpLog } from "../scan.ts";
 
 const edit = {
+  counts: z.array(z.string()).optional().describe("The metered quantities that it counts."),
   edited: z.boolean().describe("An operator's edit is in force, and wins over the config until it is reset."),
   version: z.string().describe("For `if_version`."),
 };
@@ -27,6 +28,7 @@ const planSchema = z.object({
   allowance: z.int(),
   spend_limit: z.int().nullable(),
   low_balance: z.int().nullable(),
+  concurrency: z.int().nullable(),
   pools: z.record(z.string(), poolLimits.extend({ window_seconds: z.int(), config: poolLimits, ...edit })),
   quotas: z.record(
     z.string(),

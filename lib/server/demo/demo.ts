@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { flakyBackend, webhookReceiver } from "../../../examples/demo/backend.ts";
 import { demoConfig } from "../../../examples/demo/config.ts";
+import { sampleModel } from "../../../examples/demo/model.ts";
 import { startTraffic } from "../../../examples/demo/traffic.ts";
 import { resolveConfig } from "../../base/config/resolve.ts";
 import { newSecret } from "../../base/util/ids.ts";
@@ -24,8 +25,9 @@ export async function runDemo({ host, port }: AddressFlags): Promise<void> {
   process.on("SIGINT", interrupted).on("SIGTERM", interrupted).on("SIGHUP", interrupted);
 
   let isLive = false;
-  const [backend, receiver, redis] = await Promise.all([
+  const [backend, model, receiver, redis] = await Promise.all([
     serveOnLoopback(flakyBackend(() => isLive)),
+    serveOnLoopback(sampleModel(() => isLive)),
     serveOnLoopback(webhookReceiver),
     startOwnRedis(data),
   ]);
@@ -34,7 +36,7 @@ export async function runDemo({ host, port }: AddressFlags): Promise<void> {
   const adminToken = process.env.ONCEGATE_ADMIN_TOKEN?.trim() || newSecret("demo");
   // Named outright, so that made-up customers never reach a database or a Redis from the environment.
   const stores = { data, databaseUrl: null, redisUrl: redis?.url ?? null };
-  const config = resolveConfig(demoConfig(backend.url));
+  const config = resolveConfig(demoConfig(backend.url, model.url));
   // If the port is taken, starting the server says so, and nobody should have to wait for that.
   const members = (await canListen(host, port)) ? await livePast(config, { data, adminToken }, receiver.url) : [];
   isLive = true;

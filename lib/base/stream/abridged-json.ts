@@ -2,7 +2,7 @@ import { KIB, MIB } from "../util/units.ts";
 import { GrowingBuffer } from "./growing-buffer.ts";
 
 const MAX_MEMBER_BYTES = 16 * KIB;
-const MAX_OUTLINE_BYTES = MIB;
+const MAX_KEPT_BYTES = MIB;
 
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY] = Buffer.from('"\\[]');
 const NULL = Buffer.from("null");
@@ -11,34 +11,34 @@ const NULL = Buffer.from("null");
  * Copies JSON that is too large to keep, with `null` in place of each long string and each long array. What is left is
  * the objects and their small members, which is where a count of tokens or pages is.
  */
-export class JsonOutline {
-  readonly #outline = new GrowingBuffer();
+export class AbridgedJson {
+  readonly #copy = new GrowingBuffer();
   #inString = false;
   #escaped = false;
   #openArrays = 0;
-  /** Where in the outline the outermost open string or array starts. */
+  /** Where in the copy the outermost open string or array starts. */
   #memberStart = 0;
   #skipping = false;
 
   append(chunk: Buffer, start = 0, end = chunk.length): void {
-    const outline = this.#outline;
-    for (let i = start; i < end && outline.length <= MAX_OUTLINE_BYTES; i++) {
+    const copy = this.#copy;
+    for (let i = start; i < end && copy.length <= MAX_KEPT_BYTES; i++) {
       const byte = chunk[i] as number;
-      if (!this.#inMember) this.#memberStart = outline.length;
+      if (!this.#inMember) this.#memberStart = copy.length;
       this.#follow(byte);
       if (this.#skipping) this.#skipping = this.#inMember;
-      else if (outline.length - this.#memberStart < MAX_MEMBER_BYTES) outline.push(byte);
+      else if (copy.length - this.#memberStart < MAX_MEMBER_BYTES) copy.push(byte);
       else {
-        outline.length = this.#memberStart;
-        outline.append(NULL);
+        copy.length = this.#memberStart;
+        copy.append(NULL);
         this.#skipping = this.#inMember;
       }
     }
   }
 
-  /** If even the outline was too large, this is only its beginning, and so is no JSON. */
+  /** If even that was too large, this is only its beginning, and so is no JSON. */
   text(): string {
-    return this.#outline.take().toString();
+    return this.#copy.take().toString();
   }
 
   get #inMember(): boolean {
