@@ -1,9 +1,10 @@
+import { judgePayment } from "./payments.ts";
 import { creditsOf } from "./workload.ts";
 
 const sum = (entries) => entries.reduce((total, { amount }) => total + amount, 0);
 
 /** Compares what clients heard and what Oncegate's books say with the backend's own record. */
-export function audit({ operations, witness, clients, leaks }, { accounts, jobs, logged, selfCheck }) {
+export function audit({ operations, witness, clients, payments, leaks }, { accounts, jobs, logged, selfCheck }) {
   const checks = [];
   /** `judge` returns what is wrong with an item, if anything is. */
   const check = (name, items, judge) =>
@@ -82,10 +83,13 @@ export function audit({ operations, witness, clients, leaks }, { accounts, jobs,
 
   check("Balances equal ledgers, and none is below zero", accounts, ({ balance, ledger }, i) => {
     if (unexplained[i].size > 0) return `Customer ${i} has ${unexplained[i].size} charges for nothing`;
-    const granted = sum(ledger.filter(({ kind }) => kind === "grant"));
+    const granted = sum(ledger.filter(({ kind, reference }) => kind === "grant" && reference === null));
     const sound = balance === sum(ledger) && balance >= 0 && granted === creditsOf(i);
     return !sound && `Customer ${i} has a balance of ${balance}, and a ledger of ${sum(ledger)}`;
   });
+  check("Each payment was granted once, and each chargeback reversed once", payments, (payment) =>
+    judgePayment(payment, accounts[payment.customer].ledger),
+  );
   check("Quotas and records match the successes", accounts, ({ quotas, notes }, i) => {
     const count = (path) => operations.filter((each) => each.customer === i && each.path === path && succeeded(each));
     const [found, expected] = [

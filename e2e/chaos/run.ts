@@ -3,6 +3,7 @@ import { startWitness } from "./backend.ts";
 import { createClients } from "./clients.ts";
 import { injectFaults, KILLS } from "./faults.ts";
 import { findLeaks, readBooks, resolveHeld } from "./operator.ts";
+import { makePayments } from "./payments.ts";
 import { startSystem } from "./system.ts";
 import { CUSTOMERS, configFor, creditsOf, planOperation } from "./workload.ts";
 
@@ -49,17 +50,19 @@ async function run({ database, seed, seconds = 0, operations: wanted = 0, kills 
     }
   }
   const pursued = clients.pursueAll(traffic());
+  const paying = makePayments(system, customers, { seed, count, goesOn: () => faulting });
   const operationsPerKill = kills > 0 ? wanted / kills : OPERATIONS_PER_KILL;
   await injectFaults(system, { seed, operationsPerKill, operations, isOver, count }).finally(() => {
     faulting = false;
   });
   await pursued;
+  const payments = await paying;
   witness.calm();
 
   // What follows comes from processes that remember nothing.
   for (const each of system.nodes) await system.kill(each);
   await clients.pursueAll(operations.filter(({ kind }) => !kind.keyless && !kind.sdk).values());
-  const world = { ops: node.ops, customers, operations, witness, clients };
+  const world = { ops: node.ops, customers, operations, witness, clients, payments };
   const held = operations.filter(({ last }) => last === "outcome_unknown");
   const leaks = await findLeaks(world, held);
   await resolveHeld(world);
