@@ -38,7 +38,7 @@ const isBound = ({ tables: { operations } }: Queries, now: number) =>
     or(isNotNull(operations.scopeHash), isNotNull(operations.onceHash)),
     or(
       gt(operations.expiresAt, now),
-      sql`${operations.state} = 'running'`,
+      sql`${operations.state} in ('running', 'held')`,
       and(isNotNull(operations.jobId), isNotNull(operations.reserved)),
       and(isNotNull(operations.onceHash), isNull(operations.keepUntil)),
     ),

@@ -79,9 +79,9 @@ const isExpired = ({ tables: { operations } }: Queries, now: number) =>
   and(lte(operations.keepUntil, now), isNull(operations.leaseUntil));
 
 export function expiredOperations(q: Queries, sweep: Sweep) {
-  const { id, customerId, reserved, keepUntil } = q.tables.operations;
+  const { id, customerId, reserved, state, keepUntil } = q.tables.operations;
   return q.db
-    .select({ id, customerId, reserved })
+    .select({ id, customerId, reserved, state })
     .from(q.tables.operations)
     .where(and(isExpired(q, sweep.now), isAmong(q, sweep)))
     .orderBy(keepUntil)

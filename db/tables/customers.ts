@@ -58,6 +58,8 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         overrides: json<Overrides>().notNull(),
         /** How many webhook endpoints it has. */
         endpointCount: integer().notNull(),
+        /** Until then it may have a held operation whose key another request has taken. Only then is one looked for. */
+        displacedUntil: integer(),
         createdAt: integer().notNull(),
         /** How far its credit has been brought up to date. The next two belong to this time's UTC month. */
         booksAt: integer().notNull().default(0),

@@ -89,6 +89,10 @@ export function operationTables({ table, text, integer, boolean, json, bytes, ha
         expiresAt: integer().notNull(),
         /** When the row may go. Null while a job is unfinished, and for a `once` that is kept. */
         keepUntil: integer(),
+        /** The key's lifetime, once that no longer runs from `createdAt`. */
+        ttlMs: integer(),
+        /** What a hold had reserved when its key expired. */
+        lapsedPrice: integer(),
         /** Who cut the latest attempt's answer short. */
         cutBy: text<Cutter>(),
         /** For a call with a retry count in place of a key: what a retry finds it by, until its answer has begun. */

@@ -12,7 +12,7 @@ export function sweeper(runtime: Runtime): Service {
   const setAside = new SetAside(runtime, "sweeper");
 
   const reclaim = keepingUp(shares, async (limit) => {
-    const args = { now: clock.now(), limit, except: setAside.ids };
+    const args = { now: clock.now(), limit, except: setAside.ids, retentionMs: runtime.config.retention.requestsMs };
     try {
       return await store.write.reclaim(args);
     } catch (error) {

@@ -122,6 +122,7 @@ CREATE TABLE "target_changes" (
 );
 --> statement-breakpoint
 DROP INDEX "ledger_by_operation";--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "displaced_until" bigint;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "books_at" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "spent" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "allowance_granted" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
@@ -138,6 +139,8 @@ ALTER TABLE "api_keys" ADD COLUMN "scopes" text collate "C";--> statement-breakp
 ALTER TABLE "api_keys" ADD COLUMN "rolled_from" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "rolled_to" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "reserved_credit" text collate "C";--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "ttl_ms" bigint;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "lapsed_price" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "cut_by" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "retry_hash" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "retry_count" bigint;--> statement-breakpoint

@@ -143,6 +143,7 @@ CREATE UNIQUE INDEX `ledger_charges` ON `ledger` (`operation_id`) WHERE kind = '
 CREATE INDEX `ledger_refunds` ON `ledger` (`operation_id`) WHERE kind = 'refund';--> statement-breakpoint
 CREATE INDEX `ledger_besides_charges` ON `ledger` (`customer_id`,`id`) WHERE kind <> 'charge';--> statement-breakpoint
 CREATE INDEX `ledger_by_reference` ON `ledger` (`customer_id`,`reference`) WHERE reference is not null;--> statement-breakpoint
+ALTER TABLE `customers` ADD `displaced_until` integer;--> statement-breakpoint
 ALTER TABLE `customers` ADD `books_at` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `spent` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `allowance_granted` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
@@ -159,6 +160,8 @@ ALTER TABLE `api_keys` ADD `scopes` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_from` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `rolled_to` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `reserved_credit` text;--> statement-breakpoint
+ALTER TABLE `operations` ADD `ttl_ms` integer;--> statement-breakpoint
+ALTER TABLE `operations` ADD `lapsed_price` integer;--> statement-breakpoint
 ALTER TABLE `operations` ADD `cut_by` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `retry_hash` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `retry_count` integer;--> statement-breakpoint

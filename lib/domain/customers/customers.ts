@@ -61,6 +61,7 @@ export async function createCustomer(q: Queries, args: NewCustomer): Promise<Cus
     ...blank,
     ...books,
     endpointCount: 0,
+    displacedUntil: null,
     createdAt: now,
   });
   const customer = inserted ? await q.customers.get(id) : undefined;

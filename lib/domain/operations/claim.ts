@@ -9,6 +9,7 @@ import { catchUp } from "../billing/catch-up.ts";
 import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/reservations.ts";
 import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
 import { countRunning, type TooManyRunning, tooManyRunning } from "../pricing/concurrency.ts";
+import { displacedScope, vacateKey } from "./holds.ts";
 import { keyVerdict, onceVerdict, type Verdict } from "./states.ts";
 import { takeOver } from "./takeover.ts";
 import { age, type StoredAnswer } from "./transitions.ts";
@@ -63,10 +64,13 @@ export type Claim = { kind: "granted"; operationId: string; fence: number; attem
  * comes first, so that a replay never fails for lack of credit.
  */
 export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
-  const { scope, onceHash, keyless, fingerprint, now } = args;
+  const { onceHash, keyless, fingerprint, now } = args;
   const customer = await q.customers.get(args.customerId);
   if (!customer) throw new Error(`There is no customer ${args.customerId}`);
 
+  const mayBeDisplaced = args.scope && (customer.displacedUntil ?? 0) > now;
+  const scope =
+    args.scope && ((mayBeDisplaced && (await displacedScope(q, args.scope, fingerprint, now))) || args.scope);
   const underKey = scope ? await q.operations.getByAlias(scope.key, scope.hash) : undefined;
   if (underKey && isOwnAttempt(underKey, args)) return granted(underKey);
   if (underKey && !args.spareLeases) age(q, { customer, operation: underKey }, now);
@@ -88,11 +92,11 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
 
   const earlier = byKey === "rerun" ? underKey : byOnce === "rerun" ? underOnce : taken?.operation;
-  if (underKey && underKey !== earlier) q.operations.update(underKey, { scopeHash: null });
+  if (scope && underKey && underKey !== earlier) vacateKey(q, customer, underKey, scope, now + args.ttlMs);
   if (underOnce && underOnce !== earlier) q.operations.update(underOnce, { onceHash: null });
   // Updates are written in no set order, and a rerun may take the key or the `once` value that was just freed.
   if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();
-  const operation = earlier ? rerun(q, customer, earlier, args) : create(q, customer, args);
+  const operation = earlier ? rerun(q, customer, earlier, { ...args, scope }) : create(q, customer, args);
   if (args.concurrency) countRunning(q, customer, operation);
   if (args.job) enqueue(q, operation, args.job);
   if (keyless) runFor(q, operation, keyless, now);
@@ -163,6 +167,8 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     resolvedAt: null,
     expiresAt,
     keepUntil: expiresAt,
+    ttlMs: null,
+    lapsedPrice: null,
     cutBy: null,
     retryHash: null,
     retryCount: null,
@@ -198,6 +204,8 @@ function rerun(q: Queries, customer: Customer, operation: Operation, args: Claim
     endedAt: null,
     expiresAt,
     keepUntil: expiresAt,
+    ttlMs: args.ttlMs,
+    lapsedPrice: null,
     cutBy: null,
     retryHash: null,
     status: null,

@@ -1,5 +1,6 @@
 import type { Queries } from "../../../db/session.ts";
 import type { Stamp } from "../billing/ledger.ts";
+import { restartLifetime } from "./holds.ts";
 import { isUnfinished } from "./states.ts";
 import { age, end, type Locked, type StoredAnswer, succeed } from "./transitions.ts";
 
@@ -10,6 +11,7 @@ export type Resolution = { state: "retryable" } | { state: "completed"; answer: 
 export async function resolve(q: Queries, locked: Locked, resolution: Resolution, stamp: Stamp): Promise<boolean> {
   age(q, locked, stamp.now);
   if (locked.operation.state !== "held") return false;
+  restartLifetime(q, locked.customer, locked.operation, stamp.now);
   const completed = resolution.state === "completed";
   if (completed && resolution.charge) await succeed(q, locked, { charge: null, quotas: [], records: null }, stamp);
   end(

@@ -20,9 +20,14 @@ const FOR_SAME_REQUEST = {
   retryable: "rerun",
 } as const satisfies Record<Exclude<OperationState, "released">, Verdict>;
 
+/** A hold under an idempotency key stands past the key's expiry, for the same request. */
+export const outlastsKey = ({ state, scopeHash }: Pick<Operation, "state" | "scopeHash">) =>
+  state === "held" && scopeHash !== null;
+
 /** For a call that finds an operation under its idempotency key. */
 export function keyVerdict(operation: Operation, fingerprint: string, now: number): Verdict {
   const sameRequest = operation.fingerprint === fingerprint;
+  if (outlastsKey(operation) && sameRequest) return "outcome_unknown";
   if (keyHasExpired(operation, now)) return "new";
   if (operation.state === "released") return operation.uncertain && sameRequest ? "rerun" : "new";
   return sameRequest ? FOR_SAME_REQUEST[operation.state] : "idempotency_key_reused";
@@ -51,7 +56,7 @@ export const keyHasExpired = (operation: Lifetime, now: number) =>
 /** Whether an idempotency key or a `once` value still leads to it: neither purged, nor expired, nor taken over. */
 export function isBound(operation: Lifetime & Pick<Operation, "scopeHash" | "onceHash" | "keepUntil">, now: number) {
   const { scopeHash, onceHash, keepUntil } = operation;
-  if (onceHash !== null && keepUntil === null) return true;
+  if (outlastsKey(operation) || (onceHash !== null && keepUntil === null)) return true;
   return (scopeHash !== null || onceHash !== null) && !keyHasExpired(operation, now);
 }
 

@@ -10,7 +10,8 @@ import { chargeFor, type Used } from "../pricing/charge.ts";
 import { countEnded } from "../pricing/concurrency.ts";
 import { commitRecords, type StagedRecords } from "../records/commit.ts";
 import type { Ending } from "./endings.ts";
-import { keepsOnce, leaseHasLapsed } from "./states.ts";
+import { releaseExpiredHold } from "./holds.ts";
+import { keepsOnce, leaseHasLapsed, outlastsKey } from "./states.ts";
 import { endUnanswered } from "./unclaimed.ts";
 
 /** An operation, read under its customer's lock. */
@@ -97,13 +98,14 @@ export function storeAnswer(q: Queries, operation: Operation, answer: StoredAnsw
   });
 }
 
-/** Applies what time alone does to an operation: its lease lapses, and a hold that nobody resolved expires. */
+/** Applies what time alone does to an operation: its lease lapses, and a hold loses its reservation. */
 export function age(q: Queries, locked: Locked, now: number): void {
   const { operation } = locked;
   if (operation.state === "running" && leaseHasLapsed(operation, now)) {
     end(q, locked, { state: operation.onLapse, uncertain: true, answer: null }, now);
   }
   if (operation.state === "held" && operation.keepUntil !== null && operation.keepUntil <= now) {
-    end(q, locked, { state: "released", uncertain: true, answer: null }, now);
+    if (outlastsKey(operation)) releaseExpiredHold(q, locked.customer, operation, now);
+    else end(q, locked, { state: "released", uncertain: true, answer: null }, now);
   }
 }

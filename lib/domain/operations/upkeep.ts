@@ -2,7 +2,8 @@ import { deleteExpiredOperations, expiredOperations, type Sweep } from "../../..
 import type { Deletion } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
 import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
-import { leaseHasLapsed } from "./states.ts";
+import { keepLonger } from "./holds.ts";
+import { leaseHasLapsed, outlastsKey } from "./states.ts";
 import { age, type Lease, lockIfCurrent, lockOperation } from "./transitions.ts";
 
 /** False if the attempt is stale, and should stop. One that was held meanwhile may still settle. */
@@ -24,16 +25,22 @@ export async function lapse(q: Queries, args: Omit<Lease, "fence"> & { now: numb
   return { jobId };
 }
 
-/** Deletes the operations that expired first, and releases what any of them still holds. */
-export async function reclaim(q: Queries, sweep: Sweep): Promise<Deletion> {
-  const { now, limit } = sweep;
+/** Deletes the operations that expired first, and releases what any of them still holds. A hold is kept as long as the log. */
+export async function reclaim(q: Queries, sweep: Sweep & { retentionMs: number }): Promise<Deletion> {
+  const { now, limit, retentionMs } = sweep;
   // Only candidates: each is looked at again under its customer's lock.
   const expired = await expiredOperations(q, sweep);
   if (expired.length === 0) return { deleted: 0, more: false };
   await q.customers.load(expired.map(({ customerId }) => [customerId]));
-  for (const { id, customerId, reserved } of expired) {
-    const locked = reserved === null ? undefined : await lockOperation(q, { customerId, operationId: id });
-    if (locked) age(q, locked, now);
+  for (const { id, customerId, reserved, state } of expired) {
+    const locked =
+      reserved === null && state !== "held" ? undefined : await lockOperation(q, { customerId, operationId: id });
+    if (!locked) continue;
+    age(q, locked, now);
+    const { customer, operation } = locked;
+    const until = operation.createdAt + retentionMs;
+    const isExpiredHold = outlastsKey(operation) && operation.reserved === null;
+    if (isExpiredHold && until > now) keepLonger(q, customer, operation, until);
   }
   const ids = expired.map(({ id }) => id);
   return { deleted: await deleteExpiredOperations(q, ids, now), more: expired.length === limit };

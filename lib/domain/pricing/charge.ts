@@ -45,13 +45,14 @@ export function chargeFor(q: Queries, payer: Payer, used: Used, now: number): nu
 
 function chargePrice(q: Queries, payer: Payer, reported: number | null, now: number): number {
   const { customer, operation } = payer;
-  const price = operation.reserved ?? 0;
+  const price = operation.reserved ?? operation.lapsedPrice ?? 0;
   const amount = Math.min(reported ?? price, price);
   if (reported !== null && reported > price) {
     const detail = `It reported ${reported}, and was charged its price of ${inUnit(customer, price)}.`;
     tell(q, payer, "charge.misreported", detail, now);
   }
-  if (!Number.isInteger(amount)) return chargeCost(q, payer, toDecimal(amount), null, now);
+  const isLate = operation.reserved === null && amount > 0;
+  if (isLate || !Number.isInteger(amount)) return chargeCost(q, payer, toDecimal(amount), null, now);
   if (price > 0) charge(q, customer, operation, amount, now);
   else release(q, customer, operation, now);
   return amount;

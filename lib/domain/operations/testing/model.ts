@@ -3,6 +3,7 @@
 
 export const LEASE = 10;
 export const TTL = 100;
+export const RETENTION = 250;
 export const JOB_KEEP = 150;
 export const BACKOFF = [5];
 export const SEATS = 3;
@@ -50,9 +51,14 @@ export class Model {
     const same = (op) => op.request === requestOf(call);
     const mayRerun = (op) => same(op) && (op.state === "retryable" || (op.state === "released" && op.unsure));
 
-    const bound = own.find((op) => key !== null && op.key === key);
+    const isLive = (op) => op.expiresAt > this.now || isOpen(op) || (op.state === "held" && same(op));
+    // A hold that another request has pushed off its key is there for the same request alone.
+    let aside = own.find((op) => key !== null && op.key === key && op.aside && same(op));
+    if (aside && !(isLive(aside) && (aside.state !== "released" || aside.unsure)))
+      [aside.key, aside] = [null, undefined];
+    const bound = aside ?? own.find((op) => key !== null && op.key === key && !op.aside);
     if (bound) this.#age(bound);
-    const live = bound && (bound.expiresAt > this.now || isOpen(bound));
+    const live = bound && isLive(bound);
     if (live && bound.state !== "released" && !mayRerun(bound)) {
       return same(bound) ? this.#answer(bound) : { refused: "idempotency_key_reused" };
     }
@@ -99,7 +105,8 @@ export class Model {
   /** The claim's acknowledgement was lost, so its work never started. */
   abandon({ op: id, name, call }) {
     const op = this.find(id);
-    if (op?.claimedBy !== name) return;
+    // A rerun that its key does not lead to is left to its lease.
+    if (op?.claimedBy !== name || (op.aside && op.id !== `op_${name}`)) return;
     if (op.job) {
       if (call.key === null && op.job.status === "queued") this.#finishJob(op, "cancelled");
     } else if (op.state !== "completed") this.#end(op, op.runs > 1 ? "retryable" : "released", op.runs > 1);
@@ -110,8 +117,10 @@ export class Model {
     for (const op of this.ops) {
       if (op.job?.status === "running" && op.leaseUntil <= this.now) this.#failJob(op, false);
       this.#age(op);
+      if (op.state === "held" && !op.hold) op.heldUntil = op.createdAt + RETENTION;
     }
-    const keepUntil = (op) => (op.job ? Math.max(op.job.keepUntil, op.expiresAt) : op.purged ? 0 : op.expiresAt);
+    const keepUntil = (op) =>
+      op.job ? Math.max(op.job.keepUntil, op.expiresAt) : op.purged ? 0 : Math.max(op.expiresAt, op.heldUntil);
     this.ops = this.ops.filter((op) => isOpen(op) || keepsOnce(op) || keepUntil(op) > this.now);
   }
 
@@ -119,7 +128,7 @@ export class Model {
     const op = this.find(id);
     if (!op) return "gone";
     this.#age(op);
-    if (op.hold) return false;
+    if (op.hold || op.state === "held") return false;
     Object.assign(op, { key: null, once: null, purged: true });
     return true;
   }
@@ -129,7 +138,8 @@ export class Model {
     if (!op) return "gone";
     this.#age(op);
     if (op.state !== "held") return false;
-    if (as === "charged") this.#charge(op, op.hold.price);
+    Object.assign(op, { expiresAt: this.now + TTL, heldUntil: 0 });
+    if (as === "charged" && op.hold) this.#charge(op, op.hold.price);
     if (as === "retryable") this.#end(op, "retryable", true);
     else this.#end(op, "completed", false, { status: 201, body: "resolved" });
     return true;
@@ -191,12 +201,22 @@ export class Model {
     const { price, seats, retrySafe, job } = ROUTES[call.route];
     const once = onceOf(call);
     const goesOn = earlier?.state === "retryable" && earlier === bound && earlier.expiresAt > this.now;
-    const op = earlier ?? { id: `op_${name}`, customer, request: requestOf(call), key: null, runs: 0 };
-    if (bound) bound.key = null;
+    const op = earlier ?? {
+      id: `op_${name}`,
+      customer,
+      request: requestOf(call),
+      key: null,
+      runs: 0,
+      createdAt: this.now,
+    };
+    if (bound && bound !== op)
+      Object.assign(bound, bound.state === "held" && !bound.once ? { aside: true } : { key: null });
+    if (bound !== op) op.aside = false;
     if (twin) twin.once = null;
     if (!earlier) this.ops.push(op);
     Object.assign(op, { key: key ?? op.key, once, state: "running", answer: null, hold: { price, seats } });
     Object.assign(op, { claimedBy: name, current: name, leaseUntil: this.now + LEASE, runs: op.runs + 1 });
+    op.heldUntil = 0;
     op.unsure = earlier !== undefined;
     op.ifUnsure = key === null && !once ? "released" : retrySafe ? "retryable" : "held";
     if (!goesOn) op.expiresAt = this.now + TTL;
@@ -233,7 +253,7 @@ export class Model {
 
   #age(op) {
     if (op.state === "running" && op.leaseUntil <= this.now) this.#end(op, op.ifUnsure, true);
-    if (op.state === "held" && !op.once && op.expiresAt <= this.now) this.#end(op, "released", true);
+    if (op.state === "held" && !op.once && op.expiresAt <= this.now) Object.assign(op, { hold: null, current: null });
   }
 
   #queueJob(op, wait) {

@@ -12,7 +12,7 @@ import { purge, resolve } from "../intervene.ts";
 import { abandon, settle } from "../settle.ts";
 import { lockOperation } from "../transitions.ts";
 import { lapse, reclaim, renew } from "../upkeep.ts";
-import { BACKOFF, GRANT, JOB_KEEP, LEASE, onceOf, PREPAID, ROUTES, requestOf, SEATS, TTL } from "./model.ts";
+import { BACKOFF, GRANT, JOB_KEEP, LEASE, onceOf, PREPAID, RETENTION, ROUTES, requestOf, SEATS, TTL } from "./model.ts";
 
 const STATUSES = { success: 201, cheap: 201, refusal: 400, failure: 500 };
 export const CUSTOMERS = PREPAID.map((_, customer) => `cus_${customer}`);
@@ -107,7 +107,7 @@ export function subject(q, now) {
     async sweep(suspects) {
       const lapsed = await lapsedOperations(q, { now, limit: 500 });
       for (const ids of [...lapsed, ...suspects.map(idsOf)]) await lapse(q, { ...ids, now });
-      await reclaim(q, { now, limit: 500 });
+      await reclaim(q, { now, limit: 500, retentionMs: RETENTION });
       const ids = suspects.map(({ op }) => op);
       await deleteExpiredOperations(q, ids, now);
     },
