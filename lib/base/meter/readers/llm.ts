@@ -28,8 +28,12 @@ const capToSet = ({ path, body }: MeteredRequest) =>
 export const llm = {
   fallbacks: { cached_input: "input", cache_write: "input" },
 
-  refuse: ({ body }) =>
-    isObject(body) && !Array.isArray(body) ? undefined : "Expected a JSON object, with Content-Type: application/json",
+  refuse({ body }) {
+    if (!isObject(body) || Array.isArray(body)) return "Expected a JSON object, with Content-Type: application/json";
+    // A backend written in Go, as Ollama is, ignores a member's case, and so might run a model that was not priced.
+    const twin = Object.keys(body).find((name) => name !== "model" && name.toLowerCase() === "model");
+    return twin && `Name the model in "model" alone, and not in "${twin}"`;
+  },
 
   label({ body }) {
     const { model } = membersOf(body);

@@ -28,6 +28,12 @@ test.each([
   expect(openai.estimate?.({ path, body })).toEqual(estimate);
 });
 
+test("refuses a body that is no object, or that names its model in a second way", () => {
+  const refuses = (body) => openai.refuse?.({ path: CHAT, body }) !== undefined;
+  const bodies = [{ model: "small" }, undefined, [], "text", { model: "small", MODEL: "large" }];
+  expect(bodies.map(refuses)).toEqual([false, true, true, true, true]);
+});
+
 test("asks for usage only where a stream would have none, and keeps the caller's other options", () => {
   const ask = (path, body) => openai.askForUsage?.({ path, body });
   expect(ask(CHAT, { stream: true, stream_options: { include_usage: false, other: 1 } })).toEqual({
