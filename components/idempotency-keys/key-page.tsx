@@ -63,7 +63,7 @@ export function KeyPage({ id }: { id: string }) {
             }
           >
             <CallsCard file={key} all={pagePath("requests", { operation: key.id })} />
-            <StoredBodies file={key} />
+            <StoredBodies file={key} isHeld={key.state === "held"} />
           </Split>
         </Page>
       )}

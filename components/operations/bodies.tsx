@@ -4,7 +4,14 @@ import type { OperationFile } from "./types";
 
 type Message = NonNullable<OperationFile["stored_request"] | OperationFile["stored_answer"]>;
 
-export function StoredBodies({ file: { stored_request: request, stored_answer: answer } }: { file: OperationFile }) {
+export function StoredBodies({
+  file: { stored_request: request, stored_answer: answer },
+  isHeld,
+}: {
+  file: OperationFile;
+  isHeld?: boolean;
+}) {
+  const use = isHeld ? "What the service said, which leaves its outcome unknown." : "What a retry gets.";
   return (
     <>
       {request && (
@@ -15,7 +22,7 @@ export function StoredBodies({ file: { stored_request: request, stored_answer: a
         </Stored>
       )}
       {answer && (
-        <Stored title="Stored answer" description="What a retry gets. Secrets are masked." message={answer}>
+        <Stored title="Stored answer" description={`${use} Secrets are masked.`} message={answer}>
           <StatusCode status={answer.status} />
         </Stored>
       )}

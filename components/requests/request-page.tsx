@@ -90,7 +90,7 @@ function Explained({ request }: { request: Request }) {
             <JsonView label="error" value={{ ...error, detail: error.detail ?? undefined }} />
           </Card>
         )}
-        <StoredBodies file={request} />
+        <StoredBodies file={request} isHeld={request.operation?.state === "held"} />
         {curl && (
           <Card
             title="Send it again"

@@ -45,6 +45,8 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
   else if (api.backend && incoming.headers.origin) addCorsBesideBackend(call, answer);
 
   const row = call.logged ?? logRow(call, answer);
+  // A row that was committed with the result was made before that commit, which the caller has waited for too.
+  if (call.logged) row.durationMs = Math.round(performance.now() - call.began);
   const { body } = answer;
   if (body instanceof Uint8Array) runtime.log.record(row, decision, call.logged !== null);
   else

@@ -36,7 +36,10 @@ export const requestSchema = z.object({
   status: z.int().nullable().describe("Null, like the method and the path, for a request that has no row in the log."),
   outcome: z.enum(OUTCOMES),
   error_code: z.string().nullable().describe("As the standard contract spells it."),
-  duration_ms: z.int().nullable(),
+  duration_ms: z
+    .int()
+    .nullable()
+    .describe("For a call whose row is committed with its result: until that commit began."),
   pool: z.string().nullable(),
   key: z.string().nullable().describe("The idempotency key."),
   operation_id: z.string().nullable(),

@@ -2,11 +2,14 @@ import type { RequestRow } from "../../../db/tables/index.ts";
 import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Answer } from "../../base/http/message.ts";
 import { newId } from "../../base/util/ids.ts";
+import { KIB } from "../../base/util/units.ts";
 import type { Ending } from "../../domain/operations/endings.ts";
 import type { Settlement } from "../../domain/operations/settle.ts";
 import type { Effects, StoredAnswer } from "../../domain/operations/transitions.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { CallWork } from "../work.ts";
+
+const MAX_HELD_ANSWER_BYTES = 16 * KIB;
 
 /** All that an attempt commits. */
 export interface Commit<Stream = never> {
@@ -50,7 +53,7 @@ export function commit(work: CallWork, given: Commit<unknown>, log: RequestRow |
     uncertain: ending.uncertain,
     cutBy: given.cutBy,
     answered: work.waiter?.hasLeft === false,
-    answer: work.keyed && ending.state === "completed" ? toStored(given) : null,
+    answer: work.keyed ? answerToKeep(given) : null,
     effects,
     log,
     ledgerId: call.price > 0 ? newId("led", now) : "",
@@ -67,6 +70,14 @@ export function commitPatiently(
   // Without a lease there is no fence, so a second try after a lost acknowledgement would write twice.
   if (!work.attempt.lease) return commit(work, given, log);
   return persist(work.runtime, work.ids, () => commit(work, given, log));
+}
+
+/** A held key replays nothing, but whoever resolves it needs to know what the work said. */
+function answerToKeep(given: Commit<unknown>): StoredAnswer | null {
+  const { ending, answer, body } = given;
+  if (ending.state === "completed") return toStored(given);
+  if (ending.state !== "held" || answer.error || answer.status < 500) return null;
+  return toStored({ ...given, body: body?.subarray(0, MAX_HELD_ANSWER_BYTES) ?? null });
 }
 
 export function toStored({ answer: { status, headers }, body }: Commit<unknown>): StoredAnswer {

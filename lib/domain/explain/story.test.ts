@@ -1,0 +1,93 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { DAY, SECOND } from "../../base/util/time.ts";
+import { ROUTES, startHeldShop } from "./testing/shop.ts";
+
+// STORY_SEED and STORY_RUNS explore further than the suite has time for.
+const SEED = Number(process.env.STORY_SEED ?? 1);
+const RUNS = Number(process.env.STORY_RUNS ?? 25);
+
+const pick = fc.nat(2);
+const of = (weight, kind, fields = {}) => ({ weight, arbitrary: fc.record({ kind: fc.constant(kind), ...fields }) });
+const step = fc.oneof(
+  of(4, "call", {
+    route: fc.constantFrom(...Object.keys(ROUTES)),
+    key: fc.constantFrom("a", "b", "c", undefined),
+    item: fc.nat(1),
+  }),
+  of(4, "retry", { pick, change: fc.constantFrom({}, {}, { item: 9 }) }),
+  of(6, "end", { pick, ending: fc.constantFrom("success", "success", "failure", "refusal", "proxy", "dropped") }),
+  of(2, "wait", { ms: fc.constantFrom(2 * SECOND, 40 * SECOND, DAY) }),
+  of(3, "sweep"),
+  of(1, "purge", { pick }),
+  of(3, "resolve", { pick, as: fc.constantFrom("retryable", "charged", "free"), status: fc.constantFrom(201, 500) }),
+  of(3, "refund", { pick, amount: fc.constantFrom(2, 3, undefined) }),
+  of(1, "cancel", { pick }),
+  of(1, "revive", { pick }),
+);
+
+/** Every amount in the text, with the words that say what it is. */
+const amountsIn = (text) =>
+  [...text.matchAll(/(charged|refund of|leaves|price,)? (\d+) credits?/g)].map(([, what, amount]) => [
+    what,
+    Number(amount),
+  ]);
+
+function expectLedgersAmounts({ explanation, operation }, entries) {
+  const charge = entries.find(({ kind }) => kind === "charge");
+  const refunds = entries.filter(({ kind }) => kind === "refund").map(({ amount }) => amount);
+  const left = refunds.reduce((rest, amount) => rest - amount, -charge?.amount);
+  const isRefundedWhole = refunds.length === 1 && left === 0;
+  const reserved = /is reserved/.test(explanation) ? [["price,", operation.reserved]] : [];
+  const parts = isRefundedWhole ? [] : refunds.map((amount) => ["refund of", amount]);
+  const paid = [["charged", -charge?.amount], ...parts, ...(parts.length > 0 && left > 0 ? [["leaves", left]] : [])];
+  expect(amountsIn(explanation), explanation).toEqual(charge ? paid : reserved);
+  expect(/That was refunded/.test(explanation), explanation).toBe(isRefundedWhole);
+  if (charge) expect(explanation).not.toMatch(/nothing (was|has been) charged|neither/i);
+}
+
+/** What a customer who does as it is told does next. */
+function readAdvice(advice) {
+  if (/with a new idempotency key/.test(advice)) return "new key";
+  if (/^(Check whether|Do not send|Its answer cannot)/.test(advice)) return "nothing";
+  return /same idempotency key|send it again/i.test(advice) ? "same key" : "nothing";
+}
+
+test.each(["standard", "sellraze"])(
+  "under %s, every request's story names the ledger's amounts, and its advice never repeats work that is paid for",
+  async (contract) => {
+    const { newHistory, runs } = await startHeldShop(contract);
+    const seen = new Set();
+    const property = fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 24 }), async (steps) => {
+      const history = await newHistory();
+      try {
+        for (const one of steps) await history.take(one);
+        for (const call of history.sent.filter(({ answer }) => answer)) {
+          const told = await history.explain(call);
+          const entries = (await history.ledger()).filter(({ operation_id: id }) => id && id === told.operation_id);
+          expectLedgersAmounts(told, entries);
+
+          const next = readAdvice(told.explanation_parts.advice);
+          const isPaidFor = entries.length > 0 || (told.operation?.bound && told.operation.reserved > 0);
+          seen.add(`${told.outcome}, ${isPaidFor ? "paid" : "unpaid"}: ${next}`);
+          if (!isPaidFor) continue;
+          expect(next, told.explanation).not.toBe("new key");
+          if (next !== "same key") continue;
+          const before = [runs.length, await history.ledger()];
+          await history.send(call);
+          const again = await history.explain(history.sent.at(-1));
+          expect([runs.length, await history.ledger()], told.explanation).toEqual(before);
+          expect(again.operation_id, told.explanation).toBe(told.operation_id);
+        }
+      } finally {
+        await history.close();
+      }
+    });
+    await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
+
+    // A generator that never reached these would prove nothing about them.
+    const reached = ["conflict, paid: nothing", "in_progress, paid: same key", "executed, paid: nothing"];
+    expect([...seen]).toEqual(expect.arrayContaining(reached));
+  },
+  240_000,
+);
