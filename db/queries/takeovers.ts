@@ -1,9 +1,9 @@
-import { and, eq, gt, isNull, lt, lte, or, sql } from "drizzle-orm";
+import { and, desc, eq, gt, isNull, lt, lte, or, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 
 const { placeholder } = sql;
 
-const longestUnclaimed = prepared(({ db, tables: { operations } }) => {
+const bestUnclaimed = prepared(({ db, tables: { operations } }) => {
   const { id, retryHash, retryCount, waiter, waitsUntil, expiresAt } = operations;
   return db
     .select({ id })
@@ -17,16 +17,19 @@ const longestUnclaimed = prepared(({ db, tables: { operations } }) => {
         gt(expiresAt, placeholder("now")),
       ),
     )
-    .orderBy(waitsUntil)
+    .orderBy(desc(retryCount), waitsUntil)
     .limit(1);
 });
 
-/** Of those that nobody has waited for since `since`, and that were last tried with a lower count. */
+/**
+ * Of those whose waiter left after `since`, and that were last tried with a lower count. The highest count goes first,
+ * which leaves the others for retries that could not take it.
+ */
 export async function unclaimedOperation(
   q: Queries,
   args: { hash: string; count: number; since: number; now: number },
 ) {
-  const [found] = await longestUnclaimed(q).execute(args);
+  const [found] = await bestUnclaimed(q).execute(args);
   return found && q.operations.get(found.id);
 }
 

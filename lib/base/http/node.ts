@@ -19,7 +19,8 @@ export function fromNode(request: IncomingMessage, response: ServerResponse): In
     body: headers["content-length"] || headers["transfer-encoding"] ? request : null,
     address: socket.remoteAddress ?? null,
     secure: false,
-    hungUp: () => socket.destroyed,
+    // Node ends its own side as soon as it has read the end of the client's, and destroys the socket later.
+    hungUp: () => !socket.writable,
     onHangUp: (listener) => response.once("close", listener),
     headerLines: (name) => request.headersDistinct[name],
     belongsTo: (owner) => {
