@@ -24,6 +24,7 @@ import {
 } from "@/components/ui";
 import { Purge, Resolve } from "./actions";
 import { Expiry, type Key, KeyName } from "./cells";
+import { RecoveryCard } from "./recovery";
 
 const BACK = { href: pagePath("idempotency-keys"), label: "Idempotency keys" };
 
@@ -62,6 +63,7 @@ export function KeyPage({ id }: { id: string }) {
               </>
             }
           >
+            <RecoveryCard recovery={key.recovery} />
             <CallsCard file={key} all={pagePath("requests", { operation: key.id })} />
             <StoredBodies file={key} isHeld={key.state === "held"} />
           </Split>

@@ -2,6 +2,7 @@ import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
 import type { Cutter, EndState, JobStatus, OperationState } from "../vocabulary.ts";
 import type { MeterTerms } from "./metering.ts";
+import type { Recovery } from "./recovery.ts";
 
 export type StoredHeaders = Record<string, string | string[]>;
 
@@ -9,10 +10,12 @@ export interface StoredRequest {
   method: string;
   /** Path and query as sent, less the mount. */
   target: string;
-  /** What describes the body; for a job, every header but the credentials. */
+  /** What describes the body; for a job or `recover`, every header but the credentials. */
   headers: StoredHeaders;
-  /** For a job: the socket that the request came on. */
+  /** For a job or `recover`: the socket that the request came on. */
   peer?: { address: string | null; secure: boolean };
+  /** On a route with `recover`. */
+  recover?: { timeoutMs: number; user: string | null };
   /** The body was over the size that is kept. */
   bodyOmitted?: true;
 }
@@ -106,6 +109,9 @@ export function operationTables({ table, text, integer, boolean, json, bytes, ha
         meter: json<MeterTerms>(),
         /** It is running, and counts against its plan's `concurrency`. */
         counted: boolean(),
+        /** While it is held: when `recover` is next asked. Null until it has been, about this attempt. */
+        askAt: integer(),
+        recovery: json<Recovery>(),
         status: integer(),
         // Large values come last: SQLite reads a row from the left.
         answerHeaders: json<StoredHeaders>(),
@@ -124,6 +130,7 @@ export function operationTables({ table, text, integer, boolean, json, bytes, ha
         index("operations_by_expiry").on(t.keepUntil),
         // A query must repeat a partial index's condition, as a literal, to use it.
         index("operations_by_rare_state").on(t.state, t.id).where(sql`state <> 'running' and state <> 'completed'`),
+        index("operations_to_recover").on(t.api, t.route, t.askAt).where(sql`state = 'held'`),
         check("operations_reserved", sql`reserved >= 0`),
       ],
     ),

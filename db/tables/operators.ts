@@ -48,7 +48,7 @@ export function operatorTables({ table, text, integer, json, index, uniqueIndex 
         actorId: text().notNull(),
         /** The actor's name and role as they were then. */
         actor: text().notNull(),
-        role: text<Role | "customer">().notNull(),
+        role: text<Role | "customer" | "system">().notNull(),
         action: text().notNull(),
         target: text().notNull(),
         before: json<unknown>(),

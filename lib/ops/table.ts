@@ -24,6 +24,7 @@ import { shareCalls } from "./calls/shares.ts";
 import { statementCalls } from "./calls/statements.ts";
 import { systemCalls } from "./calls/system.ts";
 import { tokenCalls } from "./calls/tokens.ts";
+import { upstreamCalls } from "./calls/upstreams.ts";
 import { usageCalls } from "./calls/usage.ts";
 import { userCalls } from "./calls/users.ts";
 import { webhookCalls } from "./calls/webhooks.ts";
@@ -39,7 +40,7 @@ export const OPS_AREAS = {
   Billing: [...ledgerCalls, ...statementCalls, ...meteredUsageCalls],
   Plans: planCalls,
   Access: [...sessionCalls, ...userCalls, ...tokenCalls, ...auditCalls],
-  System: [...attentionCalls, ...pauseCalls, ...nodeCalls, ...systemCalls, ...openApiCalls],
+  System: [...attentionCalls, ...upstreamCalls, ...pauseCalls, ...nodeCalls, ...systemCalls, ...openApiCalls],
   Traffic: [...overviewCalls, ...usageCalls, ...shareCalls, ...activityCalls, ...playgroundCalls],
 };
 

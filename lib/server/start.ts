@@ -24,6 +24,7 @@ import { alertServices } from "../workers/alerts.ts";
 import { attentionServices } from "../workers/attention.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
+import { recoveryWorker } from "../workers/recovery.ts";
 import { sweeper } from "../workers/sweeper.ts";
 import { targetServices } from "../workers/targets.ts";
 import { webhookServices } from "../workers/webhooks/worker.ts";
@@ -120,6 +121,7 @@ function services(runtime: Runtime): Service[] {
     },
     leaseKeeper(runtime),
     sweeper(runtime),
+    recoveryWorker(runtime),
     jobWorker(runtime),
     ...webhookServices(runtime),
     opsPruner(runtime),

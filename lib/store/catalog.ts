@@ -16,6 +16,8 @@ import * as opsReads from "../domain/operators/reads.ts";
 import * as opsReports from "../domain/operators/reports.ts";
 import * as recordReads from "../domain/records/reads.ts";
 import * as recordScans from "../domain/records/scans.ts";
+import * as recoveryCommands from "../domain/recovery/commands.ts";
+import * as recoveryReads from "../domain/recovery/reads.ts";
 import * as systemCommands from "../domain/system/commands.ts";
 import * as systemReads from "../domain/system/reads.ts";
 import * as targetCommands from "../domain/targets/commands.ts";
@@ -39,6 +41,7 @@ export const CATALOG = {
     ...attentionCommands,
     ...systemCommands,
     ...targetCommands,
+    ...recoveryCommands,
   },
   /** A few small rows, by key or index: what calls wait for, authentication included. */
   read: {
@@ -49,6 +52,7 @@ export const CATALOG = {
     ...webhookReads,
     ...opsReads,
     ...attentionReads,
+    ...recoveryReads,
     ...systemReads,
   },
   /** Customers' reads that may be long or large. */

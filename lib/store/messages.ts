@@ -37,8 +37,8 @@ const restoreBytes = (flat: string | Uint8Array | null) =>
 
 // biome-ignore format: the lists are easier to compare when their lines match.
 const request = form<NonNullable<ClaimArgs["request"]>>()(
-  (r) => [r.method, r.target, r.headers, r.peer, r.bodyOmitted],
-  ([method, target, headers, peer, bodyOmitted]) => ({ method, target, headers, peer, bodyOmitted }),
+  (r) => [r.method, r.target, r.headers, r.peer, r.recover, r.bodyOmitted],
+  ([method, target, headers, peer, recover, bodyOmitted]) => ({ method, target, headers, peer, recover, bodyOmitted }),
 );
 
 // biome-ignore format: as above.

@@ -148,6 +148,8 @@ ALTER TABLE "operations" ADD COLUMN "waiter" text collate "C";--> statement-brea
 ALTER TABLE "operations" ADD COLUMN "waits_until" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "meter" text collate "C";--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "counted" bigint;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "ask_at" bigint;--> statement-breakpoint
+ALTER TABLE "operations" ADD COLUMN "recovery" text collate "C";--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
 ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
@@ -170,6 +172,7 @@ CREATE INDEX "alerts_by_turn" ON "alerts" USING btree ("run_at");--> statement-b
 CREATE INDEX "alerts_by_series" ON "alerts" USING btree ("series","id");--> statement-breakpoint
 CREATE INDEX "target_changes_by_target" ON "target_changes" USING btree ("api","url","id");--> statement-breakpoint
 CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
+CREATE INDEX "operations_to_recover" ON "operations" USING btree ("api","route","ask_at") WHERE state = 'held';--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_by_time" ON "webhook_deliveries" USING btree ("run_at","endpoint_id") WHERE run_at is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "ledger_charges" ON "ledger" USING btree ("operation_id") WHERE kind = 'charge';--> statement-breakpoint

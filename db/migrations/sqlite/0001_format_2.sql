@@ -169,7 +169,10 @@ ALTER TABLE `operations` ADD `waiter` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `waits_until` integer;--> statement-breakpoint
 ALTER TABLE `operations` ADD `meter` text;--> statement-breakpoint
 ALTER TABLE `operations` ADD `counted` integer;--> statement-breakpoint
+ALTER TABLE `operations` ADD `ask_at` integer;--> statement-breakpoint
+ALTER TABLE `operations` ADD `recovery` text;--> statement-breakpoint
 CREATE INDEX `operations_by_retry` ON `operations` (`retry_hash`) WHERE retry_hash is not null;--> statement-breakpoint
+CREATE INDEX `operations_to_recover` ON `operations` (`api`,`route`,`ask_at`) WHERE state = 'held';--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint
 ALTER TABLE `webhook_endpoints` ADD `previous` text;--> statement-breakpoint

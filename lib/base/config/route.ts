@@ -3,7 +3,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
 import { amount, bodySize, callable, duration, either, isFunction, name, timeout } from "./fields.ts";
 import { meterSchema } from "./meter.ts";
-import type { RouteConfig } from "./types.ts";
+import type { Context, HandlerResult, RouteConfig } from "./types.ts";
 
 type Callback<Name extends keyof RouteConfig> = Extract<RouteConfig[Name], (...args: never[]) => unknown>;
 
@@ -21,7 +21,7 @@ const job = z
   })
   .transform((job) => ({ type: job.type, estimateMs: job.estimate, timeoutMs: job.timeout, backoffMs: job.backoff }));
 
-const NOT_PUBLIC = ["pool", "scope", "price", "meter", "quota", "key", "once", "job"] as const;
+const NOT_PUBLIC = ["pool", "scope", "price", "meter", "quota", "key", "once", "job", "recover"] as const;
 
 export const routeSchema = z
   .strictObject({
@@ -53,6 +53,7 @@ export const routeSchema = z
     once: callable<Callback<"once">>(),
     job,
     check: callable<Callback<"check">>(),
+    recover: callable<(ctx: Context) => Promise<HandlerResult | Response | "not_run" | undefined>>(),
     public: z.boolean(),
   })
   .partial()
@@ -63,6 +64,7 @@ export const routeSchema = z
     }
     if (route.meter && route.price !== undefined) refuse("meter", "A route cannot have both price and meter");
     if (route.job && route.stream) refuse("stream", "A job's result is stored whole, so it cannot have stream");
+    if (route.job && route.recover) refuse("recover", "A job's key is never held, so it cannot have recover");
     if (route.job && route.once) refuse("once", "A route cannot have both once and job");
     if (route.job?.backoffMs?.length && !(route.retrySafe ?? route.meter?.readerName)) {
       refuse("job", "Failed attempts run again, so a job needs retrySafe: true, or backoff: [] for a single attempt");
@@ -102,8 +104,8 @@ export function resolveRoute(
   defaults: Pick<Route, "timeoutMs" | "maxBodyBytes" | "maxValues">,
 ): Route {
   const [method = "", path = ""] = name.split(" ");
-  const { handler, body, check, once, fingerprint, price, quota, meter } = options;
-  const rules = [handler, check, once, fingerprint, price, quota, meter?.rates, meter?.estimate, meter?.label];
+  const { handler, body, check, recover, once, fingerprint, price, quota, meter } = options;
+  const rules = [handler, check, recover, once, fingerprint, price, quota, meter?.rates, meter?.estimate, meter?.label];
   return {
     // Asking a model again does no harm, and nobody wants the rest of an answer that they stopped.
     ...(meter?.readerName && { retrySafe: true, onHangUp: "stop" }),

@@ -3,13 +3,14 @@ import { isSuccess } from "../../base/http/message.ts";
 import { isBound } from "../operations/states.ts";
 import { ADVICE } from "./advice.ts";
 import { chargeOf, type Facts, type Standing } from "./facts.ts";
+import { standingByRecovery } from "./recovery.ts";
 import { sentences, when } from "./words.ts";
 
 /** For an operation that is running, or that a retry would still find. */
 export function standingOfOperation(operation: OperationSummary, facts: Facts): Standing {
   const { attempts, requestId, firstRequestId } = operation;
   const isRerun = attempts > 1 && requestId > (facts.request?.id ?? firstRequestId);
-  const standing = byState(operation, facts);
+  const standing = standingByRecovery(operation, facts) ?? byState(operation, facts);
   return { ...standing, cause: sentences(isRerun && `It was run again by request ${requestId}.`, standing.cause) };
 }
 

@@ -6,6 +6,7 @@ import { standingOfJob } from "./job.ts";
 import { keyEnding, keyEndingInWords } from "./key.ts";
 import { moneyInWords } from "./money.ts";
 import { standingOfOperation } from "./operation.ts";
+import { recoveryInWords } from "./recovery.ts";
 import { unclaimedInWords } from "./takeovers.ts";
 import { sentences, when } from "./words.ts";
 
@@ -17,6 +18,7 @@ export interface Story extends Explanation, Standing {
 /** Each gives a sentence about the operation where it has something to say, whatever state that is in. */
 const REMARKS: ((facts: Facts) => string | false | null | undefined)[] = [
   cutInWords,
+  recoveryInWords,
   unclaimedInWords,
   keyEndingInWords,
 ];

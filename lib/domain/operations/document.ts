@@ -6,6 +6,7 @@ import { iso, isoOrNull } from "../../base/util/time.ts";
 import type { LedgerEntry } from "../billing/ledger.ts";
 import { type Owned, owner, ownerOf, requestDocument, requestSchema } from "../log/document.ts";
 import type { OperationFile } from "../log/reports.ts";
+import { recoveryDocument, recoverySchema } from "../recovery/document.ts";
 
 export const keySchema = z.object({
   id: z.string().describe("The operation's ID."),
@@ -28,6 +29,7 @@ export const keySchema = z.object({
   ended_at: timestamp.nullable(),
   resolved_at: timestamp.nullable(),
   expires_at: timestamp,
+  recovery: recoverySchema,
 });
 
 export const keyDocument = (
@@ -53,6 +55,7 @@ export const keyDocument = (
   ended_at: isoOrNull(operation.endedAt),
   resolved_at: isoOrNull(operation.resolvedAt),
   expires_at: iso(operation.expiresAt),
+  recovery: recoveryDocument(operation),
 });
 
 const message = {

@@ -29,7 +29,8 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   const now = work.runtime.clock.now();
   const print = fingerprintOf(work);
   if (count !== null) work.waiter = new Waiter(work.runtime, call, caller, count, print);
-  const kept = route.job !== undefined || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
+  const runsLater = route.job !== undefined || (route.recover !== undefined && (keyed || count !== null));
+  const kept = runsLater || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
   return {
     customerId: caller.customerId,
     api: call.api.name,
@@ -53,7 +54,7 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
       once: work.once,
       retrySafe: work.retrySafe,
     }).state,
-    request: keyed || route.job ? storedRequest(call, route, kept) : null,
+    request: keyed || runsLater ? storedRequest(call, route, kept) : null,
     requestBody: kept ? input.bytes : null,
     job: route.job ? newJob(work, route.job, caller, now) : null,
     dryRun: false,
@@ -67,15 +68,19 @@ function onceValue(value: unknown): string {
   throw new TypeError(`A route's once must return a string or a safe integer, but returned ${JSON.stringify(value)}`);
 }
 
-function storedRequest({ incoming, path, search, secret }: Call, route: Route, bodyKept: boolean): StoredRequest {
+function storedRequest(call: Call, route: Route, bodyKept: boolean): StoredRequest {
+  const { incoming, path, search, secret, api, caller } = call;
+  const whole = route.job !== undefined || route.recover !== undefined;
+  const isCredential = (name: string) => looksSecret(name) || api.credentialHeaders?.includes(name);
   const headers: StoredHeaders = {};
-  for (const name of route.job ? Object.keys(incoming.headers) : ["content-type", "content-encoding"]) {
+  for (const name of whole ? Object.keys(incoming.headers) : ["content-type", "content-encoding"]) {
     const value = incoming.headers[name];
-    if (value === undefined || (route.job && (looksSecret(name) || (secret && value.includes(secret))))) continue;
+    if (value === undefined || (whole && (isCredential(name) || (secret && value.includes(secret))))) continue;
     headers[name] = value;
   }
   const request: StoredRequest = { method: incoming.method, target: path + search, headers };
-  if (route.job) request.peer = { address: incoming.address, secure: incoming.secure };
+  if (route.recover) request.recover = { timeoutMs: route.timeoutMs, user: caller?.user ?? null };
+  if (whole) request.peer = { address: incoming.address, secure: incoming.secure };
   if (!bodyKept) request.bodyOmitted = true;
   return request;
 }

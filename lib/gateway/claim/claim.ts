@@ -8,6 +8,7 @@ import { persist } from "../../runtime/persist.ts";
 import { unlessStopping } from "../../runtime/stopping.ts";
 import type { StoreError } from "../../store/protocol.ts";
 import { refusalIfPaused } from "../admit/pause.ts";
+import { recoverForRetry } from "../recover/retry.ts";
 import type { CallWork } from "../work.ts";
 import { formerFingerprintOf } from "./compare.ts";
 import { admitMetered, needsAdmitting } from "./meter.ts";
@@ -20,10 +21,11 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
   // Where a call cannot be a repeat, the store need not be asked first whether it is one.
   if (needsAdmitting(work) && !work.keyed && !first.keyless?.count) await admitMetered(work);
   let checked = route.check === undefined && !needsAdmitting(work);
+  let asked = false;
   const afresh = () => ({ ...first, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
   for (let args = first, pauseMs = 10; ; args = afresh()) {
     const paused = refusalIfPaused(work);
-    const result = await runtime.store.write
+    let result = await runtime.store.write
       .claim(checked && !paused ? args : { ...args, dryRun: true })
       .catch((error: StoreError) => {
         if (error.inDoubt) call.aftermath = undoClaim(work, first);
@@ -41,6 +43,16 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
     if (result.kind === "refused" && result.reason === "idempotency_key_reused") {
       const fingerprint = await formerFingerprintOf(work);
       if (fingerprint && fingerprint !== first.fingerprint) return requestClaim(work, { ...afresh(), fingerprint });
+    }
+    if (route.recover && result.kind === "granted") work.attempt.startBy(args.now + route.timeoutMs, runtime.clock);
+    if (route.recover && result.kind === "refused" && result.reason === "outcome_unknown") {
+      const news = await recoverForRetry(work, result.operationId, first.customerId, !asked);
+      if (news !== "unknown") result = { ...result, reason: "request_in_progress" };
+      // A retry without a key has had its one turn at the operation, and to claim again would start new work.
+      if (first.keyless) return result;
+      const lookAgain = news === "changed" && !asked;
+      asked = true;
+      if (lookAgain) continue;
     }
     if (result.kind !== "refused" || result.reason !== "request_in_progress") return result;
 

@@ -1,5 +1,6 @@
 import { validateHeaderName, validateHeaderValue } from "node:http";
 import type { HandlerResult } from "../../base/config/types.ts";
+import { Problem } from "../../base/contracts/problem.ts";
 import { fromWebStream } from "../../base/http/fetch.ts";
 import {
   fromWebHeaders,
@@ -18,6 +19,7 @@ import { type Answered, answered, type Result, uncertain } from "./result.ts";
 /** A handler that ignores its signal cannot be stopped, but nothing that it returns afterwards counts. */
 export function runHandler(work: Work): Promise<Result> {
   return new Promise((resolve) => {
+    if (work.attempt.isLate) return resolve({ kind: "not_sent", problem: new Problem("upstream_unavailable") });
     work.attempt.onAbort((reason) => resolve(uncertain(reason)));
     void invoke(work).then(resolve);
   });

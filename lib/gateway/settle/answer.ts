@@ -29,7 +29,7 @@ function kindOf(result: Result): ResultKind {
 
 /** What the caller gets: the work's own answer, or an error in the contract's words. */
 export function answerFor(work: CallWork, result: Result, { state, sendAs }: ContractEnding): Answer<Readable> {
-  const final = state === "completed" || state === "failed" || state === "held";
+  const final = state === "completed" || state === "failed" || (state === "held" && !work.route.recover);
   if (result.kind !== "answered") {
     const { message, options } = result.problem;
     const respelt = sendAs && new Problem(sendAs, options.own && message, { detail: options.detail });
@@ -48,5 +48,7 @@ export function errorAnswer(work: CallWork, problem: Problem, final = false): Bu
 
 function render(work: CallWork, problem: Problem, final: boolean): BufferedAnswer {
   const { runtime, call, keyed } = work;
-  return answerProblem(runtime, call, problem, { keyed, rerunSafe: rerunIsSafe(call.api.contract, work), final });
+  // With `recover`, a retry gets the answer, or runs once it is known that the work has not.
+  const rerunSafe = rerunIsSafe(call.api.contract, work) || (keyed && work.route.recover !== undefined);
+  return answerProblem(runtime, call, problem, { keyed, rerunSafe, final });
 }

@@ -80,7 +80,10 @@ function answerToKeep(given: Commit<unknown>): StoredAnswer | null {
   return toStored({ ...given, body: body?.subarray(0, MAX_HELD_ANSWER_BYTES) ?? null });
 }
 
-export function toStored({ answer: { status, headers }, body }: Commit<unknown>): StoredAnswer {
+export function toStored({
+  answer: { status, headers },
+  body,
+}: Pick<Commit<unknown>, "answer" | "body">): StoredAnswer {
   const { "set-cookie": cookies, ...kept } = headers;
   return { status, headers: cookies ? kept : headers, body };
 }

@@ -10,7 +10,9 @@ const auditSchema = z.object({
   created_at: timestamp,
   actor: z.string().describe("A user's email address or a token's name, as it was then."),
   actor_id: z.string(),
-  role: z.enum([...ROLES, "customer"]).describe("A `customer` made the change in its portal."),
+  role: z
+    .enum([...ROLES, "customer", "system"])
+    .describe("A `customer` made the change in its portal, and `system` is a route's `recover`."),
   action: z.string(),
   target: z.string(),
   before: z.unknown(),

@@ -1,13 +1,8 @@
-import { parseTarget } from "../../base/http/paths.ts";
-import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
 import { formatDuration } from "../../base/util/units.ts";
 import type { AttemptEnding, JobLease } from "../../domain/jobs/commands.ts";
-import { readInput } from "../../gateway/admit/input.ts";
-import type { ApiRequest } from "../../gateway/call.ts";
 import { correctJobPools } from "../../gateway/claim/pools.ts";
-import { startMetering } from "../../gateway/run/metered.ts";
+import { restoreRequest, restoreWork } from "../../gateway/restore.ts";
 import { run } from "../../gateway/run/run.ts";
-import { Work } from "../../gateway/work.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Ticket } from "../../runtime/shares/ticket.ts";
@@ -25,44 +20,24 @@ export async function runAttempt(
   lease: JobLease,
   ticket: Ticket,
 ): Promise<AttemptEnding> {
-  const { config } = runtime;
-  const api = config.apis.find(({ name }) => name === job.api);
-  const target = parseTarget(request?.target ?? "/");
-  const match = request && api?.router.find(request.method, target.path);
-  if (!api || !request || !match?.route.job || match.route.name !== job.route) {
+  const restored = restoreRequest(runtime.config, { api: job.api, route: job.route, requestId, request });
+  if (!restored?.route.job) {
     const message = "This job's route is no longer offered. Nothing was charged.";
     return { error: { type: "not_found", message }, final: true };
   }
 
   // Midway through a deploy this node may lack the customer's plan. That, like an outage, is no fault of the job's.
   const caller = await runtime.directory
-    .callerFor(api, customer, { apiKeyId: job.apiKeyId, user: job.user })
+    .callerFor(restored.api, customer, { apiKeyId: job.apiKeyId, user: job.user })
     .catch((error: Error) => runtime.logger.warn({ job_id: job.id, cause: error.message }, "A job was handed back"));
   if (!caller) return "declined";
 
-  const { route, params } = match;
-  const { timeoutMs } = match.route.job;
-  const { method, headers, peer: { address = null, secure = false } = {} } = request;
-  const stored: ApiRequest = {
-    id: requestId,
-    incoming: { method, target: request.target, headers, address, secure },
-    path: target.path,
-    search: target.search,
-    config,
-    api,
-    params,
-    caller,
-    secret: null,
-    ticket,
-  };
-  ticket.hold("request_memory", request.body?.length ?? 0);
-  const input = await readInput(runtime, stored, route, asBuffer(request.body ?? EMPTY));
-  const work = new Work(runtime, stored, route, input, attempt);
+  const { timeoutMs } = restored.route.job;
+  const work = await restoreWork(runtime, restored, { caller, ticket, attempt, meter });
   work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
-  if (meter) startMetering(work, meter);
 
   const timer = ticket.setTimeout(() => attempt.abort("timeout"), timeoutMs);
-  attempt.interruptible = route.retrySafe === true;
+  attempt.interruptible = work.route.retrySafe === true;
   const result = await run(work).finally(() => clearTimeout(timer));
   if (result.kind === "answered" || !attempt.aborted) {
     const ending = endingOf(work, result);

@@ -1,0 +1,1 @@
+export { keysToAskAbout } from "../../../db/queries/recovery.ts";
