@@ -77,6 +77,11 @@ test("soon has something true for every page, and leaves nothing behind", { time
   expect(new Set(totals.map(({ label }) => label))).toEqual(new Set(["small", "large", "embed"]));
   expect((await ops("GET /check")).json).toMatchObject({ ok: true });
 
+  const [, portal, token] = await demo.waitFor(/(http\S+\/portal\/shop)\/link#(\S+)\n/);
+  const { headers } = await caller(fetch, `${portal}/api`)("POST /session", { body: { token } });
+  const visit = caller(fetch, `${portal}/api`, { cookie: headers["set-cookie"].split(";")[0] });
+  expect((await visit("GET /retry-bugs")).json.data).toMatchObject([{ type: "new_key_per_attempt" }]);
+
   demo.child.kill("SIGINT");
   const { code, output } = await demo.exited;
   expect([code, demo.leftovers()]).toEqual([0, []]);

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, sql } from "drizzle-orm";
+import { and, eq, gt, inArray, isNull, or, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { Customer, Row } from "../tables/index.ts";
 
@@ -47,7 +47,13 @@ export async function touchApiKeys({ db, tables: { apiKeys } }: Queries, ids: st
   await db
     .update(apiKeys)
     .set({ lastUsedAt: now })
-    .where(and(inArray(apiKeys.id, ids), isNull(apiKeys.revokedAt)));
+    .where(
+      and(
+        inArray(apiKeys.id, ids),
+        isNull(apiKeys.revokedAt),
+        or(isNull(apiKeys.expiresAt), gt(apiKeys.expiresAt, now)),
+      ),
+    );
 }
 
 export const plansInUse = ({ db, tables: { customers } }: Queries) =>

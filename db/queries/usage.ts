@@ -1,4 +1,4 @@
-import { and, desc, eq, exists, gte, inArray, isNull, lt, lte, sql, sum } from "drizzle-orm";
+import { and, desc, eq, exists, gte, inArray, lt, lte, sql, sum } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import { equalIfGiven } from "./paging.ts";
 
@@ -66,14 +66,6 @@ export function usageOfCustomers(q: Queries, ids: string[], filter: UsageFilter)
 
 export const customersWithIds = ({ db, tables: { customers } }: Queries, ids: string[]) =>
   db.select().from(customers).where(inArray(customers.id, ids));
-
-export const activeApiKeys = ({ db, tables: { apiKeys } }: Queries, customerId: string, limit: number) =>
-  db
-    .select({ id: apiKeys.id })
-    .from(apiKeys)
-    .where(and(eq(apiKeys.customerId, customerId), isNull(apiKeys.revokedAt)))
-    .orderBy(desc(apiKeys.id))
-    .limit(limit);
 
 /** The minute of the row that has `skip` newer ones before it. */
 export async function minuteAfterSkipping(q: Queries, filter: UsageFilter, skip: number) {

@@ -43,7 +43,7 @@ async function serve(call: PortalCall, exchange: Exchange, ticket: Ticket): Prom
   const visitor = await identify(exchange, api);
   if (!visitor && call.role !== "anyone") throw new Problem("unauthorized", "Your session has ended. Sign in again.");
   if (visitor) ticket.join(api.name, visitor.customer.id);
-  if (visitor && call.role !== "anyone") await admitVisitor(runtime, visitor.customer.id, call.method);
+  if (visitor && call.role !== "anyone") await admitVisitor(runtime, visitor.customer.id, incoming);
 
   const added = { ...visitor, api, actor: visitor ? portalActor(visitor.customer, visitor.session) : null };
   // Parsing drops every field that the call does not declare.

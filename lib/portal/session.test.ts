@@ -52,7 +52,7 @@ describe.each(DATABASES)("on %s", (database) => {
 });
 
 test("the portal shows the vendor's name to anyone, and the rest only to a customer", async () => {
-  const brand = { title: "Shop Cloud", logo: "https://cdn.example/logo.svg" };
+  const brand = { title: "Shop Cloud", logo: "https://cdn.example/logo.svg", color: "#3b3fd8" };
   const { portal, signIn, customer, linkFor } = await startPortal({
     api: { portal: { ...brand, topUpUrl: "https://pay.example/?c={customer_id}&e={external_id}" } },
     config: { publicUrl: "https://api.example" },
@@ -112,7 +112,7 @@ test("a customer's flood of the portal is refused, and takes nothing from its pl
   const { customer, signIn, clock } = await startPortal();
   const [acme, other] = [await customer(), await customer()];
   const [first, second, bystander] = [await signIn(acme), await signIn(acme), await signIn(other)];
-  const { reads, changes } = PORTAL_LIMITS;
+  const { reads, changes, downloads } = PORTAL_LIMITS;
   const either = (i) => (i % 2 ? first : second);
   expect(tally(await times(reads + 10, (i) => either(i)("GET /webhooks")))).toEqual({ 200: reads, 429: 10 });
   expect(tally(await times(changes + 10, (i) => either(i)("POST /api-keys")))).toEqual({
@@ -120,6 +120,7 @@ test("a customer's flood of the portal is refused, and takes nothing from its pl
     409: changes - 49,
     429: 10,
   });
+  expect(tally(await times(downloads + 2, () => first("GET /ledger?format=csv")))).toEqual({ 200: downloads, 429: 2 });
   expect([(await bystander("GET /account")).status, (await bystander("POST /api-keys")).status]).toEqual([200, 201]);
   clock.advance("61s");
   expect((await first("GET /account")).json.pools).toMatchObject([{ pool: "standard", used: 0 }]);

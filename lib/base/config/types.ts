@@ -165,6 +165,8 @@ export interface PortalConfig {
   title?: string;
   /** An image's URL, its path on this host, or a `data:image/` URL. */
   logo?: string;
+  /** Of buttons and links, such as `#3b3fd8`. It is darkened or lightened as far as reading it takes. */
+  color?: string;
   /** Where a customer buys credit. `{customer_id}` and `{external_id}` in it are filled in. */
   topUpUrl?: string;
 }

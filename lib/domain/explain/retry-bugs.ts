@@ -10,11 +10,17 @@ export interface RetryBugWords {
   advice: string;
 }
 
-const ONE_KEY = "Make one idempotency key for each operation, outside the retry loop, and send it with every attempt.";
+const ONE_KEY =
+  "If that was a retry, make one idempotency key for each operation, outside the retry loop, and send it with every attempt.";
 
 /** The same request may have been meant twice, so these say what was seen, and what to do if it was not. */
-export function repeatsInWords(reason: DoubleCharge["reason"], route: string, repeats: number): RetryBugWords {
-  const calls = `${counted(repeats, "call")} to \`${route}\` repeated an earlier one exactly`;
+export function repeatsInWords(
+  reason: DoubleCharge["reason"],
+  route: string,
+  repeats: number | "this call",
+): RetryBugWords {
+  const subject = repeats === "this call" ? "This call" : `${counted(repeats, "call")} to \`${route}\``;
+  const calls = `${subject} repeated an earlier one exactly`;
   const result = "so the work ran and was charged again.";
   switch (reason) {
     case "different_keys":
@@ -22,20 +28,20 @@ export function repeatsInWords(reason: DoubleCharge["reason"], route: string, re
         type: "new_key_per_attempt",
         title: "A new idempotency key on each attempt",
         cause: `${calls}, within minutes but under another idempotency key, ${result}`,
-        advice: `If that was a retry: ${ONE_KEY}`,
+        advice: ONE_KEY,
       };
     case "no_key":
       return {
         type: "no_key",
         title: "Retries without an idempotency key",
         cause: `${calls}, within minutes and with no idempotency key to join the two, ${result}`,
-        advice: `If that was a retry: ${ONE_KEY}`,
+        advice: ONE_KEY,
       };
     case "same_key":
       return {
         type: "retry_after_expiry",
         title: "A retry after its idempotency key had ended",
-        cause: `${calls}, when their idempotency key was no longer kept, ${result}`,
+        cause: `${calls}, when the idempotency key was no longer kept, ${result}`,
         advice: "Stop retrying before the key's lifetime is over, and after that check whether the work was done.",
       };
   }

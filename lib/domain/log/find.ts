@@ -59,8 +59,11 @@ async function findLeads(q: Queries, filter: RequestFilter, scan: Scan, before: 
   if (apiKey !== undefined && route === undefined) {
     const key = await apiKeyById(q, apiKey);
     if (!key) return { spans: [] };
-    // A use is noted once a minute, and no longer once the key is revoked.
-    return { spans: [[key.createdAt - MINUTE, (key.revokedAt ?? key.lastUsedAt ?? key.createdAt) + 2 * MINUTE]] };
+    // A use is noted once a minute. Once the key has ended its calls are refused, and those can come at any time.
+    const mayHaveEnded = (key.revokedAt ?? key.expiresAt) !== null;
+    return {
+      spans: [[key.createdAt - MINUTE, (mayHaveEnded ? last : (key.lastUsedAt ?? key.createdAt)) + 2 * MINUTE]],
+    };
   }
   if ((api ?? route ?? outcome ?? status) === undefined) return undefined;
   const { minutes, stoppedAt } = await minutesOfTraffic(q, filter, range);

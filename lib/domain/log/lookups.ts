@@ -9,6 +9,7 @@ import type { Customer, Row } from "../../../db/tables/index.ts";
 import { idBoundary, timeOfId } from "../../base/util/ids.ts";
 import { maskTarget } from "../../base/util/mask.ts";
 import { MINUTE } from "../../base/util/time.ts";
+import { statusOfApiKey } from "../customers/api-keys.ts";
 import { chargeOf } from "../explain/facts.ts";
 import { isBound } from "../operations/states.ts";
 import { locateRequest, traceOperation } from "./trace.ts";
@@ -107,10 +108,10 @@ const LOOKUPS: Record<string, Lookup> = {
     const customer = await peekCustomer(q, id);
     return customer ? [customerHit(customer)] : [];
   },
-  async key(q, id) {
+  async key(q, id, now) {
     const apiKey = await apiKeyById(q, id);
     if (!apiKey) return [];
-    const detail = apiKey.revokedAt === null ? "active" : "revoked";
+    const detail = [apiKey.name, statusOfApiKey(apiKey, now)].filter(Boolean).join(", ");
     return [{ type: "api_key", id, label: `API key …${apiKey.hint}`, detail, customerId: apiKey.customerId }];
   },
   async led(q, id, now) {

@@ -6,7 +6,7 @@ import type { Queries } from "../../../db/session.ts";
 import type { RequestRow } from "../../../db/tables/index.ts";
 import { chargeOf, type KnownRequest } from "../explain/facts.ts";
 import { getRequest, listRequests } from "./reports.ts";
-import { repeatedCharges } from "./retry-bugs.ts";
+import { retryBugOfCharge } from "./retry-bugs.ts";
 import { searchTerms } from "./search-terms.ts";
 import { locateRequest } from "./trace.ts";
 
@@ -26,8 +26,7 @@ export async function getOwnRequest(
   const found = await getRequest(q, { id, now, retentionMs: 0 });
   if (found.absent) return null;
   const charge = chargeOf(found);
-  const [retryBug = null] = charge ? await repeatedCharges(q, args, { from: charge.id, before: `${charge.id}~` }) : [];
-  return { ...found, retryBug };
+  return { ...found, retryBug: charge ? await retryBugOfCharge(q, args, charge) : null };
 }
 
 /** The requests that a pasted text names: by an ID, by an idempotency key, or failing those by an error in it. */
@@ -44,7 +43,9 @@ export async function searchOwnRequests(q: Queries, args: { customerId: string; 
     const job = id.startsWith("job_") ? await q.jobs.get(id) : undefined;
     if (job || id.startsWith("op_")) found.push(...(await matching({ operation: job?.operationId ?? id })));
   }
-  if (found.length > 0) return { by: "id" as const, requests: found };
+  // An error about a retry names the first call too. Its own request is the later one, which so comes first.
+  const distinct = [...new Map(found.map((request) => [request.id, request])).values()];
+  if (found.length > 0) return { by: "id" as const, requests: distinct.sort((a, b) => (a.id < b.id ? 1 : -1)) };
 
   for (const { id } of await operationsOfCustomerWithKey(q, customerId, texts, MAX_MATCHES)) {
     found.push(...(await matching({ operation: id })));

@@ -27,7 +27,12 @@ interface Subject {
 }
 
 /** The customer's charges in a span of the ledger that repeat an earlier one, by route and reason. */
-export async function repeatedCharges(q: Queries, { customerId, keyTtlMs }: Subject, span: Span): Promise<RetryBug[]> {
+async function repeatedCharges(
+  q: Queries,
+  { customerId, keyTtlMs }: Subject,
+  span: Span,
+  asked?: "this call",
+): Promise<RetryBug[]> {
   const search = { customer: customerId, withinMs: 10 * MINUTE, keyTtlMs, reach: EXAMINED, compared: EXAMINED };
   const bugs = new Map<string, RetryBug>();
   for (const { reason, charge, previous } of (await findDoubleCharges(q, { ...search, ...span })).rows.toReversed()) {
@@ -36,9 +41,14 @@ export async function repeatedCharges(q: Queries, { customerId, keyTtlMs }: Subj
     if (route.startsWith("GET ")) continue;
     const calls = (bugs.get(`${reason} ${route}`)?.calls ?? 0) + 1;
     const latest = { requestId: charge.requestId, repeatedRequestId: previous.requestId, at: charge.createdAt };
-    bugs.set(`${reason} ${route}`, { ...repeatsInWords(reason, route, calls), route, calls, ...latest });
+    bugs.set(`${reason} ${route}`, { ...repeatsInWords(reason, route, asked ?? calls), route, calls, ...latest });
   }
   return [...bugs.values()];
+}
+
+/** Null unless this one charge repeats an earlier one. */
+export async function retryBugOfCharge(q: Queries, subject: Subject, { id }: { id: string }): Promise<RetryBug | null> {
+  return (await repeatedCharges(q, subject, { from: id, before: `${id}~` }, "this call"))[0] ?? null;
 }
 
 /** What a customer's last week shows to be wrong with its retries. What costs it money comes first. */

@@ -1,5 +1,5 @@
+import { listApiKeys } from "../../../db/queries/api-keys.ts";
 import {
-  activeApiKeys,
   customersSeen,
   customersWithIds,
   type MinutePosition,
@@ -25,7 +25,10 @@ export async function recentCallers(q: Queries, args: UsageFilter & { from?: str
       : (await customersWithIds(q, [named])).filter((customer) => (api ?? customer.api) === customer.api);
   const ids = customers.map(({ id }) => id);
   const seen = groupBy(await usageOfCustomers(q, ids, { since, until, refused }), ({ customerId }) => customerId);
-  const apiKeys = named === undefined ? [] : await activeApiKeys(q, named, MAX_IDLE_API_KEYS);
+  const apiKeys =
+    named === undefined
+      ? []
+      : await listApiKeys(q, { customerId: named, active: true, now: since, limit: MAX_IDLE_API_KEYS });
   return customers.map((customer) => ({ customer, seen: seen.get(customer.id) ?? [], apiKeys }));
 }
 

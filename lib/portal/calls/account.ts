@@ -9,7 +9,7 @@ import { MAX_ACTIVE_API_KEYS } from "./api-keys.ts";
 const poolSchema = z.object({
   pool: z.string(),
   api_key: z.string().nullable().describe("Its name, where each API key is counted apart."),
-  counts: z.array(z.string()).nullable().describe("The quantities that it counts, if not calls."),
+  counts: z.array(z.string()).optional().describe("The quantities that it counts, if not calls."),
   limit: z.int(),
   burst: z.int().nullable(),
   window_seconds: z.int(),
@@ -44,7 +44,7 @@ async function poolsNow({ store, directory, counters }: Runtime, { api, customer
     const caller = await directory.callerFor(api, customer, { apiKeyId: apiKey?.id ?? null, user: null });
     for (const { rule, used, resetAt } of await counters.usage([...caller.pools.values()], now)) {
       const { pool, limit, burst, windowMs } = rule;
-      const counts = api.plans[customer.plan]?.pools[pool]?.counts ?? null;
+      const counts = api.plans[customer.plan]?.pools[pool]?.counts;
       const name = apiKey && (apiKey.name ?? `••••${apiKey.hint}`);
       pools.push({
         pool,

@@ -35,9 +35,15 @@ export const sessionCalls = [
   defineCall("GET /session", {
     role: "anyone",
     summary: "Say whose portal this is, and who is signed in",
-    output: z.object({ title: z.string(), logo: z.string().nullable(), signed_in: signedInSchema.nullable() }),
+    output: z.object({
+      title: z.string(),
+      logo: z.string().nullable(),
+      color: z.string().nullable(),
+      signed_in: signedInSchema.nullable(),
+    }),
     handler({ runtime, api, customer, session }) {
-      const brand = { title: api.portal?.title ?? api.name, logo: api.portal?.logo ?? null };
+      const { title = api.name, logo = null, color = null } = api.portal ?? {};
+      const brand = { title, logo, color };
       if (!customer || !session) return { ...brand, signed_in: null };
       const signedIn = {
         customer,

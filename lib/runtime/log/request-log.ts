@@ -29,6 +29,8 @@ export class RequestLog {
   readonly #usedApiKeys: string[] = [];
   #minute = { start: 0, refusals: new Map<string | null, number>(), apiKeys: new Set<string>() };
   #writing: Promise<unknown> = Promise.resolve();
+  /** The write that waits for the one under way. */
+  #queued: { rollups: boolean; written: Promise<void> } | null = null;
 
   constructor(store: Store, clock: Clock, node: string, reporter: Reporter) {
     this.#writer = new LogWriter(store, (error, ids) => reportRejection(reporter, "request log", ids, error));
@@ -75,7 +77,17 @@ export class RequestLog {
 
   /** Writes the rows that are waiting. With `rollups`, a bounded share of those too. */
   flush(rollups = true): Promise<void> {
-    const written = this.#writing.then(() => this.#write(rollups));
+    // Customers' reads ask for this too, so those that come together share one write, and none can queue thousands.
+    if (this.#queued) {
+      this.#queued.rollups ||= rollups;
+      return this.#queued.written;
+    }
+    const written: Promise<void> = this.#writing.then(() => {
+      this.#queued = null;
+      return this.#write(queued.rollups);
+    });
+    const queued = { rollups, written };
+    this.#queued = queued;
     this.#writing = written.catch(() => {});
     return written;
   }

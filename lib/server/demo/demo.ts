@@ -6,6 +6,7 @@ import { demoConfig } from "../../../examples/demo/config.ts";
 import { sampleModel } from "../../../examples/demo/model.ts";
 import { startTraffic } from "../../../examples/demo/traffic.ts";
 import { resolveConfig } from "../../base/config/resolve.ts";
+import { OPS_PATH } from "../../base/http/paths.ts";
 import { newSecret } from "../../base/util/ids.ts";
 import { signInLink } from "../../ops/links.ts";
 import type { AddressFlags } from "../cli/flags.ts";
@@ -54,14 +55,29 @@ export async function runDemo({ host, port }: AddressFlags): Promise<void> {
     await server.stop();
     await redis?.stop();
   });
-  await welcome(server);
+  await welcome(server, adminToken);
   await stopped;
 }
 
-async function welcome({ runtime, url }: RunningServer): Promise<void> {
+/** Made as a vendor's site makes one, for the customer whose retries the portal has most to say about. */
+async function portalLink({ runtime, url }: RunningServer, adminToken: string): Promise<string> {
+  const [customer] = await runtime.store.report.listCustomers({ text: "Harbor & Finch", limit: 1 });
+  const response = await fetch(`${url}${OPS_PATH}/v1/customers/${customer?.id}/portal-links`, {
+    method: "POST",
+    headers: { authorization: `Bearer ${adminToken}` },
+  });
+  // Whoever is trying the demo may have disabled or renamed that customer.
+  return (await response.json()).url ?? "Make a link on any customer's page in the dashboard.";
+}
+
+async function welcome(server: RunningServer, adminToken: string): Promise<void> {
+  const { runtime, url } = server;
   const { stdin } = process;
   const [trial] = await startTrials(runtime, url);
-  const printLink = async () => console.log(`  ${url}${await signInLink(runtime)}\n`);
+  async function printLinks() {
+    console.log(`  Dashboard  ${url}${await signInLink(runtime)}`);
+    console.log(`  Portal     ${await portalLink(server, adminToken)}\n`);
+  }
   console.log(`
 Oncegate is ready at ${url}
 
@@ -73,8 +89,8 @@ Join in, and send it twice:
 
   ${trial?.curl}
 
-Open the dashboard, signed in. The link works once${stdin.isTTY ? ", and Enter prints another" : ""}:
+Open the dashboard, or a customer's portal, signed in. Each link works once${stdin.isTTY ? ", and Enter prints new ones" : ""}:
 `);
-  await printLink();
-  if (stdin.isTTY) stdin.on("data", printLink);
+  await printLinks();
+  if (stdin.isTTY) stdin.on("data", printLinks);
 }

@@ -1,0 +1,5 @@
+import { NoSuchPage } from "@/components/portal/shell";
+
+export default function Page() {
+  return <NoSuchPage />;
+}

@@ -1,0 +1,5 @@
+import { Billing } from "@/components/portal/billing";
+
+export default function Page() {
+  return <Billing />;
+}

@@ -1,0 +1,5 @@
+import { Overview } from "@/components/portal/overview";
+
+export default function Page() {
+  return <Overview />;
+}

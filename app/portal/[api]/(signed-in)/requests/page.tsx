@@ -1,0 +1,5 @@
+import { Requests } from "@/components/portal/requests";
+
+export default function Page() {
+  return <Requests />;
+}

@@ -1,0 +1,5 @@
+import { Webhooks } from "@/components/portal/webhooks";
+
+export default function Page() {
+  return <Webhooks />;
+}

@@ -1,0 +1,1 @@
+export { DELETE, GET, PATCH, POST } from "@/app/api/[...path]/route.ts";

@@ -1,0 +1,5 @@
+import { RedeemLink } from "@/components/portal/signed-out";
+
+export default function Page() {
+  return <RedeemLink />;
+}
