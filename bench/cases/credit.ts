@@ -1,11 +1,16 @@
 import Database from "better-sqlite3";
+import { resolveConfig } from "../../lib/base/config/resolve.ts";
 import { monthOf, monthSpan } from "../../lib/base/util/time.ts";
+import { newApiKey, newCustomer } from "../../lib/domain/customers/customers.ts";
+import { locate } from "../../lib/store/location.ts";
+import { openStore } from "../../lib/store/store.ts";
 import { say } from "../../scripts/setup/shell.mjs";
-import { type Load, load } from "../load.ts";
+import { inParallel, type Load, load } from "../load.ts";
 import { type Options, percentile, warmUp } from "../measure.ts";
+import config from "../oncegate.config.ts";
 import { atMost, figure } from "../report.ts";
 import { readSqlite, type Store, sqliteFile, startOncegate } from "../servers/oncegate.ts";
-import { withServer } from "../servers/server.ts";
+import { newFolder, withServer } from "../servers/server.ts";
 import { type Case, compare, under } from "./case.ts";
 import { PRICED_CALLS } from "./variants.ts";
 
@@ -24,6 +29,22 @@ export const allowance: Case = {
       options,
     ),
 };
+
+/** Made with the store's own command, since making this many through the ops API takes minutes. */
+async function storeOfCustomers(): Promise<Store> {
+  say(`  creating ${figure(CUSTOMERS)} customers`);
+  const [api] = resolveConfig(config).apis;
+  if (!api) throw new Error("The benchmark's config has no API");
+  const data = await newFolder();
+  const store = await openStore(locate({ data, databaseUrl: null }));
+  const apiKeys = await inParallel(CUSTOMERS, async (number) => {
+    const customer = newCustomer(api, { name: `Shop ${number}`, plan: PLAN }, Date.now());
+    const { row: apiKey, secret } = newApiKey(customer, customer.now);
+    await store.write.enrol({ customer, apiKey });
+    return secret;
+  }).finally(store.close);
+  return { data, apiKeys };
+}
 
 /** Puts every customer's books in the last moment of last month, with an allowance that has expired since. */
 function endMonth({ data }: Store): void {
@@ -52,10 +73,7 @@ export const monthTurn: Case = {
   name: "month-turn",
   title: "The first calls of a month, with 100,000 customers on an allowance",
   async run(options) {
-    const customers = Math.min(CUSTOMERS, options.rows);
-    say(`  creating ${figure(customers)} customers`);
-    const store = await startOncegate({ customers, plan: PLAN });
-    await store.process.stop();
+    const store = await storeOfCustomers();
 
     const [within, turning]: [Load[], Load[]] = [[], []];
     // All rounds within the month come first, since a turn leaves the customers that it did not reach still to turn.
@@ -72,7 +90,7 @@ export const monthTurn: Case = {
     ];
     return {
       table: [
-        [`${figure(customers)} customers`, "Per second", "p99 ms", "Slowest ms"],
+        [`${figure(CUSTOMERS)} customers`, "Per second", "p99 ms", "Slowest ms"],
         row("At the month's turn", turning),
         row("Within the month", within),
       ],
