@@ -38,7 +38,7 @@ export function Limits({ account: { pools, quotas, concurrency } }: { account: O
               <Limit
                 key={i}
                 name={humanize(pool.pool) + (pool.api_key === null ? "" : ` · ${pool.api_key}`)}
-                terms={describePool(pool)}
+                terms={`${humanize(pool.counts?.join(" and ") ?? "calls")}: ${describePool(pool)}`}
                 used={pool.used}
                 limit={pool.limit}
               />
