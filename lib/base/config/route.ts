@@ -3,7 +3,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { z } from "zod";
 import { amount, bodySize, callable, duration, either, isFunction, name, timeout } from "./fields.ts";
 import { meterSchema } from "./meter.ts";
-import type { Context, HandlerResult, RouteConfig } from "./types.ts";
+import type { RouteConfig } from "./types.ts";
 
 type Callback<Name extends keyof RouteConfig> = Extract<RouteConfig[Name], (...args: never[]) => unknown>;
 
@@ -53,7 +53,7 @@ export const routeSchema = z
     once: callable<Callback<"once">>(),
     job,
     check: callable<Callback<"check">>(),
-    recover: callable<(ctx: Context) => Promise<HandlerResult | Response | "not_run" | undefined>>(),
+    recover: callable<Callback<"recover">>(),
     public: z.boolean(),
   })
   .partial()

@@ -83,6 +83,11 @@ export interface JobConfig {
 export interface RouteConfig<Body = AnyBody, Query = AnyQuery> {
   /** Runs in process. Without one, the call goes to the API's upstream. */
   handler?(ctx: Context<Body, Query>): Awaitable<HandlerResult | Response>;
+  /**
+   * Asked how a call ended whose key is held, with that call's `ctx`, less its credentials. It returns the answer that the
+   * call should have got, `"not_run"`, or undefined if it does not know yet.
+   */
+  recover?(ctx: Context<Body, Query>): Awaitable<HandlerResult | Response | "not_run" | null | undefined>;
   /** Default `standard` for GET, HEAD and OPTIONS, else `write`. */
   pool?: string;
   /** What an API key with scopes must have to call it. Without one, only API keys without scopes may. */
