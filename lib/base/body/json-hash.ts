@@ -1,26 +1,34 @@
 import type { Hash } from "node:crypto";
-import { KIB } from "../util/units.ts";
 import { canonicalNumber } from "./canonical.ts";
 import { type JsonOutline, OPEN_ARRAY, OPEN_OBJECT, QUOTE } from "./json-outline.ts";
+import { TokenWriter } from "./token-writer.ts";
 
-const FLUSH_CHARS = 64 * KIB;
-/** A literal, or a number that JavaScript would write in the same way. */
-const AS_WRITTEN = /^(?:[tfn]|0$|-?[1-9]\d{0,14}$)/;
+/** A literal, or the start of a number that JavaScript would write in the same way if it has under 16 characters. */
+const AS_WRITTEN = /true|false|null|-?[1-9]\d*(?:\.\d*[1-9])?|-?0\.0{0,5}[1-9](?:\d*[1-9])?|0/y;
 /** A name without these sorts by its bytes as it would by its characters. */
 const ENCODED = /[\\\x80-\xff]/;
+const KNOWN_SHAPES = 256;
 
-const isContainer = (char: number) => char === OPEN_ARRAY || char === OPEN_OBJECT;
+const isContainer = (char: number | undefined) => char === OPEN_ARRAY || char === OPEN_OBJECT;
 const parseString = (latin1: string): string => JSON.parse(Buffer.from(latin1, "latin1").toString());
-const writeString = (text: string) => Buffer.from(JSON.stringify(text)).toString("latin1");
+const stringify = (value: string | string[]) => Buffer.from(JSON.stringify(value)).toString("latin1");
 
-interface Member {
-  /** What it is sorted by. */
-  name: string;
-  /** With its quotes. */
-  written: string;
-  /** Where its value begins, and that value's number if it is a container. */
-  at: number;
-  container: number;
+/** The names of an object's members, as they were written, and what they come to. */
+interface Shape {
+  written: string[];
+  /** The sorted names, as a token. */
+  token: string;
+  /** The members that count, by name. */
+  order: number[];
+}
+
+function shapeOf(written: string[]): Shape {
+  const names = written.map((name) => (ENCODED.test(name) ? parseString(name) : name.slice(1, -1)));
+  const nameOf = (member = -1) => names[member] as string;
+  const sorted = names.map((_, i) => i).sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : nameOf(a) > nameOf(b) ? 1 : 0));
+  // Of members with the same name only the last counts, as in `JSON.parse`.
+  const order = sorted.filter((member, i) => nameOf(member) !== nameOf(sorted[i + 1]));
+  return { written, order, token: stringify(order.map((member) => nameOf(member))) };
 }
 
 /**
@@ -28,77 +36,86 @@ interface Member {
  * the text. Stored fingerprints depend on the two agreeing.
  */
 export function hashJson(outline: JsonOutline, hash: Hash): void {
-  const { text } = outline;
-  let pending = "";
+  const { bytes, text } = outline;
+  const out = new TokenWriter(hash);
+  /** The objects of a large body mostly have the same few shapes, and sorting is most of the work. */
+  const shapes = new Array<Shape | undefined>(KNOWN_SHAPES);
+  /** For each member of the objects that are open: where its value starts and ends, and its number as a container. */
+  const members: number[] = [];
+  let top = 0;
 
-  function write(tokens: string): void {
-    pending += tokens;
-    if (pending.length < FLUSH_CHARS) return;
-    hash.update(pending, "latin1");
-    pending = "";
-  }
-
-  /** Returns the place just past the value. */
-  function writeValue(at: number, container: number): number {
-    const char = text.charCodeAt(at);
-    if (isContainer(char)) {
-      if (char === OPEN_ARRAY) writeArray(at, container);
-      else writeObject(at, container);
-      return outline.endOf(container);
-    }
-    const end = outline.endOfScalar(at);
-    const written = text.slice(at, end);
-    if (char === QUOTE) write(`,${written.includes("\\") ? writeString(parseString(written)) : written}`);
-    else write(`,${AS_WRITTEN.test(written) ? written : canonicalNumber(written)}`);
-    return end;
-  }
-
+  const endOf = (at: number, container: number) =>
+    isContainer(bytes[at]) ? outline.endOf(container) : outline.endOfScalar(at);
+  const after = (at: number, container: number) => (isContainer(bytes[at]) ? outline.after(container) : container);
   /** The start of whatever follows the bracket, comma or colon that is next. */
   const pastMark = (at: number) => outline.skipSpace(outline.skipSpace(at) + 1);
 
+  function writeValue(at: number, end: number, container: number): void {
+    const char = bytes[at];
+    if (char === OPEN_ARRAY) writeArray(at, container);
+    else if (char === OPEN_OBJECT) writeObject(at, container);
+    else if (char === QUOTE ? !hasEscape(at, end) : isAsWritten(at, end)) out.copy(bytes, at, end);
+    else if (char === QUOTE) out.write(stringify(parseString(text.slice(at, end))));
+    else out.write(canonicalNumber(text.slice(at, end)));
+  }
+
+  function hasEscape(start: number, end: number): boolean {
+    for (let at = start; at < end; at++) if (bytes[at] === 0x5c) return true;
+    return false;
+  }
+
+  function hasAt(start: number, name: string): boolean {
+    for (let i = 0; i < name.length; i++) if (bytes[start + i] !== name.charCodeAt(i)) return false;
+    return true;
+  }
+
+  function isAsWritten(at: number, end: number): boolean {
+    AS_WRITTEN.lastIndex = at;
+    return end - at <= 15 && AS_WRITTEN.test(text) && AS_WRITTEN.lastIndex === end;
+  }
+
   function writeArray(from: number, container: number): void {
     const size = outline.sizeOf(container);
-    write(`,[${size}]`);
-    for (let i = 0, at = from, next = container + 1; i < size; i++) {
-      const start = pastMark(at);
-      at = writeValue(start, next);
-      if (isContainer(text.charCodeAt(start))) next = outline.after(next);
+    out.write(`[${size}]`);
+    for (let i = 0, end = from, next = container + 1; i < size; i++) {
+      const at = pastMark(end);
+      end = endOf(at, next);
+      writeValue(at, end, next);
+      next = after(at, next);
     }
   }
 
   function writeObject(from: number, container: number): void {
-    const members = sorted(membersOf(from, container));
-    write(",[");
-    for (let i = 0; i < members.length; i++) write((i > 0 ? "," : "") + (members[i] as Member).written);
-    write("]");
-    for (const member of members) writeValue(member.at, member.container);
-  }
-
-  function membersOf(from: number, container: number): Member[] {
-    const members: Member[] = [];
-    for (let i = outline.sizeOf(container), at = from, next = container + 1; i > 0; i--) {
-      const start = pastMark(at);
-      const end = outline.endOfScalar(start);
-      const written = text.slice(start, end);
-      const encoded = ENCODED.test(written);
-      const name = encoded ? parseString(written) : written.slice(1, -1);
-      at = pastMark(end);
-      members.push({ name, written: encoded ? writeString(name) : written, at, container: next });
-      if (isContainer(text.charCodeAt(at))) {
-        at = outline.endOf(next);
-        next = outline.after(next);
-      } else at = outline.endOfScalar(at);
+    const size = outline.sizeOf(container);
+    const slot = (size * 31 + (bytes[pastMark(from) + 1] ?? 0)) % KNOWN_SHAPES;
+    const known = shapes[slot]?.written.length === size ? shapes[slot] : undefined;
+    /** Null for as long as the names are those of the known shape. */
+    let written: string[] | null = known ? null : [];
+    const base = top;
+    for (let i = 0, end = from, next = container + 1; i < size; i++) {
+      const start = pastMark(end);
+      const expected = known?.written[i] as string;
+      if (!written && !hasAt(start, expected)) written = known?.written.slice(0, i) ?? [];
+      const nameEnd = written ? outline.endOfScalar(start) : start + expected.length;
+      written?.push(text.slice(start, nameEnd));
+      const at = pastMark(nameEnd);
+      end = endOf(at, next);
+      members[top++] = at;
+      members[top++] = end;
+      members[top++] = next;
+      next = after(at, next);
     }
-    return members;
+
+    const shape = written ? shapeOf(written) : (known as Shape);
+    shapes[slot] = shape;
+    out.write(shape.token);
+    for (const member of shape.order) {
+      const row = base + member * 3;
+      writeValue(members[row] as number, members[row + 1] as number, members[row + 2] as number);
+    }
+    top = base;
   }
 
-  writeValue(outline.start, 0);
-  hash.update(pending, "latin1");
-}
-
-/** By name. Of members with the same name only the last counts, as in `JSON.parse`. */
-function sorted(members: Member[]): Member[] {
-  if (members.length < 2) return members;
-  members.sort((a, b) => (a.name < b.name ? -1 : a.name > b.name ? 1 : 0));
-  return members.filter((member, i) => member.name !== members[i + 1]?.name);
+  writeValue(outline.start, endOf(outline.start, 0), 0);
+  out.flush();
 }

@@ -19,6 +19,7 @@ const WIDTH = 3;
  * tree of `[{},{},…]` takes twenty times the memory of its text. Containers are numbered from 0 as they open.
  */
 export class JsonOutline {
+  readonly bytes: Buffer;
   /** A character for each byte. JSON's structure is all ASCII, so the bytes of its strings need no decoding. */
   readonly text: string;
   /** Where the value begins. */
@@ -30,10 +31,12 @@ export class JsonOutline {
   /** Throws a SyntaxError that names the fault. */
   static of(bytes: Buffer): JsonOutline {
     if (!isUtf8(bytes)) throw new SyntaxError("It is not UTF-8");
-    return new JsonOutline(bytes.toString("latin1"));
+    return new JsonOutline(bytes);
   }
 
-  private constructor(latin1: string) {
+  private constructor(bytes: Buffer) {
+    const latin1 = bytes.toString("latin1");
+    this.bytes = bytes;
     this.text = latin1;
     this.start = this.skipSpace(latin1.startsWith("\xef\xbb\xbf") ? 3 : 0);
     const end = this.skipSpace(this.#readValue(this.start, 1));
@@ -57,18 +60,18 @@ export class JsonOutline {
 
   skipSpace(from: number): number {
     let at = from;
-    for (let char = this.text.charCodeAt(at); char === 32 || char === 10 || char === 13 || char === 9; ) {
-      char = this.text.charCodeAt(++at);
+    for (let char = this.bytes[at]; char === 32 || char === 10 || char === 13 || char === 9; ) {
+      char = this.bytes[++at];
     }
     return at;
   }
 
   /** The place just past the string, number or literal that begins at `from`. */
   endOfScalar(from: number): number {
-    const { text } = this;
-    if (text.charCodeAt(from) !== QUOTE) return this.#match(SCALAR, from);
+    const { bytes } = this;
+    if (bytes[from] !== QUOTE) return this.#match(SCALAR, from);
     for (let at = from + 1; ; ) {
-      const char = text.charCodeAt(at);
+      const char = bytes[at] ?? 0;
       if (char === QUOTE) return at + 1;
       if (char === BACKSLASH) at = this.#match(ESCAPE, at);
       else if (char >= 0x20) at++;
@@ -78,7 +81,7 @@ export class JsonOutline {
 
   #readValue(from: number, depth: number): number {
     this.values++;
-    const opening = this.text.charCodeAt(from);
+    const opening = this.bytes[from];
     if (opening !== OPEN_ARRAY && opening !== OPEN_OBJECT) return this.endOfScalar(from);
     if (depth > MAX_JSON_DEPTH) throw new LimitError(`It is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
 
@@ -87,10 +90,10 @@ export class JsonOutline {
     const closing = opening + 2;
     let size = 0;
     let at = this.skipSpace(from + 1);
-    for (; this.text.charCodeAt(at) !== closing; size++) {
+    for (; this.bytes[at] !== closing; size++) {
       if (size > 0) at = this.#skip(COMMA, at);
       if (opening === OPEN_OBJECT) {
-        if (this.text.charCodeAt(at) !== QUOTE) throw this.#unexpected(at);
+        if (this.bytes[at] !== QUOTE) throw this.#unexpected(at);
         at = this.#skip(COLON, this.skipSpace(this.endOfScalar(at)));
       }
       at = this.skipSpace(this.#readValue(at, depth + 1));
@@ -105,14 +108,15 @@ export class JsonOutline {
     const row = this.#containers++ * WIDTH;
     if (row === this.#table.length) {
       const full = this.#table;
-      this.#table = new Int32Array(full.length * 2);
+      // Room for the most that the text could hold. The system gives memory only to the part that is written.
+      this.#table = new Int32Array((Math.ceil(this.text.length / 2) + MAX_JSON_DEPTH) * WIDTH);
       this.#table.set(full);
     }
     return row;
   }
 
   #skip(char: number, at: number): number {
-    if (this.text.charCodeAt(at) !== char) throw this.#unexpected(at);
+    if (this.bytes[at] !== char) throw this.#unexpected(at);
     return this.skipSpace(at + 1);
   }
 

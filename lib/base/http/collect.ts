@@ -1,4 +1,8 @@
 import type { Readable } from "node:stream";
+import { KIB } from "../util/units.ts";
+
+/** By now `makeRoom` has been asked for all of it. */
+const LONG_BYTES = 128 * KIB;
 
 /** Told how many bytes there are so far. If it gives a promise, no more are read until that resolves. */
 export type MakeRoom = (size: number) => Promise<void> | undefined;
@@ -6,20 +10,33 @@ export type MakeRoom = (size: number) => Promise<void> | undefined;
 /**
  * Reads a stream into one buffer. Past `limit` it gives null, and leaves the stream paused with all of its bytes
  * still to be read. If `makeRoom` rejects, so does this, with the stream paused.
+ *
+ * A long body of the `declared` length is copied into place as it comes, so that it is never held twice.
  */
-export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom): Promise<Buffer | null> {
+export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom, declared = 0): Promise<Buffer | null> {
   return new Promise((resolve, reject) => {
     let chunks: Buffer[] = [];
     let size = 0;
+    let whole: Buffer | undefined;
     let room: Promise<void> | undefined;
 
-    function onData(chunk: Buffer) {
-      chunks.push(chunk);
+    function add(chunk: Buffer) {
+      const fits = size + chunk.length <= declared;
+      if (fits && !whole && size > LONG_BYTES) {
+        whole = Buffer.allocUnsafe(Math.min(declared, limit));
+        Buffer.concat(chunks).copy(whole);
+      }
+      if (whole && size + chunk.length <= whole.length) chunks = [whole.subarray(0, size + chunk.copy(whole, size))];
+      else chunks.push(chunk);
       size += chunk.length;
+    }
+
+    function onData(chunk: Buffer) {
+      add(chunk);
       if (size > limit) {
         stream.off("data", onData).pause();
         for (const read of chunks.reverse()) stream.unshift(read);
-        chunks = [];
+        drop();
         return resolve(null);
       }
       room = makeRoom?.(size);
@@ -28,15 +45,21 @@ export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom): P
       room.then(() => stream.resume(), fail);
     }
 
+    /** The stream keeps these functions, and with them whatever they can reach. */
+    function drop() {
+      chunks = [];
+      whole = undefined;
+    }
+
     function fail(error: unknown) {
       stream.off("data", onData);
-      chunks = [];
+      drop();
       reject(error);
     }
 
     function finish() {
       resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks));
-      chunks = [];
+      drop();
     }
 
     const cut = () => fail(stream.errored ?? new Error("The stream was cut"));

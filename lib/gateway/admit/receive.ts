@@ -31,7 +31,8 @@ export async function receiveBody(runtime: Runtime, { incoming, ticket }: Call, 
     ticket.take("request_memory", Math.max(size, size > SMALL_BYTES ? declared : 0) - ticket.held("request_memory"));
   try {
     const bytes =
-      declared <= route.maxBodyBytes && (await unlessStopping(runtime, collect(body, route.maxBodyBytes, makeRoom)));
+      declared <= route.maxBodyBytes &&
+      (await unlessStopping(runtime, collect(body, route.maxBodyBytes, makeRoom, declared)));
     if (bytes) return bytes;
     throw tooLarge(route);
   } catch (error) {
