@@ -1,4 +1,5 @@
 import type * as pg from "drizzle-orm/pg-core";
+import { bodyFromColumn, bodyToColumn, type StoredBody } from "./large-body.ts";
 
 /**
  * What differs between the databases when a table is declared. It is typed as PostgreSQL, the stricter of the two,
@@ -26,6 +27,13 @@ export function createKit({ customType, types, ...builders }: Builders) {
     /** Also times, as Unix milliseconds. */
     integer: customType<{ data: number }>({ dataType: () => types.integer }),
     bytes: customType<{ data: Uint8Array }>({ dataType: () => types.bytes }),
+    /** A request's or an answer's bytes, or for a large one, where they are. */
+    body: <Body extends StoredBody = StoredBody>() =>
+      customType<{ data: Body; driverData: Uint8Array }>({
+        dataType: () => types.bytes,
+        toDriver: bodyToColumn,
+        fromDriver: (stored) => bodyFromColumn(stored as Buffer) as Body,
+      })(),
     /** In hex, and stored as the bytes, which take half the room. */
     hash: customType<{ data: string; driverData: Buffer }>({
       dataType: () => types.bytes,

@@ -27,6 +27,8 @@ function createRowSets(connection: Connection) {
       remember: ({ leaseUntil }) => leaseUntil !== null,
     }),
     jobs: rows("jobs", { key: ["id"], remember: ({ status }) => status === "running" }),
+    bodies: rows("bodies", { key: ["id"], merge: {} }),
+    bodyParts: rows("bodyParts", { key: ["bodyId", "number"], merge: {} }),
     webhookEvents: rows("webhookEvents", { key: ["id"] }),
     webhookDeliveries: rows("webhookDeliveries", { key: ["id"] }),
     ledger: rows("ledger", { key: ["id"] }),

@@ -3,7 +3,6 @@ import type { Queries } from "../session.ts";
 import { DELIVERY_STATUSES, type DeliveryStatus, type DeliveryType } from "../vocabulary.ts";
 import { countByStatus } from "./counts.ts";
 import { equalIfGiven, type IdRange, type PageArgs, withinPage } from "./paging.ts";
-import { endpointById, eventBody } from "./webhooks.ts";
 
 export interface DeliveryFilter extends IdRange {
   api?: string;
@@ -35,12 +34,6 @@ export const countDeliveries = (q: Queries, filter: DeliveryFilter) =>
 
 export async function deliveryById({ db, tables: { webhookDeliveries: deliveries } }: Queries, id: string) {
   return (await db.select().from(deliveries).where(eq(deliveries.id, id)))[0];
-}
-
-export async function deliveryInFull(q: Queries, { id }: { id: string }) {
-  const delivery = await deliveryById(q, id);
-  if (!delivery) return undefined;
-  return { delivery, endpoint: await endpointById(q, delivery.endpointId), body: await eventBody(q, delivery.eventId) };
 }
 
 export async function listDisabledEndpoints(

@@ -1,6 +1,7 @@
 import { and, eq, isNull, lte, not, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { StoredRequest } from "../tables/operations.ts";
+import { recheckBodies } from "./bodies.ts";
 
 const byOnce = prepared(({ db, tables: { operations } }) =>
   db
@@ -97,5 +98,6 @@ export async function deleteExpiredOperations(q: Queries, ids: string[], now: nu
     .returning({ jobId: operations.jobId });
   const jobIds = deleted.flatMap(({ jobId }) => jobId ?? []);
   if (jobIds.length > 0) await q.db.delete(jobs).where(q.dialect.oneOf(jobs.id, jobIds));
+  await recheckBodies(q, ids, now);
   return deleted.length;
 }

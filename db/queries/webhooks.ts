@@ -39,10 +39,6 @@ export async function deleteEndpointRow({ db, tables }: Queries, id: string) {
   await db.delete(tables.webhookEndpoints).where(eq(tables.webhookEndpoints.id, id));
 }
 
-export async function eventBody({ db, tables: { webhookEvents: events } }: Queries, id: string) {
-  return (await db.select({ body: events.body }).from(events).where(eq(events.id, id)))[0]?.body;
-}
-
 export const endpointsWithDueDeliveries = ownersWithDueWork(({ webhookDeliveries: deliveries }) => ({
   table: deliveries,
   id: deliveries.id,

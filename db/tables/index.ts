@@ -1,6 +1,7 @@
 import type { Kit } from "../kit.ts";
 import { attentionTables } from "./attention.ts";
 import { billingTables } from "./billing.ts";
+import { bodyTables } from "./bodies.ts";
 import { customerTables } from "./customers.ts";
 import { logTables } from "./log.ts";
 import { meteringTables } from "./metering.ts";
@@ -16,6 +17,7 @@ export function defineTables(kit: Kit) {
   return {
     ...customerTables(kit),
     ...operationTables(kit),
+    ...bodyTables(kit),
     ...webhookTables(kit),
     ...billingTables(kit),
     ...meteringTables(kit),

@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
+import type { LargeBody } from "../large-body.ts";
 import type { Cutter, EndState, JobStatus, OperationState } from "../vocabulary.ts";
 import type { MeterTerms } from "./metering.ts";
 import type { Recovery } from "./recovery.ts";
@@ -51,7 +52,7 @@ export interface JobAttempt {
   error: JobError | null;
 }
 
-export function operationTables({ table, text, integer, boolean, json, bytes, hash, index, uniqueIndex, check }: Kit) {
+export function operationTables({ table, text, integer, boolean, json, body, hash, index, uniqueIndex, check }: Kit) {
   return {
     operations: table(
       "operations",
@@ -117,8 +118,8 @@ export function operationTables({ table, text, integer, boolean, json, bytes, ha
         answerHeaders: json<StoredHeaders>(),
         request: json<StoredRequest>(),
         /** Null in a completed operation whose answer was cut or too large. */
-        answerBody: bytes(),
-        requestBody: bytes(),
+        answerBody: body(),
+        requestBody: body(),
       },
       (t) => [
         // The idempotency key leads, so that the same index serves a search for it.
@@ -165,6 +166,8 @@ export function operationTables({ table, text, integer, boolean, json, bytes, ha
         expiresAt: integer().notNull(),
         /** JSON text, kept as written so that long numbers keep their digits. */
         result: text(),
+        /** In place of `result`. */
+        largeResult: body<LargeBody>(),
       },
       (t) => [
         index("jobs_by_turn").on(t.customerId, t.runAt, t.id).where(sql`run_at is not null`),

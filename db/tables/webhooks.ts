@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
+import type { LargeBody } from "../large-body.ts";
 import type { DeliveryStatus, DeliveryType, WebhookEvent } from "../vocabulary.ts";
 
 export interface DeliveryAttempt {
@@ -15,7 +16,7 @@ export interface DeliveryAttempt {
   answer: string;
 }
 
-export function webhookTables({ table, text, integer, json, index }: Kit) {
+export function webhookTables({ table, text, integer, json, body, index }: Kit) {
   return {
     webhookEndpoints: table(
       "webhook_endpoints",
@@ -35,7 +36,16 @@ export function webhookTables({ table, text, integer, json, index }: Kit) {
     ),
 
     /** The bytes to send, once for all endpoints. The job itself may change or expire before they are delivered. */
-    webhookEvents: table("webhook_events", { id: text().primaryKey(), body: text().notNull() }),
+    webhookEvents: table(
+      "webhook_events",
+      {
+        id: text().primaryKey(),
+        body: text().notNull(),
+        /** A job's, to be put in where the body has a null `result`. */
+        largeResult: body<LargeBody>(),
+      },
+      (t) => [index("webhook_events_by_result").on(t.largeResult).where(sql`large_result is not null`)],
+    ),
 
     /** One event on its way to one endpoint. Its ID has the event's time. */
     webhookDeliveries: table(

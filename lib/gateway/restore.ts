@@ -1,3 +1,4 @@
+import { isLarge, type StoredBody } from "../../db/large-body.ts";
 import type { MeterTerms } from "../../db/tables/metering.ts";
 import type { StoredRequest } from "../../db/tables/operations.ts";
 import type { Route } from "../base/config/route.ts";
@@ -7,17 +8,18 @@ import type { Caller } from "../domain/customers/caller.ts";
 import type { Attempt } from "../runtime/attempt.ts";
 import type { HostedConfig, Runtime } from "../runtime/runtime.ts";
 import type { Ticket } from "../runtime/shares/ticket.ts";
+import { readOwnCopy } from "../store/read-large.ts";
 import { readInput } from "./admit/input.ts";
 import type { ApiRequest } from "./call.ts";
 import { startMetering } from "./run/metered.ts";
 import { Work } from "./work.ts";
 
-type KeptRequest = StoredRequest & { body: Uint8Array | null };
+type KeptRequest = StoredRequest & { body: StoredBody | null };
 
 /** A stored request and its route, as the config has it now. */
 export interface Restored extends Omit<ApiRequest, "caller" | "ticket"> {
   route: Route;
-  body: Uint8Array;
+  body: StoredBody;
 }
 
 /** Undefined if the request no longer leads to the route that it was stored for. */
@@ -54,8 +56,11 @@ export async function restoreWork(
   { caller, ticket, attempt, meter }: { caller: Caller; ticket: Ticket; attempt: Attempt; meter: MeterTerms | null },
 ): Promise<Work> {
   const request = { ...rest, caller, ticket };
-  ticket.hold("request_memory", body.length);
-  const work = new Work(runtime, request, route, await readInput(runtime, request, route, asBuffer(body)), attempt);
+  await ticket.takeEventually("request_memory", body.length);
+  const bytes = isLarge(body)
+    ? await readOwnCopy(runtime.store, { customerId: caller.customerId, body })
+    : asBuffer(body);
+  const work = new Work(runtime, request, route, await readInput(runtime, request, route, bytes), attempt);
   if (meter) startMetering(work, meter);
   return work;
 }

@@ -25,7 +25,7 @@ import { attentionServices } from "../workers/attention.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
 import { recoveryWorker } from "../workers/recovery.ts";
-import { sweeper } from "../workers/sweeper.ts";
+import { bodySweeper, sweeper } from "../workers/sweeper.ts";
 import { targetServices } from "../workers/targets.ts";
 import { webhookServices } from "../workers/webhooks/worker.ts";
 import { hostConfig } from "./host.ts";
@@ -121,6 +121,7 @@ function services(runtime: Runtime): Service[] {
     },
     leaseKeeper(runtime),
     sweeper(runtime),
+    bodySweeper(runtime),
     recoveryWorker(runtime),
     jobWorker(runtime),
     ...webhookServices(runtime),

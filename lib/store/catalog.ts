@@ -1,6 +1,8 @@
 import * as attentionCommands from "../domain/attention/commands.ts";
 import * as attentionReads from "../domain/attention/reads.ts";
 import * as billingCommands from "../domain/billing/commands.ts";
+import * as bodyCommands from "../domain/bodies/commands.ts";
+import * as bodyScans from "../domain/bodies/scans.ts";
 import * as authCommands from "../domain/customers/commands.ts";
 import * as authReads from "../domain/customers/reads.ts";
 import * as customerScans from "../domain/customers/scans.ts";
@@ -34,6 +36,7 @@ export const CATALOG = {
     ...authCommands,
     ...billingCommands,
     ...operationCommands,
+    ...bodyCommands,
     ...jobCommands,
     ...webhookCommands,
     ...logCommands,
@@ -56,7 +59,7 @@ export const CATALOG = {
     ...systemReads,
   },
   /** Customers' reads that may be long or large. */
-  scan: { ...customerScans, ...recordScans },
+  scan: { ...customerScans, ...recordScans, ...bodyScans },
   /** Operators' reads of one thing, by its ID. */
   lookup: { ...lookups, ...targetLookups },
   /** Lists, charts and checks. */

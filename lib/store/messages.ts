@@ -3,6 +3,7 @@
 //
 // To add a field, put it in both lists of its form: the object will not compile until you do. A field that is null or
 // undefined on most calls adds one byte to their message, and whatever it holds on the others is cloned.
+import { isLarge, type StoredBody } from "../../db/large-body.ts";
 import { asBuffer } from "../base/util/bytes.ts";
 import { KIB } from "../base/util/units.ts";
 import type { ClaimArgs } from "../domain/operations/claim.ts";
@@ -27,12 +28,13 @@ const form =
 const MAX_BYTES_AS_TEXT = 2 * KIB;
 
 /** A few bytes are quicker to send as text. Cloning a view of more would copy all of the buffer under it. */
-function flattenBytes(bytes: Uint8Array): string | Uint8Array {
+function flattenBytes(bytes: StoredBody): string | StoredBody {
+  if (isLarge(bytes)) return bytes;
   if (bytes.length <= MAX_BYTES_AS_TEXT) return asBuffer(bytes).toString("latin1");
   return bytes.length < bytes.buffer.byteLength ? new Uint8Array(bytes) : bytes;
 }
 
-const restoreBytes = (flat: string | Uint8Array | null) =>
+const restoreBytes = (flat: string | StoredBody | null) =>
   typeof flat === "string" ? Buffer.from(flat, "latin1") : flat;
 
 // biome-ignore format: the lists are easier to compare when their lines match.

@@ -1,20 +1,15 @@
 import type { Location } from "../../db/connection.ts";
 import type { Progress } from "../../db/migrate.ts";
-import type { Queries } from "../../db/session.ts";
 import { CATALOG } from "./catalog.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { LANES, type Lane } from "./lanes.ts";
 import { connectReaders, onThisThread, onThreads, type Pool } from "./pools.ts";
 import type { Hints } from "./protocol.ts";
 import { Queue } from "./queue.ts";
+import type { Remote } from "./remote.ts";
 import { groupOfWrite, SIZES } from "./sizes.ts";
 import { connectUpgraded } from "./upgrade.ts";
-
-type Remote<Commands> = {
-  [Name in keyof Commands]: Commands[Name] extends (q: Queries, ...args: infer Args) => infer Result
-    ? (...args: Args) => Promise<Awaited<Result>>
-    : never;
-};
+import { writingLargeBodies } from "./write-large.ts";
 
 /** The catalog, callable from the request thread. A call rejects only with a StoreError. */
 export type Store = { [Name in Lane]: Remote<(typeof CATALOG)[Name]> } & { close(): Promise<void> };
@@ -55,7 +50,7 @@ async function openLanes(location: Location, { workerScript, progress }: StoreOp
   }
 
   return {
-    write: await open("write"),
+    write: writingLargeBodies(await open("write")),
     read: await open("read"),
     scan: await open("scan"),
     lookup: await open("lookup"),

@@ -38,7 +38,7 @@ export function createThread(script: URL, workerData: ThreadData): { execute: Ex
   function execute(batch: Invocation[], group: Group = "alone"): Promise<Reply[]> {
     try {
       worker ??= start();
-      worker.postMessage(sendableBatch(batch, group));
+      worker.postMessage(...sendableBatch(batch, group));
       return new Promise((resolve) => pending.push({ size: batch.length, resolve }));
     } catch (error) {
       // Either no thread could start, or one command holds a value that cannot be sent, and then it alone fails.

@@ -1,4 +1,5 @@
 // What `postMessage` carries between the store and one of its threads.
+import type { PartArgs } from "../domain/bodies/commands.ts";
 import { claim, type Form, settle } from "./messages.ts";
 import type { Failure, Group, Hints, Invocation, Reply } from "./protocol.ts";
 
@@ -9,10 +10,21 @@ export type BatchMessage = [group: Group, ...commands: unknown[]];
 /** Nearly always, no command has failed. */
 export type RepliesMessage = [values: unknown[], failures: (Failure | null)[] | null];
 
-export function sendableBatch(batch: Invocation[], group: Group): BatchMessage {
+/** The arguments of `postMessage`: a message, and the buffers that it hands over rather than copies. */
+type Sendable<Message> = [message: Message, handedOver: ArrayBuffer[]];
+
+export function sendableBatch(batch: Invocation[], group: Group): Sendable<BatchMessage> {
   const message: BatchMessage = [group];
-  for (const [name, args] of batch) message.push(name, FORMS.get(name)?.flatten(args) ?? args);
-  return message;
+  const handedOver: ArrayBuffer[] = [];
+  for (const [name, args] of batch) {
+    if (name === "putBodyPart") {
+      // The part is a view of a body that is still to be sent, so it is copied, but only this once.
+      const bytes = new Uint8Array((args as PartArgs).bytes);
+      message.push(name, { ...args, bytes });
+      handedOver.push(bytes.buffer);
+    } else message.push(name, FORMS.get(name)?.flatten(args) ?? args);
+  }
+  return [message, handedOver];
 }
 
 export function receivedBatch(message: BatchMessage): { group: Group; batch: Invocation[] } {
@@ -26,10 +38,12 @@ export function receivedBatch(message: BatchMessage): { group: Group; batch: Inv
 
 const failureOf = (reply: Reply) => ("error" in reply ? reply : null);
 
-export const sendableReplies = (replies: Reply[]): RepliesMessage => [
-  replies.map((reply) => ("value" in reply ? reply.value : null)),
-  replies.some(failureOf) ? replies.map(failureOf) : null,
-];
+/** A result that is only bytes is a body's part, in a buffer that the driver made for it. */
+export function sendableReplies(replies: Reply[]): Sendable<RepliesMessage> {
+  const values = replies.map((reply) => ("value" in reply ? reply.value : null));
+  const handedOver = values.filter(Buffer.isBuffer).map(({ buffer }) => buffer as ArrayBuffer);
+  return [[values, replies.some(failureOf) ? replies.map(failureOf) : null], handedOver];
+}
 
 export const receivedReplies = ([values, failures]: RepliesMessage): Reply[] =>
   values.map((value, i) => failures?.[i] ?? { value });

@@ -49,3 +49,13 @@ export function sweeper(runtime: Runtime): Service {
     },
   };
 }
+
+/** Deletes the large bodies that no row names any more. */
+export const bodySweeper = ({ store, clock, directory }: Runtime): Service => ({
+  name: "body sweeper",
+  everyMs: 1000,
+  async run() {
+    await directory.assertFit();
+    return store.write.sweepBodies({ now: clock.now() });
+  },
+});

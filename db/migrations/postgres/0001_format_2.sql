@@ -3,6 +3,21 @@ CREATE TABLE "caller_changes" (
 	"customer_id" text collate "C"
 );
 --> statement-breakpoint
+CREATE TABLE "bodies" (
+	"id" text collate "C" PRIMARY KEY NOT NULL,
+	"name" "bytea" NOT NULL,
+	"customer_id" text collate "C" NOT NULL,
+	"operation_id" text collate "C",
+	"check_at" bigint NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "body_parts" (
+	"body_id" text collate "C" NOT NULL,
+	"number" bigint NOT NULL,
+	"bytes" "bytea" NOT NULL,
+	CONSTRAINT "body_parts_body_id_number_pk" PRIMARY KEY("body_id","number")
+);
+--> statement-breakpoint
 CREATE TABLE "meter_totals" (
 	"customer_id" text collate "C" NOT NULL,
 	"day" text collate "C" NOT NULL,
@@ -151,7 +166,9 @@ ALTER TABLE "operations" ADD COLUMN "counted" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "ask_at" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "recovery" text collate "C";--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "jobs" ADD COLUMN "large_result" "bytea";--> statement-breakpoint
 ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
+ALTER TABLE "webhook_events" ADD COLUMN "large_result" "bytea";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expiring" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
@@ -163,6 +180,9 @@ ALTER TABLE "ledger" ADD COLUMN "uncollected" bigint DEFAULT 0 NOT NULL;--> stat
 ALTER TABLE "ledger" ADD COLUMN "metering" text collate "C";--> statement-breakpoint
 ALTER TABLE "monthly_totals" ADD COLUMN "covered" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "audit" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
+CREATE INDEX "bodies_by_check" ON "bodies" USING btree ("check_at");--> statement-breakpoint
+CREATE INDEX "bodies_by_operation" ON "bodies" USING btree ("operation_id");--> statement-breakpoint
+CREATE INDEX "bodies_by_customer" ON "bodies" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "meter_totals_by_day" ON "meter_totals" USING btree ("day");--> statement-breakpoint
 CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
@@ -174,6 +194,7 @@ CREATE INDEX "target_changes_by_target" ON "target_changes" USING btree ("api","
 CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX "operations_to_recover" ON "operations" USING btree ("api","route","ask_at") WHERE state = 'held';--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX "webhook_events_by_result" ON "webhook_events" USING btree ("large_result") WHERE large_result is not null;--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_by_time" ON "webhook_deliveries" USING btree ("run_at","endpoint_id") WHERE run_at is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "ledger_charges" ON "ledger" USING btree ("operation_id") WHERE kind = 'charge';--> statement-breakpoint
 CREATE INDEX "ledger_refunds" ON "ledger" USING btree ("operation_id") WHERE kind = 'refund';--> statement-breakpoint

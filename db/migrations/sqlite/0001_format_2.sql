@@ -3,6 +3,24 @@ CREATE TABLE `caller_changes` (
 	`customer_id` text
 );
 --> statement-breakpoint
+CREATE TABLE `bodies` (
+	`id` text PRIMARY KEY NOT NULL,
+	`name` blob NOT NULL,
+	`customer_id` text NOT NULL,
+	`operation_id` text,
+	`check_at` integer NOT NULL
+);
+--> statement-breakpoint
+CREATE INDEX `bodies_by_check` ON `bodies` (`check_at`);--> statement-breakpoint
+CREATE INDEX `bodies_by_operation` ON `bodies` (`operation_id`);--> statement-breakpoint
+CREATE INDEX `bodies_by_customer` ON `bodies` (`customer_id`);--> statement-breakpoint
+CREATE TABLE `body_parts` (
+	`body_id` text NOT NULL,
+	`number` integer NOT NULL,
+	`bytes` blob NOT NULL,
+	PRIMARY KEY(`body_id`, `number`)
+);
+--> statement-breakpoint
 CREATE TABLE `meter_totals` (
 	`customer_id` text NOT NULL,
 	`day` text NOT NULL,
@@ -174,8 +192,11 @@ ALTER TABLE `operations` ADD `recovery` text;--> statement-breakpoint
 CREATE INDEX `operations_by_retry` ON `operations` (`retry_hash`) WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX `operations_to_recover` ON `operations` (`api`,`route`,`ask_at`) WHERE state = 'held';--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `large_result` blob;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint
 ALTER TABLE `webhook_endpoints` ADD `previous` text;--> statement-breakpoint
+ALTER TABLE `webhook_events` ADD `large_result` blob;--> statement-breakpoint
+CREATE INDEX `webhook_events_by_result` ON `webhook_events` (`large_result`) WHERE large_result is not null;--> statement-breakpoint
 ALTER TABLE `monthly_totals` ADD `covered` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint
 CREATE INDEX `audit_by_customer` ON `audit` (`customer_id`,`id`);--> statement-breakpoint

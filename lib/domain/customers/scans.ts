@@ -6,13 +6,13 @@ import type { Queries } from "../../../db/session.ts";
 
 export { listApiKeys } from "../../../db/queries/api-keys.ts";
 export { sumCharges } from "../../../db/queries/daily-charges.ts";
-export { deliveryInFull } from "../../../db/queries/delivery-lists.ts";
 export { listLedger } from "../../../db/queries/ledger.ts";
 export { listStatements } from "../billing/statements.ts";
 export { jobInFull } from "../jobs/reports.ts";
 export { getOwnRequest, listOwnRequests, searchOwnRequests } from "../log/own.ts";
 export { findRetryBugs } from "../log/retry-bugs.ts";
 export { meteredUsage } from "../pricing/usage.ts";
+export { deliveryInFull } from "../webhooks/reports.ts";
 
 type Own<Filter> = Filter & PageArgs & { customerId: string };
 

@@ -1,3 +1,4 @@
+import type { LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Job } from "../../../db/tables/index.ts";
 import type { Stamp } from "../billing/ledger.ts";
@@ -34,7 +35,7 @@ async function lockAttempt(q: Queries, lease: JobLease) {
 }
 
 export type AttemptEnding =
-  | { result: string; effects: Effects }
+  | { result: string | LargeBody; effects: Effects }
   /** `waitMs` is the least time until the next attempt, whatever the job's own schedule says. */
   | (Failure & { waitMs?: number })
   | "interrupted"

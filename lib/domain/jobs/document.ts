@@ -30,7 +30,7 @@ export const jobDocumentSchema = z.object({
 
 export const acceptedJobSchema = jobDocumentSchema.extend({ poll_url: z.string(), estimated_seconds: z.int() });
 
-type Shown = Omit<Job, "operationId" | "quotas">;
+type Shown = Omit<Job, "operationId" | "quotas" | "largeResult">;
 
 export const noSuchJob = () => new Problem("not_found", "There is no such job.");
 
@@ -55,10 +55,21 @@ export function jobDocument(job: Shown, now: number): z.output<typeof jobDocumen
   };
 }
 
-/** The whole document. The result goes in as text, so that its long numbers keep their digits. */
+/** The whole document, unless its result is large. The result goes in as text, so that its long numbers keep their digits. */
 export function jobJson(job: Shown, now: number, extra?: Record<string, unknown>): string {
   const json = JSON.stringify(Object.assign(jobDocument(job, now), extra));
   return job.result === null ? json : setMember(json, "result", job.result);
+}
+
+const NO_RESULT = ',"result":null';
+
+/**
+ * Cuts a job's document, or an event that holds one, at the place for a large result. Quotes inside a string are
+ * escaped, and no object before that place has such a member, so the first match is the one.
+ */
+export function aroundResult(json: string): [before: string, after: string] {
+  const end = json.indexOf(NO_RESULT) + NO_RESULT.length;
+  return [json.slice(0, end - "null".length), json.slice(end)];
 }
 
 function etaSeconds(job: Shown, now: number): number | null {

@@ -1,3 +1,4 @@
+import { isLarge, type LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Job, Operation, RequestRow } from "../../../db/tables/index.ts";
 import type { JobError } from "../../../db/tables/operations.ts";
@@ -13,9 +14,9 @@ export interface LockedJob extends Locked {
 }
 
 export interface NewJob {
-  row: Omit<Job, "operationId" | "quotas">;
+  row: Omit<Job, "operationId" | "quotas" | "largeResult">;
   /** The 202, which the idempotency key replays from now on. */
-  answer: StoredAnswer;
+  answer: StoredAnswer<Uint8Array>;
   /** The accepting request's row, which the job's charge will name. */
   log?: RequestRow;
 }
@@ -40,7 +41,7 @@ export async function lockJob(q: Queries, ids: { customerId: string; jobId: stri
 /** Turns a freshly claimed operation into a job. Its key is completed at once, and its reservation stays open. */
 export function enqueue(q: Queries, operation: Operation, { row, answer, log }: NewJob): void {
   if (log) q.requests.insert({ ...log, operationId: operation.id });
-  q.jobs.insert({ operationId: operation.id, quotas: operation.reservedQuotas ?? [], ...row });
+  q.jobs.insert({ operationId: operation.id, quotas: operation.reservedQuotas ?? [], largeResult: null, ...row });
   q.operations.update(operation, {
     state: "completed",
     jobId: row.id,
@@ -98,9 +99,9 @@ async function finish(q: Queries, locked: LockedJob, status: "completed" | "fail
 }
 
 /** After the charge, which the caller has made in the same command. */
-export async function complete(q: Queries, locked: LockedJob, result: string, now: number): Promise<void> {
+export async function complete(q: Queries, locked: LockedJob, result: string | LargeBody, now: number): Promise<void> {
   closeAttempt(q, locked, null, now);
-  q.jobs.update(locked.job, { result });
+  q.jobs.update(locked.job, isLarge(result) ? { largeResult: result } : { result });
   await finish(q, locked, "completed", now);
 }
 

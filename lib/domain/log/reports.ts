@@ -1,3 +1,5 @@
+import type { StoredBody } from "../../../db/large-body.ts";
+import { wholeBody } from "../../../db/queries/bodies.ts";
 import { findKeys, type KeyFilter, storedAnswer } from "../../../db/queries/idempotency-keys.ts";
 import { storedRequest } from "../../../db/queries/operations.ts";
 import {
@@ -59,6 +61,12 @@ export async function listKeys(q: Queries, { filter, scan, now }: { filter: KeyF
   return { rows: await withCustomers(q, rows), stoppedAt };
 }
 
+const withWholeBody = async <Message extends { body: StoredBody | null }>(
+  q: Queries,
+  customerId: string,
+  message: Message | null,
+) => message && { ...message, body: await wholeBody(q, customerId, message.body) };
+
 /** All that is known of an operation. Its bodies are masked here, so that no secret leaves the store's thread. */
 async function operationFile(q: Queries, operationId: string | null, now: number) {
   const trace = await traceOperation(q, operationId);
@@ -67,8 +75,8 @@ async function operationFile(q: Queries, operationId: string | null, now: number
   // An operation that has expired is as good as gone, whether or not the sweeper has come by.
   const kept =
     operation && (bound || operation.keepUntil === null || operation.keepUntil > now) ? operation : undefined;
-  const request = kept ? await storedRequest(q, kept.id) : null;
-  const answer = kept ? await storedAnswer(q, kept.id) : null;
+  const request = kept ? await withWholeBody(q, kept.customerId, await storedRequest(q, kept.id)) : null;
+  const answer = kept ? await withWholeBody(q, kept.customerId, await storedAnswer(q, kept.id)) : null;
   const scan = { limit: TIMELINE_CALLS + 1, reach: TIMELINE_CALLS + 1 };
   const calls = operationId === null ? [] : (await listRequests(q, { filter: { operation: operationId }, scan })).rows;
 

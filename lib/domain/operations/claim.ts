@@ -1,3 +1,4 @@
+import type { StoredBody } from "../../../db/large-body.ts";
 import { operationByOnce, storedRequest } from "../../../db/queries/operations.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Terms } from "../../../db/tables/customers.ts";
@@ -10,7 +11,7 @@ import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/
 import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
 import { countRunning, type TooManyRunning, tooManyRunning } from "../pricing/concurrency.ts";
 import { displacedScope, vacateKey } from "./holds.ts";
-import { keyVerdict, onceVerdict, type Verdict } from "./states.ts";
+import { keptFingerprint, keyVerdict, onceVerdict, type Verdict } from "./states.ts";
 import { takeOver } from "./takeover.ts";
 import { age, type StoredAnswer } from "./transitions.ts";
 import { type Keyless, runFor } from "./unclaimed.ts";
@@ -34,7 +35,7 @@ export interface ClaimArgs extends Demand {
   ttlMs: number;
   onLapse: EndState;
   request: StoredRequest | null;
-  requestBody: Uint8Array | null;
+  requestBody: StoredBody | null;
   job: NewJob | null;
   /** Only says whether the work would start. */
   dryRun: boolean;
@@ -53,7 +54,7 @@ export interface Stored {
   kind: "stored";
   operationId: string;
   firstRequestId: string;
-  answer: StoredAnswer & { body: Uint8Array };
+  answer: StoredAnswer & { body: StoredBody };
   job: Job | null;
 }
 
@@ -145,7 +146,7 @@ function create(q: Queries, customer: Customer, args: ClaimArgs): Operation {
     key: args.scope?.key ?? null,
     scopeHash: args.scope?.hash ?? null,
     onceHash: args.onceHash,
-    fingerprint: args.fingerprint,
+    fingerprint: keptFingerprint(args.fingerprint),
     state: "running" as const,
     uncertain: false,
     onLapse: args.onLapse,

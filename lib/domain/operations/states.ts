@@ -24,9 +24,12 @@ const FOR_SAME_REQUEST = {
 export const outlastsKey = ({ state, scopeHash }: Pick<Operation, "state" | "scopeHash">) =>
   state === "held" && scopeHash !== null;
 
+/** The half of a request's SHA-256 that is stored. */
+export const keptFingerprint = (fingerprint: string) => fingerprint.slice(0, 32);
+
 /** For a call that finds an operation under its idempotency key. */
 export function keyVerdict(operation: Operation, fingerprint: string, now: number): Verdict {
-  const sameRequest = operation.fingerprint === fingerprint;
+  const sameRequest = operation.fingerprint === keptFingerprint(fingerprint);
   if (outlastsKey(operation) && sameRequest) return "outcome_unknown";
   if (keyHasExpired(operation, now)) return "new";
   if (operation.state === "released") return operation.uncertain && sameRequest ? "rerun" : "new";
@@ -38,7 +41,7 @@ export function onceVerdict(operation: Operation, fingerprint: string): Verdict 
   const { state } = operation;
   if (state !== "released" && keepsOnce(operation)) return FOR_SAME_REQUEST[state];
   const mayHaveRun = state === "retryable" || (state === "released" && operation.uncertain);
-  return mayHaveRun && operation.fingerprint === fingerprint ? "rerun" : "new";
+  return mayHaveRun && operation.fingerprint === keptFingerprint(fingerprint) ? "rerun" : "new";
 }
 
 export const keepsOnce = ({ state, status }: Pick<Operation, "state" | "status">) =>

@@ -1,3 +1,4 @@
+import type { StoredBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Operation } from "../../../db/tables/index.ts";
 import type { StoredHeaders } from "../../../db/tables/operations.ts";
@@ -27,11 +28,11 @@ export interface Lease {
   fence: number;
 }
 
-export interface StoredAnswer {
+export interface StoredAnswer<Body = StoredBody> {
   status: number;
   headers: StoredHeaders;
   /** Null if it was cut or too large. */
-  body: Uint8Array | null;
+  body: Body | null;
 }
 
 /** What a success changes, beside its idempotency key. */

@@ -1,4 +1,4 @@
-export { deliveryInFull } from "../../../db/queries/delivery-lists.ts";
 export { jobInFull } from "../jobs/reports.ts";
 export { getKey, getRequest } from "../log/reports.ts";
 export { search } from "../log/search.ts";
+export { deliveryInFull } from "../webhooks/reports.ts";

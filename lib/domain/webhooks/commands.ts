@@ -45,20 +45,19 @@ export async function startDelivery(q: Queries, args: DeliveryIds & { leaseMs: n
   const delivery = await lockDelivery(q, args);
   if (!delivery || delivery.runAt === null || delivery.runAt > now) return null;
   const endpoint = await webhooks.endpointById(q, delivery.endpointId);
-  const body = await webhooks.eventBody(q, delivery.eventId);
-  if (endpoint?.disabledAt !== null || body === undefined) {
+  if (endpoint?.disabledAt !== null) {
     change(q, delivery, { status: statusWithout(endpoint), runAt: null }, now);
     return null;
   }
   change(q, delivery, { status: "sending", runAt: now + args.leaseMs }, now);
   return {
     lease: { customerId, deliveryId, fence: delivery.fence },
+    api: delivery.api,
     message: {
       url: endpoint.url,
       secret: endpoint.secret,
       previous: endpoint.previous,
       eventId: delivery.eventId,
-      body,
     },
   };
 }

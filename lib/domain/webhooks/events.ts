@@ -1,3 +1,4 @@
+import type { LargeBody } from "../../../db/large-body.ts";
 import { endpointsOfCustomer } from "../../../db/queries/webhooks.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Customer, Endpoint } from "../../../db/tables/index.ts";
@@ -14,13 +15,19 @@ interface NewEvent {
   jobId?: string;
   /** Its `data` as JSON, which is made only if some endpoint wants it. */
   json(): string;
+  largeResult?: LargeBody | null;
 }
 
 /** Queues the news of a job's ending, in the transaction that ends the job. */
 export function announce(q: Queries, { customer, operation, job }: LockedJob, type: WebhookEvent, now: number) {
   // A failed job that is retried ends again, under another fence.
   const seed = `${job.id} ${operation.fence}`;
-  return publish(q, customer, { type, seed, jobId: job.id, json: () => jobJson(job, now) }, now);
+  return publish(
+    q,
+    customer,
+    { type, seed, jobId: job.id, largeResult: job.largeResult, json: () => jobJson(job, now) },
+    now,
+  );
 }
 
 /** Queues an event for each of a customer's endpoints that names it. It commits with the command. */
@@ -34,11 +41,11 @@ export async function publish(q: Queries, customer: Customer, event: NewEvent & 
 
 /** Gives the IDs of its deliveries. */
 export function queueEvent(q: Queries, customer: Customer, endpoints: Endpoint[], event: NewEvent, now: number) {
-  const { type, seed, jobId = "", json } = event;
+  const { type, seed, jobId = "", largeResult = null, json } = event;
   const eventId = derivedId("evt", now, seed);
   const body = `{"type":"${type}","timestamp":"${iso(now)}","data":${json()}}`;
-  const bytes = Buffer.byteLength(body);
-  q.webhookEvents.insert({ id: eventId, body });
+  const bytes = Buffer.byteLength(body) + (largeResult?.length ?? 0);
+  q.webhookEvents.insert({ id: eventId, body, largeResult });
   return endpoints.map((endpoint) => {
     const id = derivedId("dlv", now, `${eventId} ${endpoint.id}`);
     q.webhookDeliveries.insert({

@@ -15,6 +15,9 @@ const LARGE_BYTES = 128 * KIB;
 export const getEndpoints = async (q: Queries, { customerId, before }: { customerId: string; before?: string }) =>
   (await endpointsOfCustomer(q, customerId)).filter(({ id }) => before === undefined || id < before);
 
+export const getEvent = (q: Queries, { eventId }: { customerId: string; eventId: string }) =>
+  q.webhookEvents.get(eventId);
+
 export const dueDeliveries = (q: Queries, turn: Turn) =>
   takeTurns(turn, {
     owners: (after, limit) => endpointsWithDueDeliveries(q, { ...turn, after, limit }),

@@ -1,3 +1,4 @@
+import { isLarge } from "../../../db/large-body.ts";
 import type { Difference } from "../../../db/vocabulary.ts";
 import { type Comparable, differences, fingerprint } from "../../base/body/fingerprint.ts";
 import { decodeBody, parseBody } from "../../base/body/parse.ts";
@@ -57,7 +58,10 @@ export async function diffFrom(
 ): Promise<Difference[]> {
   const firstRequest: ApiRequest = { ...call, ...parseTarget(first.target), incoming: { ...call.incoming, ...first } };
   const firstRoute = call.api.router.find(first.method, firstRequest.path)?.route ?? route;
-  const before = first.bodyOmitted ? null : await reread(firstRequest, firstRoute, asBuffer(first.body ?? EMPTY));
+  const before =
+    first.bodyOmitted || isLarge(first.body)
+      ? null
+      : await reread(firstRequest, firstRoute, asBuffer(first.body ?? EMPTY));
   const after = before && (await reread(call, route, input.bytes));
   if (before && after) return differences(before, after);
 

@@ -1,6 +1,7 @@
 import type { Context } from "../../base/config/types.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
+import type { Ticket } from "../../runtime/shares/ticket.ts";
 import type { Work } from "../work.ts";
 
 function fail(status: number, code: string, message: string, detail?: Record<string, unknown>): never {
@@ -38,6 +39,10 @@ export class RequestContext implements Context {
   /** For builtins, which may know more of the caller than the user's code does. */
   static callerOf(ctx: Context): Caller | null {
     return (ctx as RequestContext).#work.request.caller;
+  }
+
+  static ticketOf(ctx: Context): Ticket {
+    return (ctx as RequestContext).#work.request.ticket;
   }
 
   get headers(): Context["headers"] {

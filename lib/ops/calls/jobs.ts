@@ -65,7 +65,7 @@ export const jobCalls = [
       attempt_log: z.array(jobAttemptSchema),
     }),
     async handler({ runtime, params: { id }, now }) {
-      const found = await runtime.store.report.jobInFull({ id: tidyId(id) });
+      const found = await runtime.store.lookup.jobInFull({ id: tidyId(id) });
       if (!found || hasExpired(found.job, now)) throw notFound("job", id);
       const { job, operation, ledger } = found;
       const facts = factsFor(runtime, found, job.api, now);

@@ -130,7 +130,7 @@ export const webhookCalls = [
       event: z.unknown().describe("The body that is sent, with secrets masked."),
     }),
     async handler({ runtime, params: { id } }) {
-      const found = await runtime.store.report.deliveryInFull({ id });
+      const found = await runtime.store.lookup.deliveryInFull({ id });
       if (!found) throw notFound("webhook delivery", id);
       const { delivery, endpoint, body = "null" } = found;
       return {

@@ -6,6 +6,7 @@ import { run } from "../../gateway/run/run.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { Ticket } from "../../runtime/shares/ticket.ts";
+import { StoreError } from "../../store/protocol.ts";
 import type { Store } from "../../store/store.ts";
 import { endingOf } from "./ending.ts";
 
@@ -26,14 +27,20 @@ export async function runAttempt(
     return { error: { type: "not_found", message }, final: true };
   }
 
+  const decline = (error: Error) =>
+    runtime.logger.warn({ job_id: job.id, cause: error.message }, "A job was handed back");
   // Midway through a deploy this node may lack the customer's plan. That, like an outage, is no fault of the job's.
   const caller = await runtime.directory
     .callerFor(restored.api, customer, { apiKeyId: job.apiKeyId, user: job.user })
-    .catch((error: Error) => runtime.logger.warn({ job_id: job.id, cause: error.message }, "A job was handed back"));
+    .catch(decline);
   if (!caller) return "declined";
 
   const { timeoutMs } = restored.route.job;
-  const work = await restoreWork(runtime, restored, { caller, ticket, attempt, meter });
+  const work = await restoreWork(runtime, restored, { caller, ticket, attempt, meter }).catch((error) => {
+    if (!(error instanceof StoreError) || error.lasting) throw error;
+    return decline(error);
+  });
+  if (!work) return "declined";
   work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
 
   const timer = ticket.setTimeout(() => attempt.abort("timeout"), timeoutMs);

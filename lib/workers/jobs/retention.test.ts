@@ -24,7 +24,7 @@ describe.each(DATABASES)("how long a job is kept on %s", (database) => {
     expect((await ops("GET /jobs")).json.data).toEqual([]);
     expect(await submit({ key: "k" })).not.toBe(id);
     await work();
-    expect(await gate.runtime.store.report.jobInFull({ id })).toBeUndefined();
+    expect(await gate.runtime.store.lookup.jobInFull({ id })).toBeUndefined();
     expect((await customer.row()).balance).toBe(30);
   });
 

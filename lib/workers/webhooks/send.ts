@@ -21,7 +21,7 @@ export interface Message {
   /** A secret that has been rolled, and signs too for a while. */
   previous?: { secret: string; until: number } | null;
   eventId: string;
-  body: string;
+  body: string | Uint8Array;
 }
 
 export interface Receipt {

@@ -1,13 +1,16 @@
 import { credentialTime } from "../../base/clock.ts";
 import type { Service } from "../../base/loop.ts";
 import { SECOND } from "../../base/util/time.ts";
+import { aroundResult } from "../../domain/jobs/document.ts";
 import type { DeliveryEnding, startDelivery } from "../../domain/webhooks/commands.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { Ticket } from "../../runtime/shares/ticket.ts";
+import { readLargeBody } from "../../store/read-large.ts";
 import { workers } from "../workers.ts";
 import { nextWaitMs } from "./schedule.ts";
-import { DEADLINE_MS, send } from "./send.ts";
+import { DEADLINE_MS, type Message, type Receipt, send } from "./send.ts";
 
 type StartedDelivery = NonNullable<Awaited<ReturnType<typeof startDelivery>>>;
 
@@ -19,12 +22,45 @@ const CONCURRENCY = 512;
 export function webhookServices(runtime: Runtime): Service[] {
   const { store, clock, node, directory } = runtime;
 
-  async function perform({ lease, message }: StartedDelivery, attempt: Attempt, startedAt: number) {
-    const { allowHosts, backoffMs: schedule } = runtime.config.webhooks;
+  /** The event is read here and not by the writer, which everybody's calls wait for. */
+  async function readAndSend(
+    { lease: { customerId }, api, message }: StartedDelivery,
+    attempt: Attempt,
+  ): Promise<Receipt> {
+    const event = await store.read.getEvent({ customerId, eventId: message.eventId });
+    if (!event) return { status: null, error: "The event is no longer stored.", answer: "" };
+    const sendBody = (body: Message["body"]) =>
+      send(
+        { ...message, body },
+        { now: credentialTime(clock), allowHosts: runtime.config.webhooks.allowHosts, signal: attempt.signal },
+      );
+    const { largeResult } = event;
+    if (!largeResult) return sendBody(event.body);
+
+    const ticket = new Ticket(runtime.shares);
+    ticket.join(api, customerId);
+    try {
+      const reserve = () => ticket.takeEventually("answer_memory", largeResult.length);
+      const body = await readLargeBody(store, {
+        customerId,
+        body: largeResult,
+        around: aroundResult(event.body),
+        reserve,
+      });
+      // Signing it keeps the request thread busy, and the deliveries that share it would all do so at once.
+      await ticket.turn();
+      return await sendBody(body);
+    } finally {
+      ticket.leave();
+    }
+  }
+
+  async function perform(started: StartedDelivery, attempt: Attempt, startedAt: number) {
+    const { lease } = started;
+    const { backoffMs: schedule } = runtime.config.webhooks;
     attempt.interruptible = true;
     const began = performance.now();
-    const options = { now: credentialTime(clock), allowHosts, signal: attempt.signal };
-    const { retryAfterMs, ...receipt } = await send(message, options);
+    const { retryAfterMs, ...receipt } = await readAndSend(started, attempt);
     const backoffMs = schedule.map((waitMs) => nextWaitMs(waitMs, retryAfterMs));
     const durationMs = Math.round(performance.now() - began);
     const ending: DeliveryEnding =

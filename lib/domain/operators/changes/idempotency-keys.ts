@@ -1,3 +1,4 @@
+import { recheckBodies } from "../../../../db/queries/bodies.ts";
 import {
   type BulkFilter,
   type BulkTarget,
@@ -31,6 +32,7 @@ export async function purgeKey(q: Queries, { id, now }: { id: string; now: numbe
   if (!locked) return refused("not_found", notBound(id));
   const { operation } = locked;
   if (!purge(q, locked, now)) return refused("invalid_state", whyNotPurged(operation));
+  await recheckBodies(q, [id], now);
   return changed({ id, purged: true as const }, { target: id, before: audited(operation), after: { purged: true } });
 }
 
@@ -89,6 +91,7 @@ export async function changeKeys(q: Queries, { action, filter, given, targets, c
         : await resolve(q, locked, { state: "retryable" }, { ledgerId: "", now });
     if (done) keys.push({ id: operationId, key: locked.operation.key, customerId });
   }
+  await recheckBodies(q, ids, now);
   const [effect = { target: filter.customer ?? "idempotency_keys", after: { filter: given, count: 0 } }, ...others] = [
     ...groupBy(keys, ({ customerId }) => customerId),
   ].map(([target, own]) => ({

@@ -1,4 +1,5 @@
 import { BACKENDS } from "./backends.ts";
+import { BODIES } from "./bodies.ts";
 import { CALLS } from "./calls.ts";
 import { CREDIT } from "./credit.ts";
 import { JOBS } from "./jobs.ts";
@@ -9,4 +10,4 @@ import { OPERATING } from "./operating.ts";
  * write command must end one. `args` may be an async function of the store, to look up an ID. A third item says if the
  * command `repeats`, so that a second call rightly does more, or `refusesRepeat`, so that a second call rejects.
  */
-export const SCENES = { ...BACKENDS, ...CALLS, ...CREDIT, ...JOBS, ...OPERATING };
+export const SCENES = { ...BACKENDS, ...CALLS, ...BODIES, ...CREDIT, ...JOBS, ...OPERATING };

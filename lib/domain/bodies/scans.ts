@@ -1,0 +1,1 @@
+export { getBodyPart } from "../../../db/queries/bodies.ts";
