@@ -1,7 +1,7 @@
 "use client";
 
 import { ExternalLink, Link2 } from "lucide-react";
-import { useApis, useOpsMutation } from "@/components/ops";
+import { useActor, useApis, useOpsMutation } from "@/components/ops";
 import { Button, CodeBlock, CopyButton, Dialog, Form } from "@/components/ui";
 import type { OfCustomer } from "./types";
 
@@ -22,19 +22,26 @@ export function PortalLink({ customer }: OfCustomer) {
 
 function NewLink({ id, close }: { id: string; close(): void }) {
   const create = useOpsMutation("POST /customers/:id/portal-links");
+  const visit = useOpsMutation("POST /customers/:id/portal-links");
+  // A link in the operator's own name, so that the audit log does not put its changes down to the customer.
+  const user = useActor()?.name;
+  const open = () => visit.mutate({ id, user }, { onSuccess: ({ url }) => window.open(url, "_blank", "noopener") });
   const url = create.data?.url;
-  if (!url) return <Form action="Create link" onCancel={close} onSubmit={() => create.mutateAsync({ id })} />;
+  if (!url) {
+    return (
+      <Form action="Create link" onCancel={close} onSubmit={() => create.mutateAsync({ id })}>
+        <Button icon={ExternalLink} busy={visit.isPending} onClick={open} className="justify-self-start">
+          Open the portal myself
+        </Button>
+      </Form>
+    );
+  }
   return (
     <>
       <CodeBlock text={url} label="link" />
-      <div className="flex justify-end gap-2">
-        <Button icon={ExternalLink} onClick={() => window.open(url, "_blank", "noopener")}>
-          Open it myself
-        </Button>
-        <CopyButton variant="primary" text={url}>
-          Copy portal link
-        </CopyButton>
-      </div>
+      <CopyButton variant="primary" text={url} className="justify-self-end">
+        Copy portal link
+      </CopyButton>
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { NoSuchPage } from "@/components/portal/shell";
+import { NoSuchPage } from "@/components/portal/frame";
 
 export default function Page() {
   return <NoSuchPage />;
