@@ -82,7 +82,7 @@ const isExpired = ({ tables: { operations } }: Queries, now: number) =>
 export function expiredOperations(q: Queries, sweep: Sweep) {
   const { id, customerId, reserved, state, keepUntil } = q.tables.operations;
   return q.db
-    .select({ id, customerId, reserved, state })
+    .select({ id, customerId, keepUntil, reserved, state })
     .from(q.tables.operations)
     .where(and(isExpired(q, sweep.now), isAmong(q, sweep)))
     .orderBy(keepUntil)

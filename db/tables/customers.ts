@@ -58,7 +58,7 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         overrides: json<Overrides>().notNull(),
         /** How many webhook endpoints it has. */
         endpointCount: integer().notNull(),
-        /** Until then it may have a held operation whose key another request has taken. Only then is one looked for. */
+        /** Null unless it may have a held operation whose key another request has taken. The last such is kept until then. */
         displacedUntil: integer(),
         createdAt: integer().notNull(),
         /** How far its credit has been brought up to date. The next two belong to this time's UTC month. */

@@ -69,7 +69,7 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   const customer = await q.customers.get(args.customerId);
   if (!customer) throw new Error(`There is no customer ${args.customerId}`);
 
-  const mayBeDisplaced = args.scope && (customer.displacedUntil ?? 0) > now;
+  const mayBeDisplaced = args.scope && customer.displacedUntil !== null;
   const scope =
     args.scope && ((mayBeDisplaced && (await displacedScope(q, args.scope, fingerprint, now))) || args.scope);
   const underKey = scope ? await q.operations.getByAlias(scope.key, scope.hash) : undefined;
@@ -93,7 +93,7 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
 
   const earlier = byKey === "rerun" ? underKey : byOnce === "rerun" ? underOnce : taken?.operation;
-  if (scope && underKey && underKey !== earlier) vacateKey(q, customer, underKey, scope, now + args.ttlMs);
+  if (scope && underKey && underKey !== earlier) vacateKey(q, customer, underKey, scope);
   if (underOnce && underOnce !== earlier) q.operations.update(underOnce, { onceHash: null });
   // Updates are written in no set order, and a rerun may take the key or the `once` value that was just freed.
   if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();

@@ -18,13 +18,13 @@ export function releaseExpiredHold(q: Queries, customer: Customer, operation: Op
 }
 
 /** Frees its key for another request. A `once` value needs no help to find its operation. */
-export function vacateKey(q: Queries, customer: Customer, operation: Operation, scope: Scope, until: number): void {
+export function vacateKey(q: Queries, customer: Customer, operation: Operation, scope: Scope): void {
   const staysFindable = operation.state === "held" && operation.onceHash === null;
   q.operations.update(operation, {
     scopeHash: staysFindable ? displacedHash(scope.hash, operation.fingerprint) : null,
   });
   if (!staysFindable) return;
-  const displacedUntil = Math.max(customer.displacedUntil ?? 0, operation.keepUntil ?? 0, until);
+  const displacedUntil = Math.max(customer.displacedUntil ?? 0, operation.keepUntil ?? 0);
   q.customers.update(customer, { displacedUntil });
 }
 
@@ -51,4 +51,10 @@ export function restartLifetime(q: Queries, customer: Customer, operation: Opera
   const ttlMs = operation.ttlMs ?? operation.expiresAt - operation.createdAt;
   q.operations.update(operation, { ttlMs, expiresAt: now + ttlMs });
   if (operation.keepUntil !== null) keepLonger(q, customer, operation, now + ttlMs);
+}
+
+/** `sweptTo`: every operation that was to be kept until before then has been deleted, or is kept longer. */
+export function forgetDisplaced(q: Queries, customer: Customer, sweptTo: number): void {
+  if (customer.displacedUntil !== null && customer.displacedUntil < sweptTo)
+    q.customers.update(customer, { displacedUntil: null });
 }

@@ -2,7 +2,7 @@ import { deleteExpiredOperations, expiredOperations, type Sweep } from "../../..
 import type { Deletion } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
 import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
-import { keepLonger } from "./holds.ts";
+import { forgetDisplaced, keepLonger } from "./holds.ts";
 import { leaseHasLapsed, outlastsKey } from "./states.ts";
 import { age, type Lease, lockIfCurrent, lockOperation } from "./transitions.ts";
 
@@ -41,6 +41,10 @@ export async function reclaim(q: Queries, sweep: Sweep & { retentionMs: number }
     const until = operation.createdAt + retentionMs;
     const isExpiredHold = outlastsKey(operation) && operation.reserved === null;
     if (isExpiredHold && until > now) keepLonger(q, customer, operation, until);
+  }
+  for (const customerId of new Set(expired.map(({ customerId }) => customerId))) {
+    const customer = await q.customers.get(customerId);
+    if (customer) forgetDisplaced(q, customer, expired.at(-1)?.keepUntil ?? 0);
   }
   const ids = expired.map(({ id }) => id);
   return { deleted: await deleteExpiredOperations(q, ids, now), more: expired.length === limit };
