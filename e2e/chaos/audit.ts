@@ -1,5 +1,5 @@
 import { judgePayment } from "./payments.ts";
-import { creditsOf } from "./workload.ts";
+import { creditsOf, ESTIMATE, RATE, unitsOf } from "./workload.ts";
 
 const sum = (entries) => entries.reduce((total, { amount }) => total + amount, 0);
 
@@ -61,6 +61,20 @@ export function audit({ operations, witness, clients, payments, leaks }, { accou
     entries.delete(null);
     return entries;
   });
+  /** Its whole amounts depend on the fraction that was carried, and so are checked for each customer below. */
+  function judgeMetered(operation, runs, entries) {
+    const paid = entries.filter(({ units }) => units > 0);
+    const wrong = paid.find(({ units, estimated, cost }) => {
+      const isDue = units === (estimated ? ESTIMATE : unitsOf(operation.n));
+      return !isDue || cost !== `${(units * RATE) / 100}`;
+    });
+    if (wrong) return `has the entry ${JSON.stringify(wrong)}`;
+    // A stream that the backend cut is charged what it had reported, if that arrived.
+    const mayBeCharged = succeeded(operation) || (operation.kind.streamed && runs.some(({ cut }) => cut));
+    const most = operation.kind.sdk ? new Set(paid.map(({ operationId }) => operationId)).size : 1;
+    const isSound = paid.length >= Number(succeeded(operation)) && paid.length <= (mayBeCharged ? most : 0);
+    return !isSound && `was charged in ${paid.length} entries`;
+  }
   function judgeCharges(operation, runs) {
     const { kind, customer, last } = operation;
     const ids = kind.inProcess && succeeded(operation) ? [bodyOf(operation)] : runs;
@@ -69,6 +83,7 @@ export function audit({ operations, witness, clients, payments, leaks }, { accou
       unexplained[customer].delete(operationId);
       return own;
     });
+    if (kind.metered) return judgeMetered(operation, runs, entries);
     // Without a key, a success whose answer or commit went unheard cannot be asked about again.
     const unknowable = kind.keyless && (last === "no_answer" || last === "unavailable");
     const allowed = succeeded(operation) ? [kind.price] : unknowable ? [0, kind.price] : [0];
@@ -86,6 +101,14 @@ export function audit({ operations, witness, clients, payments, leaks }, { accou
     const granted = sum(ledger.filter(({ kind, reference }) => kind === "grant" && reference === null));
     const sound = balance === sum(ledger) && balance >= 0 && granted === creditsOf(i);
     return !sound && `Customer ${i} has a balance of ${balance}, and a ledger of ${sum(ledger)}`;
+  });
+  check("Metered charges are the whole part of their exact sum", accounts, ({ ledger, quotas }, i) => {
+    const metered = ledger.filter(({ cost }) => cost !== undefined);
+    const units = metered.reduce((total, entry) => total + entry.units, 0);
+    const sound = sum(metered) + Math.floor((units * RATE) / 100) === 0 && quotas.units.active === units;
+    return (
+      !sound && `Customer ${i} was charged ${-sum(metered)} and counted ${quotas.units.active}, for ${units} units`
+    );
   });
   check("Each payment was granted once, and each chargeback reversed once", payments, (payment) =>
     judgePayment(payment, accounts[payment.customer].ledger),

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { unitsOf } from "./workload.ts";
 
 /**
  * The upstream, and the witness: it writes down each run before it answers, and knows nothing of duplicates. Every run
@@ -20,7 +21,7 @@ export async function startWitness(operations, count) {
       operationId: headers["idempotency-key"],
       customerId: headers["oncegate-customer"],
       status: backend === "fail" ? 500 : 201,
-      text: JSON.stringify({ n, run: ++serial }),
+      text: JSON.stringify({ n, run: ++serial, units: kind.metered && unitsOf(n) }),
     };
     runs.set(n, [...earlier, run]);
     run.cut = cuts && backend === "cut" && earlier.length === 0;

@@ -70,13 +70,14 @@ export async function resolveHeld({ ops, customers, operations, witness }) {
 export async function readBooks({ ops, customers, operations }) {
   const accounts = [];
   for (const { id, account, call } of customers) {
-    const entry = ({ id, kind, amount, reference, operation_id, grant_id }) => ({
+    const entry = ({ id, kind, amount, reference, operation_id, grant_id, cost, usage, estimated }) => ({
       id,
       kind,
       amount,
       reference,
       operationId: operation_id,
       grantId: grant_id,
+      ...(cost !== null && { cost, units: usage.units ?? 0, estimated }),
     });
     const ledger = await listAll(ops, `/customers/${id}/ledger`, entry);
     accounts.push({ ...(await account()), ledger, notes: (await ask(call, "GET /notes")).count });

@@ -7,8 +7,8 @@ export const creditsOf = (customer) => (customer === 0 ? 100 : 1_000_000_000);
 
 /** The kinds of operation, each with its share of the traffic in percent. The name is also the path. */
 export const KINDS = {
-  orders: { share: 40, price: 2 },
-  searches: { share: 24, price: 3, retrySafe: true },
+  orders: { share: 33, price: 2 },
+  searches: { share: 20, price: 3, retrySafe: true },
   notes: { share: 10, price: 1, retrySafe: true, inProcess: true },
   signups: { share: 6, price: 5, once: true },
   lookups: { share: 5, price: 1, keyless: true },
@@ -16,9 +16,21 @@ export const KINDS = {
   chats: { share: 6, price: 4, retrySafe: true, sdk: true },
   /** Streamed. The backend cuts some after their first event. */
   feeds: { share: 4, price: 6, streamed: true },
+  // A metered kind's price is what it reserves.
+  completions: { share: 5, price: 4, metered: true, retrySafe: true, sdk: true },
+  transcripts: { share: 4, price: 4, metered: true, streamed: true },
+  summaries: { share: 2, price: 4, metered: true, retrySafe: true, job: true },
   reports: { share: 3, price: 7, retrySafe: true, job: true },
   payouts: { share: 2, price: 11, job: true },
 };
+
+/** In hundredths of a credit, so that the audit needs no decimals. */
+export const RATE = 37;
+export const ESTIMATE = 10;
+/** What the backend says that an operation used. */
+export const unitsOf = (n) => 1 + (n % 9);
+
+const METER = `{ rates: { units: ${RATE / 100} }, estimate: { units: ${ESTIMATE} }, read: ({ units }) => ({ units }) }`;
 
 /** Limits are out of reach, so that every call is counted and none is refused. */
 export const configFor = (upstream) => `export default { apis: [{
@@ -26,7 +38,11 @@ export const configFor = (upstream) => `export default { apis: [{
   mount: "/",
   upstream: "${upstream}",
   contract: { extends: "standard", lease: "${LEASE_MS}ms" },
-  plans: { default: { pools: { standard: { limit: 1e9 } }, quotas: { order: 1e9 } } },
+  plans: { default: {
+    concurrency: 1e6,
+    pools: { standard: { limit: 1e9 }, units: { limit: 1e9, counts: ["units"] } },
+    quotas: { order: 1e9, units: { limit: 1e9, counts: ["units"] } },
+  } },
   routes: {
     "POST /orders": { price: ${KINDS.orders.price}, quota: { order: 1 } },
     "POST /searches": { price: ${KINDS.searches.price}, retrySafe: true },
@@ -34,6 +50,9 @@ export const configFor = (upstream) => `export default { apis: [{
     "POST /lookups": { price: ${KINDS.lookups.price} },
     "POST /chats": { price: ${KINDS.chats.price}, retrySafe: true },
     "POST /feeds": { price: ${KINDS.feeds.price} },
+    "POST /completions": { meter: ${METER}, retrySafe: true },
+    "POST /transcripts": { meter: ${METER} },
+    "POST /summaries": { meter: ${METER}, retrySafe: true, job: { type: "summary", backoff: ["50ms", "50ms", "50ms"] } },
     "POST /reports": {
       price: ${KINDS.reports.price},
       retrySafe: true,

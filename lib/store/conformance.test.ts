@@ -73,6 +73,7 @@ describe.each([...DATABASES, THREADS])("on %s", (database) => {
     ["one key", () => ({ onceHash: null }), 1],
     ["one once value", (i) => ({ scope: { key: `${i}`, hash: hash(`${i}`) } }), 1],
     ["a balance of three", (i) => ({ scope: { key: `${i}`, hash: hash(`${i}`) }, onceHash: null }), 3],
+    ["a concurrency of two", () => ({ scope: null, onceHash: null, price: 0, concurrency: 2 }), 2],
     ["a quota of five", () => ({ scope: null, onceHash: null, price: 0 }), 5],
   ])("of thirty claims from three nodes on %s, no more are granted than may be", async (_, changes, granted) => {
     const { stores } = nodes;

@@ -5,7 +5,8 @@ import { migrate } from "../../../db/migrate.ts";
 import { createSession } from "../../../db/session.ts";
 import { createDatabase } from "../../../e2e/support/services.ts";
 import { DATABASES } from "../../testing/gate.ts";
-import { LEASE, Model, PREPAID, ROUTES, TTL } from "./testing/model.ts";
+import { checkBooks } from "../billing/check.ts";
+import { CONCURRENCY, LEASE, Model, PREPAID, REPORTS, ROUTES, TTL, UNCLAIMED } from "./testing/model.ts";
 import { CUSTOMERS, subject } from "./testing/subject.ts";
 
 // MODEL_SEED and MODEL_RUNS explore further than the suite has time for.
@@ -13,17 +14,26 @@ const SEED = Number(process.env.MODEL_SEED ?? 1);
 const RUNS = { sqlite: 120, postgres: 30 };
 
 const customer = fc.constantFrom(0, 0, 1);
-const key = fc.constantFrom("a", "a", "b", "c", null);
+const key = fc.constantFrom("a", "a", "b", "c", null, null);
 /** Counted back from the newest, so that steps mostly meet on the same few operations. */
 const pick = fc.oneof({ arbitrary: fc.nat(1), weight: 3 }, { arbitrary: fc.nat(20), weight: 1 });
-const ending = fc.constantFrom("success", "success", "cheap", "failure", "refusal", "not_sent", "dropped");
+const ending = fc.constantFrom(
+  "success",
+  ...Object.keys(REPORTS),
+  "failure",
+  "refusal",
+  "not_sent",
+  "dropped",
+  "dropped",
+);
 const of = (weight, kind, fields) => ({ weight, arbitrary: fc.record({ kind: fc.constant(kind), ...fields }) });
 
 const step = fc.oneof(
   of(5, "call", { customer, key, route: fc.nat(1), body: fc.nat(2), ackLost: fc.constantFrom(false, false, true) }),
   of(5, "retry", { pick, newKey: fc.option(key, { nil: undefined, freq: 2 }), ackLost: fc.boolean() }),
   of(6, "end", { pick, ending }),
-  of(4, "wait", { ms: fc.constantFrom(1, LEASE / 2, LEASE - 1, LEASE, LEASE, TTL - LEASE, TTL) }),
+  of(4, "wait", { ms: fc.constantFrom(1, LEASE / 2, LEASE - 1, LEASE, LEASE, TTL - LEASE, TTL, UNCLAIMED) }),
+  of(2, "hangUp", { pick }),
   of(2, "sweep", { slow: fc.boolean() }),
   of(1, "renew", { pick }),
   of(1, "purge", { pick }),
@@ -46,6 +56,26 @@ const history = fc.record({
   ),
 });
 
+/** Few random histories come by all of this: takeovers that wait, run again and replay, a cut, and a cost past the credit. */
+const SDK_HISTORY = {
+  routes: ["chat", "transcript"],
+  batches: [
+    { kind: "call", customer: 0, key: null, route: 0 },
+    { kind: "hangUp", pick: 0 },
+    { kind: "retry", pick: 0 },
+    { kind: "end", pick: 0, ending: "cut_by_backend" },
+    { kind: "retry", pick: 0 },
+    { kind: "hangUp", pick: 0 },
+    { kind: "end", pick: 0, ending: "cheap" },
+    { kind: "retry", pick: 0 },
+    { kind: "call", customer: 0, key: "a", route: 1, body: 0 },
+    { kind: "end", pick: 0, ending: "cut_by_caller" },
+    { kind: "retry", pick: 0 },
+    { kind: "call", customer: 0, key: "b", route: 1, body: 0 },
+    { kind: "end", pick: 0, ending: "heavy" },
+  ].map((step) => ({ steps: [step], crashes: false })),
+};
+
 /** Takes one step in the store and in the model, and returns what both answered. */
 async function take(step, q, { model, attempts, routes, nextName }) {
   const store = subject(q, model.now);
@@ -57,6 +87,8 @@ async function take(step, q, { model, attempts, routes, nextName }) {
   const candidates = attempts.filter(({ call }) => !isForJob || ROUTES[call.route].job);
   const attempt = candidates.at(-1 - (step.pick % candidates.length));
   if ("pick" in step && !attempt) return undefined;
+  // No key leads an operator to such an operation.
+  if (attempt?.call.retryCount !== undefined && ["purge", "resolve"].includes(step.kind)) return undefined;
 
   switch (step.kind) {
     case "call":
@@ -64,11 +96,23 @@ async function take(step, q, { model, attempts, routes, nextName }) {
       const fresh = { customer: step.customer, key: step.key, route: routes[step.route], body: step.body };
       const call = { ...(step.kind === "call" ? fresh : attempt.call), name: nextName() };
       if (step.newKey !== undefined) call.key = step.newKey;
+      // As from an SDK: each first attempt is another request, and its retries count upwards.
+      const isRetry = step.kind === "retry" && attempt.call.retryCount !== undefined;
+      call.retryCount = undefined;
+      if (call.key === null && ROUTES[call.route].sdk) {
+        Object.assign(call, isRetry ? { retryCount: Number(call.name.slice(1)) } : { retryCount: 0, body: call.name });
+      }
       const { fence, ...answer } = await store.call(call);
       agree(answer, model.call(call));
-      if (answer.granted) attempts.push({ name: call.name, op: answer.granted, call, fence, ackLost: step.ackLost });
-      return answer.refused ?? (answer.replayed ? "replayed" : answer.attempt > 1 ? "rerun" : "granted");
+      const ackLost = step.ackLost && call.retryCount === undefined;
+      if (answer.granted) attempts.push({ name: call.name, op: answer.granted, call, fence, ackLost });
+      const got = answer.refused ?? (answer.replayed ? "replayed" : answer.attempt > 1 ? "rerun" : "granted");
+      return call.retryCount ? `without a key ${got}` : got;
     }
+    case "hangUp":
+      if (!model.hangUp(attempt)) return undefined;
+      attempt.hungUp = true;
+      return store.hangUp(attempt);
     case "startJob": {
       const name = nextName();
       const started = await store.startJob(attempt);
@@ -117,15 +161,22 @@ async function expectSameTables({ db, tables }, model) {
   expect(jobs).toHaveLength(model.ops.filter(({ job }) => job).length);
   expect(sorted((await read("requests")).map(({ id }) => id))).toEqual(sorted(model.logged));
 
-  for (const { id, balance, reserved, quotas } of await read("customers")) {
+  for (const { id, balance, reserved, fraction, running, quotas } of await read("customers")) {
     const customer = CUSTOMERS.indexOf(id);
     const own = ({ customerId }) => customerId === id;
     const seats = { seats: quotas.seat?.active ?? 0, reservedSeats: quotas.seat?.reserved ?? 0 };
-    expect({ balance, reserved, ...seats }).toEqual(model.account(customer));
+    expect({ balance, reserved, fraction, ...seats }).toEqual(model.account(customer));
+    const isRunning = (op) => op.customer === customer && op.state === "running";
+    expect(running).toBe(CONCURRENCY[customer] ? model.ops.filter(isRunning).length : 0);
     if (PREPAID[customer]) expect(balance - reserved).toBeGreaterThanOrEqual(0);
 
     const book = model.books[customer];
-    const entries = ledger.filter(own).map(({ kind, amount, operationId }) => ({ kind, amount, op: operationId }));
+    const entries = ledger.filter(own).map(({ kind, amount, operationId, uncollected }) => ({
+      kind,
+      amount,
+      op: operationId,
+      uncollected: uncollected || undefined,
+    }));
     expect(sorted(entries)).toEqual(sorted(book.ledger));
     expect(sorted(records.filter(own).map(({ id }) => id))).toEqual(sorted(book.records));
   }
@@ -154,6 +205,9 @@ async function replay(session, { routes, batches }, seen) {
       });
     await session.transaction((q) => expectSameTables(q, world.model));
   }
+  const { problems } = await session.transaction(checkBooks);
+  expect(problems.filter(({ kind }) => kind === "fraction" || kind === "usage_total")).toEqual([]);
+  if (world.model.books.some(({ ledger }) => ledger.some(({ uncollected }) => uncollected))) seen.add("uncollected");
 }
 
 describe.each(DATABASES)("on %s", (dialect) => {
@@ -167,16 +221,22 @@ describe.each(DATABASES)("on %s", (dialect) => {
 
     await fc.assert(
       fc.asyncProperty(history, (history) => replay(session, history, seen)),
-      { seed: SEED, numRuns: Number(process.env.MODEL_RUNS ?? RUNS[dialect]) },
+      {
+        endOnFailure: true,
+        examples: [[SDK_HISTORY]],
+        seed: SEED,
+        numRuns: Number(process.env.MODEL_RUNS ?? RUNS[dialect]),
+      },
     );
 
     // A generator that never reached these would prove nothing about them.
-    expect([...seen]).toEqual(
-      expect.arrayContaining([
-        ...["rerun", "replayed", "request_in_progress", "outcome_unknown"].map((answer) => `retry ${answer}`),
-        ...["idempotency_key_reused", "quota_exceeded"].map((answer) => `call ${answer}`),
-        ...["end stale", "end 2", "purge true", "purge false", "resolve true", "refund 1", "startJob true"],
-      ]),
-    );
+    const due = [
+      ...["rerun", "replayed", "request_in_progress", "outcome_unknown"].map((answer) => `retry ${answer}`),
+      ...["idempotency_key_reused", "quota_exceeded"].map((answer) => `call ${answer}`),
+      ...["end stale", "end 2", "purge true", "purge false", "resolve true", "refund 1", "startJob true"],
+      ...["rerun", "replayed", "request_in_progress"].map((answer) => `retry without a key ${answer}`),
+      ...["retry result_not_stored", "uncollected"],
+    ];
+    expect(due.filter((sight) => !seen.has(sight))).toEqual([]);
   }, 600_000);
 });

@@ -9,17 +9,43 @@ export const BACKOFF = [5];
 export const SEATS = 3;
 export const GRANT = 9;
 export const PREPAID = [true, false];
+/** For the postpaid customer. */
+export const CONCURRENCY = [undefined, 3];
+export const UNCLAIMED = 120_000;
+export const ESTIMATE = 5;
 export const ROUTES = {
   order: { price: 2, seats: 1 },
   search: { price: 1, seats: 0, retrySafe: true },
   signup: { price: 3, seats: 0, once: true },
   import: { price: 1, seats: 1, once: true, retrySafe: true },
   report: { price: 2, seats: 1, job: true, retrySafe: true },
+  // Without a key, an `sdk` route's calls have a retry count.
+  chat: { metered: true, seats: 0, sdk: true, retrySafe: true },
+  transcript: { metered: true, seats: 0, sdk: true },
+  summary: { metered: true, seats: 1, job: true, retrySafe: true },
 };
+
+/** The endings that are successes: what each reports on a priced route, and on a metered one. */
+export const REPORTS = {
+  success: { charge: null, used: 4 },
+  cheap: { charge: 1, used: 1 },
+  fraction: { charge: 0.5, used: 0 },
+  heavy: { charge: 50, used: 30 },
+  cut_by_caller: { charge: null, used: 2 },
+  cut_by_backend: { charge: 0, used: 0 },
+};
+
+/** In tenths of a unit. It changes from one call to the next, as a config may. */
+export const rateOf = ({ name }) => (Number(name.slice(1)) % 2 === 0 ? 3 : 7);
+export const priceOf = (call) => ROUTES[call.route].price ?? Math.ceil((ESTIMATE * rateOf(call)) / 10);
 
 /** Bodies 0 and 2 are different requests with one `once` value. */
 export const onceOf = ({ route, body }) => (ROUTES[route].once ? `${route} ${body % 2}` : null);
 export const requestOf = ({ route, body }) => `${route} ${body}`;
+
+/** Whether a caller without a key is there for its answer, or for the start of it. */
+export const getsAnswer = ({ call, hungUp }, ending) =>
+  call.retryCount !== undefined && !hungUp && ending !== "dropped";
 
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
 const isOpen = (op) => op.state === "running" || op.job?.status === "queued" || op.job?.status === "running";
@@ -28,8 +54,13 @@ const keepsOnce = (op) => op.once && (op.state === "running" || op.state === "he
 export class Model {
   now = 0;
   ops = [];
-  /** For each customer: the ledger, the seats in use, and the attempts whose record committed. */
-  books = PREPAID.map(() => ({ ledger: [{ kind: "grant", amount: GRANT, op: null }], seats: 0, records: [] }));
+  /** For each customer: the ledger, the tenths carried, the seats in use, and the attempts whose record committed. */
+  books = PREPAID.map(() => ({
+    ledger: [{ kind: "grant", amount: GRANT, op: null }],
+    carried: 0,
+    seats: 0,
+    records: [],
+  }));
   logged = [];
 
   find = (id) => this.ops.find((op) => op.id === id);
@@ -39,6 +70,7 @@ export class Model {
     return {
       balance: sum(this.books[customer].ledger, ({ amount }) => amount),
       reserved: sum(holds, ({ price }) => price),
+      fraction: `${this.books[customer].carried / 10}`,
       seats: this.books[customer].seats,
       reservedSeats: sum(holds, ({ seats }) => seats),
     };
@@ -66,27 +98,55 @@ export class Model {
     if (twin) this.#age(twin);
     if (twin && keepsOnce(twin)) return this.#answer(twin);
 
-    const refused = this.#shortfall(customer, ROUTES[call.route]);
+    const first = call.retryCount > 0 ? this.#takeOver(own.filter((op) => op.unanswered && same(op))) : undefined;
+    if (first && !mayRerun(first)) return this.#answer(first);
+
+    const { seats, job } = ROUTES[call.route];
+    const running = own.filter(({ state }) => state === "running").length;
+    if (!job && running >= CONCURRENCY[customer]) return { refused: "too_many_running" };
+    const refused = this.#shortfall(customer, { price: priceOf(call), seats });
     if (refused) return { refused };
     return this.#start(
       call,
-      [live && bound, twin].find((op) => op && mayRerun(op)),
+      [live && bound, twin, first].find((op) => op && mayRerun(op)),
       bound,
       twin,
     );
   }
 
+  /** What a retry without a key finds. If that gives it no answer, it leaves at once. */
+  #takeOver(unanswered) {
+    const isUnclaimed = ({ leftAt, expiresAt }) => leftAt > this.now - UNCLAIMED && expiresAt > this.now;
+    const op = unanswered.find(isUnclaimed) ?? unanswered.find(({ state }) => state === "running");
+    if (!op) return undefined;
+    const wasUnclaimed = isUnclaimed(op);
+    this.#age(op);
+    if (!wasUnclaimed) return op.state === "running" ? op : this.#takeOver(unanswered.filter((op) => op.unanswered));
+    if (op.state === "completed") op.unanswered = false;
+    if (op.state === "running" || op.state === "held") op.leftAt = this.now;
+    return op;
+  }
+
+  /** False if there is nothing to leave: the attempt has a key, or has ended. */
+  hangUp({ op: id, name }) {
+    const op = this.find(id);
+    if (!op?.unanswered || op.claimedBy !== name || op.state !== "running" || op.leftAt !== undefined) return false;
+    op.leftAt = this.now;
+    return true;
+  }
+
   /** Under the standard contract. */
-  settle({ op: id, name }, ending) {
+  settle({ op: id, name, call, hungUp }, ending) {
     const op = this.find(id);
     if (op?.current !== name) return "stale";
     if (!this.logged.includes(name)) this.logged.push(name);
-    if (ending === "success" || ending === "cheap") {
-      const charged = this.#charge(op, ending === "cheap" ? 1 : op.hold.price, name);
-      this.#end(op, "completed", false, { status: 201, body: name });
+    if (getsAnswer({ call, hungUp }, ending)) Object.assign(op, { unanswered: false, ifUnsure: "released" });
+    if (ending === "cut_by_backend" && op.ifUnsure === "retryable") this.#end(op, "retryable", true);
+    else if (REPORTS[ending]) {
+      const charged = this.#charge(op, REPORTS[ending], name);
+      this.#end(op, "completed", false, { status: 201, body: ending.startsWith("cut") ? null : name });
       return charged;
-    }
-    if (ending === "refusal") this.#end(op, "released", false);
+    } else if (ending === "refusal") this.#end(op, "released", false);
     else if (ending === "not_sent") this.#end(op, "released", op.unsure);
     else if (ending === "dropped") this.#end(op, op.ifUnsure, true);
     else if (op.ifUnsure !== "held") this.#end(op, op.ifUnsure, false);
@@ -139,7 +199,7 @@ export class Model {
     this.#age(op);
     if (op.state !== "held") return false;
     Object.assign(op, { expiresAt: this.now + TTL, heldUntil: 0 });
-    if (as === "charged" && op.hold) this.#charge(op, op.hold.price);
+    if (as === "charged") this.#charge(op, { charge: null, used: ESTIMATE });
     if (as === "retryable") this.#end(op, "retryable", true);
     else this.#end(op, "completed", false, { status: 201, body: "resolved" });
     return true;
@@ -148,7 +208,7 @@ export class Model {
   refund(id) {
     const ledger = this.books.find(({ ledger }) => ledger.some(({ op }) => op === id))?.ledger ?? [];
     const [charge, refund] = ledger.filter(({ op }) => op === id);
-    if (!charge || refund) return charge ? "already_refunded" : "not_charged";
+    if (!charge?.amount || refund) return charge ? "already_refunded" : "not_charged";
     ledger.push({ kind: "refund", amount: -charge.amount, op: id });
     return -charge.amount;
   }
@@ -164,8 +224,8 @@ export class Model {
   settleJob({ op: id, name }, ending) {
     const op = this.find(id);
     if (op?.current !== name) return "stale";
-    if (ending === "success" || ending === "cheap") {
-      const charged = this.#charge(op, Math.min(ending === "cheap" ? 1 : op.hold.price, op.hold.price), name);
+    if (REPORTS[ending]) {
+      const charged = this.#charge(op, REPORTS[ending], name);
       this.#finishJob(op, "completed");
       return charged;
     }
@@ -190,7 +250,7 @@ export class Model {
     const hold = { price: 0, seats: ROUTES.report.seats };
     const refused = this.#shortfall(op.customer, hold);
     if (refused) return refused;
-    op.hold = hold;
+    Object.assign(op, { hold, price: 0, rate: op.rate && 0 });
     op.job.backoff = [];
     this.#queueJob(op, 0);
     return "queued";
@@ -198,7 +258,9 @@ export class Model {
 
   #start(call, earlier, bound, twin) {
     const { customer, key, name } = call;
-    const { price, seats, retrySafe, job } = ROUTES[call.route];
+    const { metered, seats, retrySafe, job } = ROUTES[call.route];
+    const price = priceOf(call);
+    const keyless = call.retryCount !== undefined;
     const once = onceOf(call);
     const goesOn = earlier?.state === "retryable" && earlier === bound && earlier.expiresAt > this.now;
     const op = earlier ?? {
@@ -217,8 +279,9 @@ export class Model {
     Object.assign(op, { key: key ?? op.key, once, state: "running", answer: null, hold: { price, seats } });
     Object.assign(op, { claimedBy: name, current: name, leaseUntil: this.now + LEASE, runs: op.runs + 1 });
     op.heldUntil = 0;
+    Object.assign(op, { price, rate: metered && rateOf(call), keyless, unanswered: keyless, leftAt: undefined });
     op.unsure = earlier !== undefined;
-    op.ifUnsure = key === null && !once ? "released" : retrySafe ? "retryable" : "held";
+    op.ifUnsure = key === null && !once && !keyless ? "released" : retrySafe ? "retryable" : "held";
     if (!goesOn) op.expiresAt = this.now + TTL;
     if (job) {
       Object.assign(op, { state: "completed", answer: { status: 202, body: name } });
@@ -229,7 +292,7 @@ export class Model {
   }
 
   #answer({ state, answer }) {
-    if (state === "completed") return { replayed: answer };
+    if (state === "completed") return answer.body === null ? { refused: "result_not_stored" } : { replayed: answer };
     return { refused: state === "held" ? "outcome_unknown" : "request_in_progress" };
   }
 
@@ -239,21 +302,36 @@ export class Model {
     return seats > 0 && account.seats + account.reservedSeats + seats > SEATS ? "quota_exceeded" : null;
   }
 
-  #charge(op, amount, record) {
+  #charge(op, { charge, used }, record) {
     const book = this.books[op.customer];
-    if (amount > 0) book.ledger.push({ kind: "charge", amount: -amount, op: op.id });
+    const isMetered = op.rate !== undefined;
+    const tenths = isMetered ? used * op.rate : 10 * Math.min(charge ?? op.price, op.price);
+    const due = Math.floor((book.carried + tenths) / 10);
+    const { balance, reserved } = this.account(op.customer);
+    const free = PREPAID[op.customer] ? balance - reserved : Infinity;
+    const amount = op.hold ? Math.min(due, op.hold.price + free) : 0;
+    book.carried = (book.carried + tenths) % 10;
+    if (tenths > 0 || isMetered) {
+      book.ledger.push({ kind: "charge", amount: 0 - amount, op: op.id, uncollected: due - amount || undefined });
+    }
     if (record) book.records.push(record);
-    book.seats += op.hold.seats;
+    book.seats += op.hold?.seats ?? 0;
     return amount;
   }
 
   #end(op, state, unsure, answer = null) {
     Object.assign(op, { state, unsure, answer, leaseUntil: null }, state !== "held" && { hold: null, current: null });
+    if (!op.unanswered) return;
+    if (state === "released" && !unsure) op.unanswered = false;
+    else if (op.leftAt === undefined || unsure) op.leftAt = this.now;
+    if (state === "held") op.expiresAt = this.now + UNCLAIMED;
   }
 
   #age(op) {
     if (op.state === "running" && op.leaseUntil <= this.now) this.#end(op, op.ifUnsure, true);
-    if (op.state === "held" && !op.once && op.expiresAt <= this.now) Object.assign(op, { hold: null, current: null });
+    if (op.state !== "held" || op.once || op.expiresAt > this.now) return;
+    if (op.keyless) this.#end(op, "released", true);
+    else Object.assign(op, { hold: null, current: null });
   }
 
   #queueJob(op, wait) {

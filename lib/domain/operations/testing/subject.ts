@@ -10,11 +10,30 @@ import { claim } from "../claim.ts";
 import { classify } from "../endings.ts";
 import { purge, resolve } from "../intervene.ts";
 import { abandon, settle } from "../settle.ts";
+import { stopWaiting } from "../takeover.ts";
 import { lockOperation } from "../transitions.ts";
 import { lapse, reclaim, renew } from "../upkeep.ts";
-import { BACKOFF, GRANT, JOB_KEEP, LEASE, onceOf, PREPAID, RETENTION, ROUTES, requestOf, SEATS, TTL } from "./model.ts";
+import {
+  BACKOFF,
+  CONCURRENCY,
+  ESTIMATE,
+  GRANT,
+  getsAnswer,
+  JOB_KEEP,
+  LEASE,
+  onceOf,
+  PREPAID,
+  priceOf,
+  REPORTS,
+  RETENTION,
+  ROUTES,
+  rateOf,
+  requestOf,
+  SEATS,
+  TTL,
+} from "./model.ts";
 
-const STATUSES = { success: 201, cheap: 201, refusal: 400, failure: 500 };
+const statusOf = (ending) => (REPORTS[ending] ? 201 : { refusal: 400, failure: 500 }[ending]);
 export const CUSTOMERS = PREPAID.map((_, customer) => `cus_${customer}`);
 
 const answerOf = (status, text) => ({ status, headers: {}, body: Buffer.from(text) });
@@ -29,13 +48,23 @@ const idsOf = ({ op, call }) => ({ customerId: CUSTOMERS[call.customer], operati
 
 function circumstances(call) {
   const { once = false, retrySafe = false } = ROUTES[call.route];
-  return { once, retrySafe, keyed: once || call.key !== null };
+  return { once, retrySafe, keyed: once || call.key !== null || call.retryCount !== undefined };
 }
 
 function effectsOf({ name }, ending) {
   const records = { reads: [], writes: [{ collection: "runs", id: name, version: name, value: "{}" }] };
-  return STATUSES[ending] === 201 ? { charge: ending === "cheap" ? 1 : null, quotas: [], records } : null;
+  if (!REPORTS[ending]) return null;
+  const { charge, used } = REPORTS[ending];
+  return { charge, metered: { usage: { units: used }, estimated: false }, quotas: [], records };
 }
+
+const retryHashOf = (call) => sha256(`${requestOf(call)}:${call.customer}`);
+const keylessOf = (call, now) =>
+  call.retryCount === undefined
+    ? undefined
+    : { hash: retryHashOf(call), count: call.retryCount, arrivedAt: now, awaited: null };
+const meterOf = (call) =>
+  ROUTES[call.route].metered && { rates: { units: rateOf(call) }, per: 10, label: null, estimate: { units: ESTIMATE } };
 
 /**
  * The store's real commands within the transaction `q`, taking and giving what the model does. An attempt is
@@ -43,6 +72,8 @@ function effectsOf({ name }, ending) {
  */
 export function subject(q, now) {
   const stamp = () => ({ ledgerId: newId("led", now), now });
+  const hangUp = ({ op, name, call }) =>
+    stopWaiting(q, { ...idsOf({ op, call }), requestId: name, hash: retryHashOf(call), answer: null, now });
   const withLock = async (attempt, use) => {
     const locked = await lockOperation(q, idsOf(attempt));
     return locked ? use(locked) : "gone";
@@ -50,8 +81,9 @@ export function subject(q, now) {
 
   return {
     async reset() {
-      const { customers, operations, jobs, ledger, records, requests } = q.tables;
-      for (const table of [customers, operations, jobs, ledger, records, requests]) await q.db.delete(table);
+      const { customers, operations, jobs, ledger, meterTotals, records, requests } = q.tables;
+      for (const table of [customers, operations, jobs, ledger, meterTotals, records, requests])
+        await q.db.delete(table);
       const blank = { api: "shop", name: "", externalId: null, plan: "", namedPlan: null, trial: false };
       for (const id of CUSTOMERS) await createCustomer(q, { ...blank, id, grant: GRANT, ...stamp() });
     },
@@ -65,31 +97,52 @@ export function subject(q, now) {
     },
 
     async call(call) {
-      const { price, seats, job } = ROUTES[call.route];
+      const { seats, job } = ROUTES[call.route];
       const customerId = CUSTOMERS[call.customer];
       const result = await claim(q, {
         ...{ customerId, api: "shop", route: call.route, requestId: call.name, newOperationId: `op_${call.name}` },
         ...{ scope: scopeOf(call), onceHash: onceHashOf(call), fingerprint: sha256(requestOf(call)) },
-        ...{ price, terms: termsOf(call.customer), quotas: seatsOf(seats), now, leaseMs: LEASE, ttlMs: TTL },
+        ...{ meter: meterOf(call), keyless: keylessOf(call, now) },
+        concurrency: job ? undefined : CONCURRENCY[call.customer],
+        ...{
+          price: priceOf(call),
+          terms: termsOf(call.customer),
+          quotas: seatsOf(seats),
+          now,
+          leaseMs: LEASE,
+          ttlMs: TTL,
+        },
         ...{ request: null, requestBody: null, dryRun: false },
         onLapse: classify(standard, "uncertain", circumstances(call)).state,
         job: job ? { row: jobRow(call, customerId, now), answer: answerOf(202, call.name) } : null,
       });
       if (result.kind === "granted")
         return { granted: result.operationId, attempt: result.attempt, fence: result.fence };
+      if (result.reason === "request_in_progress" && call.retryCount) {
+        await hangUp({ op: result.operationId, name: call.name, call });
+      }
       if (result.kind === "refused") return { refused: result.reason };
       return { replayed: { status: result.answer.status, body: `${Buffer.from(result.answer.body)}` } };
     },
 
+    hangUp,
+
     settle(attempt, ending) {
-      const status = STATUSES[ending];
+      const status = statusOf(ending);
+      const answered = getsAnswer(attempt, ending);
+      const known = { ...circumstances(attempt.call), ...(answered && { keyed: false }) };
+      // As the gateway does: with nothing reported, a stream that the backend cut runs again if that is safe.
+      const runsAgain = ending === "cut_by_backend" && known.keyed && known.retrySafe;
       const unanswered = ending === "dropped" ? "uncertain" : "not_sent";
       const happened = status ? { status, fromUpstream: true, withRetryAfter: false } : unanswered;
-      const { state, uncertain } = classify(standard, happened, circumstances(attempt.call));
+      const { state, uncertain } = classify(standard, runsAgain ? "uncertain" : happened, known);
       return settle(q, {
-        ...{ ...idsOf(attempt), fence: attempt.fence, state, uncertain, ...stamp() },
-        answer: state === "completed" ? answerOf(status, attempt.name) : null,
-        effects: effectsOf(attempt, ending),
+        ...{ ...idsOf(attempt), fence: attempt.fence, state, uncertain, answered, ...stamp() },
+        answer:
+          state === "completed"
+            ? { ...answerOf(status, attempt.name), ...(ending.startsWith("cut") && { body: null }) }
+            : null,
+        effects: runsAgain ? null : effectsOf(attempt, ending),
         log: logRow(q, attempt),
       });
     },

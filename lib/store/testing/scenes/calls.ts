@@ -20,6 +20,16 @@ export const CALLS = {
     claimed,
     ["settle", { ...lease, ...stamp(), state: "completed", uncertain: false, answer, effects, log: null }],
   ],
+  "settle of a metered call that cost more than its credit": [
+    ["claim", claim({ meter: { rates: { pages: 0.7 }, per: 1, label: "a", estimate: { pages: 1 } }, concurrency: 2 })],
+    [
+      "settle",
+      {
+        ...{ ...lease, ...stamp(), state: "completed", uncertain: false, answer, log: null },
+        effects: { ...effects, metered: { usage: { pages: 8 }, estimated: false } },
+      },
+    ],
+  ],
   commitEffects: [["commitEffects", { customerId, effects, log: null, now }]],
   abandon: [claimed, ["abandon", { ...lease, ...stamp(), requestId: "req_A", scope: claim().scope }]],
   renew: [claimed, ["renew", { ...lease, leaseUntil: later }]],
