@@ -5,6 +5,7 @@ import { CHROMIUM_FLAGS, findChromium } from "./scripts/services/chromium.ts";
 export default defineConfig({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
+  projects: [{ name: "sqlite" }, { name: "two nodes", testMatch: "**/flows.spec.ts", use: { nodes: 2 } as object }],
   workers: 2,
   forbidOnly: true,
   reporter: "list",

@@ -6,13 +6,15 @@ import "./globals.css";
 
 export const metadata: Metadata = {
   title: { default: "Oncegate", template: "%s · Oncegate" },
-  // Inline, or the browser would ask for /favicon.ico, which belongs to an API mounted at the root.
-  icons: { icon: ICON_URL },
 };
 
 export default function RootLayout({ children }: { children: ReactNode }) {
   return (
     <html lang="en" suppressHydrationWarning>
+      <head>
+        {/* Without it the browser asks for /favicon.ico, which may be an API's. Metadata would lack it between two pages. */}
+        <link rel="icon" href={ICON_URL} />
+      </head>
       <body>
         <ThemeProvider attribute="class" disableTransitionOnChange>
           {children}

@@ -1,9 +1,12 @@
-import { Badge, JsonView, Timeline, TimelineItem } from "@/components/ui";
+import { Badge, CodeBlock, JsonView, Timeline, TimelineItem } from "@/components/ui";
 import type { Job as InspectedJob } from "./job";
 import { between } from "./progress";
 
-/** A customer is not told which node ran an attempt. */
-type JobAttempt = Omit<InspectedJob["attempt_log"][number], "node"> & { node?: string };
+/** A customer is not told which node ran an attempt, or what the backend said. */
+type JobAttempt = Omit<InspectedJob["attempt_log"][number], "node" | "answer"> & {
+  node?: string;
+  answer?: string | null;
+};
 type Job = Pick<InspectedJob, "status" | "attempts" | "created_at" | "finished_at" | "next_attempt_at"> & {
   attempt_log: JobAttempt[];
 };
@@ -23,7 +26,7 @@ export function Attempts({ job }: { job: Job }) {
 }
 
 function Attempt({ attempt, next }: { attempt: JobAttempt; next: string | null }) {
-  const { number, node, started_at, finished_at, error } = attempt;
+  const { number, node, started_at, finished_at, error, answer } = attempt;
   const title = (
     <>
       Attempt {number}
@@ -40,6 +43,7 @@ function Attempt({ attempt, next }: { attempt: JobAttempt; next: string | null }
         </p>
       )}
       {error?.detail && <JsonView value={error.detail} label="error detail" />}
+      {answer && <CodeBlock text={answer} label="what the backend answered" className="max-h-40" />}
       <p className="text-xs">
         {finished_at ? `Ran for ${between(started_at, finished_at)}` : "Running"}
         {node && (

@@ -50,10 +50,10 @@ export function Figures({ traffic, scope }: TrafficProps) {
         href={rows()}
       />
       <Stat
-        label="Failed"
+        label="Failed, 5xx"
         tone={failures > 0 ? "bad" : "neutral"}
         value={<span className={failures > 0 ? "text-bad" : undefined}>{formatCount(failures)}</span>}
-        hint={`${share(failures)} got a 5xx`}
+        hint={share(failures)}
         href={pagePath("requests", { ...scope, status: "5xx" })}
       />
       <Stat

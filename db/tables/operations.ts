@@ -50,6 +50,8 @@ export interface JobAttempt {
   startedAt: number;
   finishedAt: number | null;
   error: JobError | null;
+  /** For operators only: the start of a 5xx's body, with secrets masked. */
+  answer?: string;
 }
 
 export function operationTables({ table, text, integer, boolean, json, body, hash, index, uniqueIndex, check }: Kit) {

@@ -4,6 +4,7 @@ import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { RESERVED_PATHS, SESSION_COOKIE } from "../../lib/base/http/paths.ts";
 import { launchServer } from "../support/server.ts";
+import { launchTwoNodes } from "./two-nodes.ts";
 
 export { expect };
 
@@ -32,13 +33,15 @@ async function newSession(server, role) {
 export const test = base.extend({
   /** A config's path or source. Files that use the same one share a server, so tests make customers of their own. */
   config: [SHOP_CONFIG, { scope: "worker", option: true }],
+  /** 2 for PostgreSQL and Redis. */
+  nodes: [1, { scope: "worker", option: true }],
   /** Who `page` is signed in as: `test.use({ role: "support" })`, or null for nobody. */
   role: ["admin", { option: true }],
 
   /** The built server: see `launchServer` for `ops`, `customer` and the rest. */
   server: [
-    async ({ config }, use) => {
-      const server = await launchServer({ config });
+    async ({ config, nodes }, use) => {
+      const server = await (nodes === 2 ? launchTwoNodes(config) : launchServer({ config }));
       await use(server);
       await server.close();
     },

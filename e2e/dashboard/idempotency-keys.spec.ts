@@ -31,7 +31,7 @@ test("a key shows its calls and its answer, and once purged is charged again", a
   await page.getByRole("button", { name: "Purge" }).click();
   await expect(page.getByRole("dialog")).toContainText("will run again, and be charged again");
   await page.getByRole("button", { name: "Purge 1 key" }).click();
-  await expect(page).toHaveURL(/idempotency-keys$/);
+  await expect(page).toHaveURL(`/dashboard/idempotency-keys?customer=${customer.id}`);
   expect((await send()).headers["x-credits-charged"]).toBe("2");
 });
 
@@ -88,7 +88,7 @@ test.describe("for support", () => {
   test("a key can be read, but not purged or resolved", async ({ page, server, customer }) => {
     const ids = await hold(server, customer, ["k"]);
     await page.goto(`/dashboard/idempotency-keys/${ids.k}`);
-    await expect(page.getByText("may or may not have run")).toBeVisible();
+    await expect(page.getByText("until an operator finds out how it ended")).toBeVisible();
     await expect(page.getByRole("button", { name: /Purge|Resolve/ })).toHaveCount(0);
   });
 });

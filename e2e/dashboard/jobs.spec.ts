@@ -21,7 +21,7 @@ test("counts jobs by status, says why each waits, and opens one", async ({ page,
   await expect(rowsOf(page, "Jobs")).toHaveCount(1);
   await rowsOf(page, "Jobs").press("Enter");
   await expect(page).toHaveURL(`/dashboard/jobs/${done}`);
-  await expect(page.getByText("It was charged 10 credits, once.")).toBeVisible();
+  await expect(page.getByText("It was charged 10 credits.")).toBeVisible();
   await expect(page.getByRole("region", { name: "Result" })).toContainText("12.5");
   await expect(page.getByText("t0p-secret")).toHaveCount(0);
   await expectAccessible(page);
@@ -38,8 +38,23 @@ test("shows a failed attempt with its wait, and skips the wait", async ({ page, 
   await expectAccessible(page);
 
   await page.getByRole("button", { name: "Retry now" }).click();
-  await expect(page.getByText("Completed at attempt 2")).toBeVisible();
+  await expect(page.getByText(/completed at .*, at attempt 2/)).toBeVisible();
   expect(await customer.account()).toMatchObject({ balance: 90, reserved: 0 });
+});
+
+test("does not retry a job for free in place of skipping its wait", async ({ page, server, jobs, expectedErrors }) => {
+  expectedErrors.push(/status of 409/);
+  const id = await jobs.start("reports", { failures: 2 }, { waiting_for: "backoff" });
+  await page.goto(`/dashboard/jobs/${id}`);
+  // The job fails for good between the click and its arrival.
+  await page.route("**/retry", async (route) => {
+    await server.ops(`POST /jobs/${id}/retry`);
+    await jobs.reaches(id, { status: "failed" });
+    await route.continue();
+  });
+  await page.getByRole("button", { name: "Retry now" }).click();
+  await expect(page.getByText("A retry would now be free of charge")).toBeVisible();
+  await jobs.reaches(id, { status: "failed", attempts: 2 });
 });
 
 test("gives a failed job one more attempt, free of charge", async ({ page, customer, jobs }) => {
@@ -47,7 +62,7 @@ test("gives a failed job one more attempt, free of charge", async ({ page, custo
   await page.goto(`/dashboard/jobs/${id}`);
   await page.getByRole("button", { name: "Retry" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Retry job" }).click();
-  await expect(page.getByText("Completed at attempt 2")).toBeVisible();
+  await expect(page.getByText(/completed at .*, at attempt 2/)).toBeVisible();
   expect(await customer.account()).toMatchObject({ balance: 100, reserved: 0 });
 });
 

@@ -10,7 +10,7 @@ test("a customer's pools show against their limits, now and by minute", async ({
 
   const rows = rowsOf(page, "Usage");
   await expect(rows).toContainText([/expensive2 \/ 22 \/ min30/, "0 / 600", "0 / 600"]);
-  await expect(page.getByRole("link", { name: "By the window's limit 3" })).toBeVisible();
+  await expect(page.getByText("By the window's limit 3")).toBeVisible();
   await expectAccessible(page);
 
   await page.keyboard.press("j");

@@ -38,7 +38,13 @@ test("shows a job's delivery and why it failed, and sends it again", async ({
   );
 });
 
-test("resends a customer's failures after saying how many", async ({ page, server, customer, jobs, receiver }) => {
+test("resends the failures that the list shows, after saying how many", async ({
+  page,
+  server,
+  customer,
+  jobs,
+  receiver,
+}) => {
   receiver.status = 500;
   await subscribe(server, customer, receiver);
   for (let i = 0; i < 2; i++) await jobs.start("reports", {}, { status: "completed" });
@@ -49,10 +55,19 @@ test("resends a customer's failures after saying how many", async ({ page, serve
   await expectAccessible(page);
   receiver.status = 200;
   await page.getByRole("button", { name: "Resend failures" }).click();
-  await expect(page.getByRole("dialog")).toContainText(`Only for ${customer.name}`);
+  await expect(page.getByRole("dialog")).toContainText(`Customer${customer.name}`);
   await page.getByRole("button", { name: "Resend 2 deliveries" }).click();
   await expect(page.getByRole("link", { name: "Delivered 2" })).toBeVisible();
   expect(receiver.got).toHaveLength(4);
+
+  receiver.status = 500;
+  const job = await jobs.start("reports", {}, { status: "completed" });
+  await jobs.start("reports", {}, { status: "completed" });
+  await expectDeliveries(server, customer, [{ attempts: 1 }, { attempts: 1 }, {}, {}]);
+  await page.goto(`/dashboard/webhooks?job=${job}`);
+  await page.getByRole("button", { name: "Resend failures" }).click();
+  await page.getByRole("button", { name: "Resend 1 delivery" }).click();
+  await expectDeliveries(server, customer, [{ attempts: 1 }, { job_id: job, attempts: 2 }, {}, {}]);
 });
 
 test("enables an endpoint that answered 410", async ({ page, server, customer, jobs, receiver }) => {
@@ -62,9 +77,9 @@ test("enables an endpoint that answered 410", async ({ page, server, customer, j
   await expectDeliveries(server, customer, [{ status: "failed" }]);
 
   await page.goto(`/dashboard/webhooks?customer=${customer.id}`);
-  await rowsOf(page, "Webhook deliveries").press("Enter");
   receiver.status = 200;
-  await page.getByRole("button", { name: "Enable" }).click();
+  await rowsOf(page, "Disabled endpoints").getByRole("button", { name: "Enable" }).click();
+  await rowsOf(page, "Webhook deliveries").press("Enter");
   await page.getByRole("button", { name: "Resend", exact: true }).click();
   await expectDeliveries(server, customer, [{ status: "delivered", attempts: 2 }]);
 });

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 /** The shop's backend. Its faults come by count and not by chance, so that none is ever missing. */
 export function flakyBackend(isLive: () => boolean): RequestListener {
   const calls = { orders: 0, payouts: 0, reports: 0, seats: 0 };
+  let livePayouts = 0;
 
   return async (request, response) => {
     const body = await text(request).catch(() => "");
@@ -19,7 +20,7 @@ export function flakyBackend(isLive: () => boolean): RequestListener {
         return send(201, { id: `ord_${1000 + calls.orders}`, status: "confirmed" });
       case "/v1/payouts":
         // It took the call and gave no answer, so nobody can say whether the money left.
-        if (++calls.payouts % 12 === 1) return response.destroy();
+        if (++calls.payouts % 12 === 1 || (isLive() && livePayouts++ === 0)) return response.destroy();
         return send(201, { id: `pay_${1000 + calls.payouts}`, status: "sent" });
       case "/v1/reports":
         if (++calls.reports % 3 === 1 || body.includes("xlsx")) return send(500, { error: "The export crashed." });

@@ -15,7 +15,7 @@ export interface DemoCustomer {
   name: string;
   signedUpDaysAgo: number;
   credits?: number;
-  /** Bought again each Monday. */
+  /** Bought again each week. */
   weeklyCredits?: number;
   /** A path on the demo's webhook receiver. */
   webhook?: string;

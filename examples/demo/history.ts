@@ -7,7 +7,7 @@ const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 export const HISTORY_MS = Math.max(...CUSTOMERS.map(({ signedUpDaysAgo }) => signedUpDaysAgo)) * DAY;
 /** How much real time it may take. On a slower machine the clock moves in longer steps, with fewer calls in all. */
-const BUDGET_MS = 6000;
+const BUDGET_MS = 7000;
 /** A customer with an `everySeconds` of 1 would take this many turns in an average working hour. */
 const TURNS_PER_HOUR = 14;
 
@@ -61,26 +61,28 @@ export async function makeHistory(gateway: PastGateway, office: Office, end: num
     await gateway.settle();
   }
 
+  let toppedUpAt = gateway.now();
   async function dailyRounds() {
     await office.resolveHeldKeys();
-    if (new Date(gateway.now()).getUTCDay() !== 1) return;
+    if (gateway.now() < toppedUpAt + 7 * DAY) return;
+    toppedUpAt = gateway.now();
     for (const { id, customer } of members) if (customer.weeklyCredits) await office.topUp(id, customer.weeklyCredits);
   }
 
   const began = performance.now();
+  const isLate = () => performance.now() - began > 2 * BUDGET_MS;
   for (let steps = 1, roundsAt = 0; gateway.now() < end - HOUR; steps++) {
     const spentMs = performance.now() - began;
     const stepsLeft = Math.max(10, (BUDGET_MS - spentMs) / (spentMs / steps || 1));
-    const length = Math.min(DAY, Math.max(HOUR, (end - gateway.now()) / stepsLeft));
+    const length = Math.min(isLate() ? DAY : 6 * HOUR, Math.max(HOUR, (end - gateway.now()) / stepsLeft));
     await step(Math.min(length / HOUR, 4) * busyness(gateway.now()));
-    if (gateway.now() > roundsAt + DAY && gateway.now() < end - DAY / 2) {
+    if (gateway.now() > roundsAt + DAY / 2 && gateway.now() < end - DAY / 2) {
       await dailyRounds();
       roundsAt = gateway.now();
     }
     gateway.skipTo(Math.min(end - HOUR, gateway.now() + length * (0.8 + 0.4 * Math.random())));
   }
   // The last hour has charts of its own, by the minute.
-  const isLate = () => performance.now() - began > 2 * BUDGET_MS;
   for (let at = end - HOUR; at < end - MINUTE / 2; at += isLate() ? 10 * MINUTE : MINUTE) {
     gateway.skipTo(at);
     await step(0.12);

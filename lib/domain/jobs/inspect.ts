@@ -29,6 +29,10 @@ export const jobAttemptSchema = z.object({
   started_at: z.iso.datetime(),
   finished_at: z.iso.datetime().nullable(),
   error: jobErrorSchema.nullable(),
+  answer: z
+    .string()
+    .nullable()
+    .describe("The start of the body that came with a 5xx, which the customer is not shown."),
 });
 
 /** For a result, or an event, which holds one two levels down. A long number comes as a string, to keep its digits. */
@@ -65,10 +69,11 @@ export function inspectJob(job: Job, now: number): z.output<typeof inspectedJobS
 }
 
 export const attemptLog = (job: Job): z.output<typeof jobAttemptSchema>[] =>
-  job.attemptLog.map(({ number, node, startedAt, finishedAt, error }) => ({
+  job.attemptLog.map(({ number, node, startedAt, finishedAt, error, answer }) => ({
     number,
     node,
     started_at: iso(startedAt),
     finished_at: isoOrNull(finishedAt),
     error: maskedError(error),
+    answer: answer ?? null,
   }));

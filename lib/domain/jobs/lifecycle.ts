@@ -1,7 +1,7 @@
 import { isLarge, type LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Job, Operation, RequestRow } from "../../../db/tables/index.ts";
-import type { JobError } from "../../../db/tables/operations.ts";
+import type { JobAttempt, JobError } from "../../../db/tables/operations.ts";
 import { ERRORS } from "../../base/contracts/errors.ts";
 import { DAY } from "../../base/util/time.ts";
 import { type Demand, findShortfall, release, reserve, type Shortfall } from "../billing/reservations.ts";
@@ -25,6 +25,7 @@ export interface Failure {
   error: JobError;
   /** Another attempt cannot help. */
   final: boolean;
+  answer?: JobAttempt["answer"];
 }
 
 export const CRASHED: JobError = { type: "internal_error", message: ERRORS.internal_error.description };
@@ -73,9 +74,9 @@ export function beginAttempt(
   });
 }
 
-function closeAttempt(q: Queries, { job }: LockedJob, error: JobError | null, now: number): void {
+function closeAttempt(q: Queries, { job }: LockedJob, error: JobError | null, now: number, answer?: string): void {
   const attemptLog = job.attemptLog.map((attempt) =>
-    attempt.finishedAt === null ? { ...attempt, finishedAt: now, error } : attempt,
+    attempt.finishedAt === null ? { ...attempt, finishedAt: now, error, answer } : attempt,
   );
   q.jobs.update(job, { attemptLog, error });
 }
@@ -108,10 +109,10 @@ export async function complete(q: Queries, locked: LockedJob, result: string | L
 export async function failAttempt(
   q: Queries,
   locked: LockedJob,
-  { error, final }: Failure,
+  { error, final, answer }: Failure,
   now: number,
 ): Promise<void> {
-  closeAttempt(q, locked, error, now);
+  closeAttempt(q, locked, error, now, answer);
   const waitMs = final ? undefined : locked.job.backoffMs[locked.job.attempts - 1];
   if (waitMs === undefined) await finish(q, locked, "failed", now);
   else requeue(q, locked, now + waitMs);

@@ -28,7 +28,7 @@ const retryable = ({ name, plans, routes }: HostedApi) => ({
 
 export const jobCalls = [
   defineCall("GET /jobs", {
-    role: "support",
+    role: "viewer",
     summary: "List jobs",
     input: listInput({ ...filters, status: oneOf(JOB_STATUSES) }),
     output: pageOf(inspectedJobSchema),
@@ -44,7 +44,7 @@ export const jobCalls = [
   }),
 
   defineCall("GET /jobs/counts", {
-    role: "support",
+    role: "viewer",
     summary: `Count jobs by status, up to ${MAX_COUNTED} of each`,
     input: z.strictObject(filters).partial(),
     output: z.record(z.enum(JOB_STATUSES), z.int()),
@@ -52,7 +52,7 @@ export const jobCalls = [
   }),
 
   defineCall("GET /jobs/:id", {
-    role: "support",
+    role: "viewer",
     summary: "Get a job, with its attempts",
     output: inspectedJobSchema.extend({
       request_id: z.string().describe("The request that got the 202."),

@@ -8,6 +8,7 @@ import { asBuffer, utf8 } from "../../base/util/bytes.ts";
 import { formatSize, KIB } from "../../base/util/units.ts";
 import type { AttemptEnding } from "../../domain/jobs/commands.ts";
 import type { Failure } from "../../domain/jobs/lifecycle.ts";
+import { showBody } from "../../domain/log/bodies.ts";
 import type { Result } from "../../gateway/run/result.ts";
 import { MAX_STORED_BYTES } from "../../gateway/run/run.ts";
 import { effectsOf } from "../../gateway/settle/effects.ts";
@@ -16,6 +17,8 @@ import type { Work } from "../../gateway/work.ts";
 /** A backend that sends one of these may well succeed later. Any other 4xx would only come again. */
 const PASSING_REFUSALS = [408, 425, 429];
 const MAX_QUOTED_BYTES = 16 * KIB;
+/** Of a 5xx, for each attempt. */
+const MAX_KEPT_CHARS = 2000;
 
 /** The same type, message and detail as the caller would have got without a job. */
 export function failureOf({ kind, message, options: { own, detail, fields } }: Problem): Failure {
@@ -41,10 +44,11 @@ export function endingOf(work: Work, result: Result): AttemptEnding {
   const message = `The work ended with status ${status}.`;
   const waitMs = retryAfterMs(answer.headers, work.runtime.clock.now());
   if (status < 400 || status >= 500) {
-    // Such an answer's body may tell of the backend, so the customer does not get it.
-    if (!fromUpstream) return { ...fault(work, message), waitMs };
+    // Such an answer's body may tell of the backend, so only operators get it.
+    const said = showBody(answer.body.subarray(0, MAX_QUOTED_BYTES), answer.headers)?.text.slice(0, MAX_KEPT_CHARS);
+    if (!fromUpstream) return { ...fault(work, message), waitMs, answer: said };
     work.runtime.logger.warn({ ...work.ids, status }, "The upstream failed a job's attempt");
-    return { error: { type: "upstream_failed", message, detail: { status } }, final: false, waitMs };
+    return { error: { type: "upstream_failed", message, detail: { status } }, final: false, waitMs, answer: said };
   }
   const body = answer.body.length <= MAX_QUOTED_BYTES ? { body: JSON.parse(resultJson(answer)) } : undefined;
   return {
