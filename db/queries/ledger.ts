@@ -50,7 +50,7 @@ export async function listLedger(q: Queries, args: LedgerFilter & PageArgs) {
       and(
         eq(ledger.customerId, customerId),
         kind && and(eq(ledger.kind, kind), kind === "charge" ? undefined : IS_NO_CHARGE),
-        reference === undefined ? undefined : eq(ledger.reference, reference),
+        reference === undefined ? undefined : and(eq(ledger.reference, reference), IS_NO_CHARGE),
         withinPage(ledger.id, args),
       ),
     )

@@ -10,8 +10,8 @@ import { advance, type EntryDetails, type LedgerEntry, minus, post } from "./led
 import { unreserve } from "./reservations.ts";
 
 /**
- * Ends an operation's reservation with a charge. A charge of nothing still counts as a call on the
- * statement, but makes no entry unless there are `details` to keep.
+ * Ends an operation's reservation with a charge. A charge of nothing still counts as a call on the statement, but makes
+ * no entry unless there are `details` to keep.
  */
 export function charge(
   q: Queries,

@@ -1,31 +1,28 @@
-import { entriesAboutGrants, entriesByReference } from "../../../../db/queries/ledger.ts";
+import { entriesAboutGrants } from "../../../../db/queries/ledger.ts";
 import { ledgerEntryById } from "../../../../db/queries/search.ts";
 import type { Queries } from "../../../../db/session.ts";
-import type { Customer } from "../../../../db/tables/index.ts";
 import { MAX_BALANCE } from "../../../base/util/amounts.ts";
 import { sumOf } from "../../../base/util/group.ts";
 import { iso } from "../../../base/util/time.ts";
 import { catchUp } from "../../billing/catch-up.ts";
 import { lockCharge, refund } from "../../billing/charges.ts";
-import { postedDocument } from "../../billing/document.ts";
 import { expiringTotal } from "../../billing/expiring.ts";
 import { debit, grant, reverse } from "../../billing/grants.ts";
-import type { LedgerEntry } from "../../billing/ledger.ts";
 import { inUnit, termsFor } from "../../billing/terms.ts";
-import type { ApiTerms } from "../../customers/document.ts";
-import { changed, missing, refused, refusedField, repeated } from "./change.ts";
+import { missing, refused, refusedField } from "./change.ts";
+import {
+  entriesUnder,
+  lockCustomer,
+  type Movement,
+  pastBound,
+  posted,
+  type Referenced,
+  repeatOf,
+  reused,
+} from "./movement.ts";
 
 /** They are listed on the customer's row, which each of its charges writes. */
 const MAX_EXPIRING_GRANTS = 1000;
-
-export interface Movement {
-  id: string;
-  note: string | null;
-  apis: ApiTerms[];
-  now: number;
-}
-
-type Referenced = Movement & { reference: string | null };
 
 export async function grantCredit(q: Queries, args: Referenced & { amount: number; expiresAt: number | null }) {
   const { amount, expiresAt, note, reference, now } = args;
@@ -101,36 +98,4 @@ export async function reverseGrant(q: Queries, args: Movement) {
   const amount = entry.amount + sumOf(takings, (expiry) => expiry.amount);
   if (customer.balance - customer.reserved - amount < -MAX_BALANCE) return pastBound(customer, -amount);
   return posted(customer.id, reverse(q, customer, entry, { amount, note }, now));
-}
-
-async function lockCustomer(q: Queries, id: string, { apis, now }: Movement) {
-  const customer = await q.customers.get(id);
-  if (customer) catchUp(q, customer, now, termsFor(customer, apis));
-  return customer;
-}
-
-/** Credits, debits and refunds each have references of their own, so a payment and its refund may share one. */
-const entriesUnder = async (q: Queries, customer: Customer, reference: string | null) =>
-  reference === null ? [] : entriesByReference(q, customer.id, reference);
-
-const reused = ({ reference, id }: LedgerEntry, use: string) =>
-  refused("idempotency_key_reused", `The reference "${reference}" was used in ${id}, for ${use}.`);
-
-function repeatOf(customer: Customer, first: LedgerEntry, amount: number) {
-  const firstAmount = Math.abs(first.amount);
-  if (firstAmount === amount) return repeated(postedDocument(first));
-  return reused(first, `an amount of ${inUnit(customer, firstAmount)}, not ${inUnit(customer, amount)}`);
-}
-
-function pastBound(customer: Customer, change: number) {
-  const bound = inUnit(customer, Math.sign(change) * MAX_BALANCE);
-  return refusedField("amount", `${inUnit(customer, Math.abs(change))} would take the balance past ${bound}`);
-}
-
-function posted(target: string, entry: LedgerEntry) {
-  const document = postedDocument(entry);
-  const { customer_id, id: entry_id, balance, amount, note, reference, expires_at, grant_id } = document;
-  const before = { customer_id, balance: balance - amount };
-  const after = { customer_id, balance, amount, note, entry_id, reference, expires_at, grant_id };
-  return changed(document, { target, before, after });
 }
