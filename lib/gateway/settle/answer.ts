@@ -37,6 +37,7 @@ export function answerFor(work: CallWork, result: Result, { state, sendAs }: Con
   }
   if (sendAs) return render(work, new Problem(sendAs), final);
   if (final && result.answer.status >= 400) adviseRetry(work.call.api.contract, result.answer.headers, false);
+  else if (!final && state === "held") adviseRetry(work.call.api.contract, result.answer.headers, true);
   return result.answer;
 }
 
