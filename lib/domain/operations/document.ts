@@ -5,7 +5,7 @@ import { timestamp } from "../../base/fields.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
 import type { LedgerEntry } from "../billing/ledger.ts";
 import { type Owned, owner, ownerOf, requestDocument, requestSchema } from "../log/document.ts";
-import type { OperationFile } from "../log/reports.ts";
+import type { OperationFile } from "../log/operation-file.ts";
 import { recoveryDocument, recoverySchema } from "../recovery/document.ts";
 
 export const keySchema = z.object({

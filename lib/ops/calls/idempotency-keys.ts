@@ -79,7 +79,7 @@ export const idempotencyKeyCalls = [
     output: keySchema.extend({ ...explanationShape, ...operationFileShape }),
     async handler({ runtime, params, now }) {
       await catchUpLog(runtime, true);
-      const found = await runtime.store.report.getKey({ id: tidyId(params.id), now });
+      const found = await runtime.store.lookup.getKey({ id: tidyId(params.id), now });
       if (!found) throw new Problem("not_found", notBound(params.id));
       const story = explanationDocument(storyOf, factsFor(runtime, found, found.key.api, now));
       return { ...keyDocument(found.key), ...story, ...operationFileDocument(found) };

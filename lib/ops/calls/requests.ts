@@ -12,7 +12,7 @@ import type { KnownRequest } from "../../domain/explain/facts.ts";
 import { firstRequestId } from "../../domain/explain/key.ts";
 import { asCurl } from "../../domain/log/curl.ts";
 import { differenceSchema, requestDocument, requestSchema } from "../../domain/log/document.ts";
-import type { OperationFile } from "../../domain/log/reports.ts";
+import type { OperationFile } from "../../domain/log/operation-file.ts";
 import { tidyId } from "../../domain/log/search-terms.ts";
 import { keyDocument, keySchema, operationFileDocument, operationFileShape } from "../../domain/operations/document.ts";
 import type { HostedApi, Runtime } from "../../runtime/runtime.ts";
@@ -80,7 +80,7 @@ export const requestCalls = [
     async handler({ runtime, params, incoming, now }) {
       await catchUpLog(runtime, true);
       const retentionMs = runtime.config.retention.requestsMs;
-      const found = await runtime.store.report.getRequest({ id: tidyId(params.id), now, retentionMs });
+      const found = await runtime.store.lookup.getRequest({ id: tidyId(params.id), now, retentionMs });
       if (found.absent) throw new Problem("not_found", found.absent.message);
 
       const { request, operation, source, comparison } = found;

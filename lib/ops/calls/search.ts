@@ -29,7 +29,7 @@ export const searchCalls = [
       const { runtime, input, now } = context;
       await catchUpLog(runtime, true);
       const retentionMs = runtime.config.retention.requestsMs;
-      const { hits, absence } = await runtime.store.report.search({ text: input.q, now, retentionMs });
+      const { hits, absence } = await runtime.store.lookup.search({ text: input.q, now, retentionMs });
       const items = hits.map(({ type, id, label, detail, ...hit }) => ({ type, id, label, detail, ...ownerOf(hit) }));
       return { ...(await paginateAll(context, items)), notice: absence ?? null };
     },
