@@ -5,11 +5,11 @@ import type { Queries } from "../../../db/session.ts";
 import type { Customer, Operation } from "../../../db/tables/index.ts";
 import { sha256 } from "../../base/util/hash.ts";
 import { release } from "../billing/reservations.ts";
-import { keyVerdict } from "./states.ts";
+import { keptFingerprint, keyVerdict } from "./states.ts";
 
 type Scope = { key: string; hash: string };
 
-const displacedHash = (hash: string, fingerprint: string) => sha256(`${hash}\n${fingerprint}`);
+const displacedHash = (hash: string, fingerprint: string) => sha256(`${hash}\n${keptFingerprint(fingerprint)}`);
 
 export function releaseExpiredHold(q: Queries, customer: Customer, operation: Operation, now: number): void {
   if (operation.reserved === null) return;
@@ -21,6 +21,7 @@ export function releaseExpiredHold(q: Queries, customer: Customer, operation: Op
 export function vacateKey(q: Queries, customer: Customer, operation: Operation, scope: Scope): void {
   const staysFindable = operation.state === "held" && operation.onceHash === null;
   q.operations.update(operation, {
+    key: scope.key,
     scopeHash: staysFindable ? displacedHash(scope.hash, operation.fingerprint) : null,
   });
   if (!staysFindable) return;
