@@ -40,8 +40,17 @@ export interface Dialect {
   clock: SQL<number | null>;
 }
 
+/** Clears deleted text out of a database's files. Each step runs just after the transaction that asks for it. */
+export interface Files {
+  /** False if the database is larger than this, and is left as it is. */
+  compact(maxBytes: number): boolean;
+  emptyLog(): void;
+}
+
 export interface Connection {
   dialect: Dialect;
+  /** For SQLite. PostgreSQL's files are its server's to look after. */
+  files?: Files;
   execute: Execute;
   /** Runs a statement for many rows: a loop on SQLite, one message on PostgreSQL. Statements run in the order given. */
   executeEach(sql: string, rows: Values[]): Promise<Values[]> | Values[];

@@ -1,7 +1,7 @@
 import { getTableName } from "drizzle-orm";
 import { Cache, type MutationOption } from "drizzle-orm/cache/core";
 import { storable } from "./columns.ts";
-import type { Connection, Database, Dialect, Values } from "./connection.ts";
+import type { Connection, Database, Dialect, Files, Values } from "./connection.ts";
 import { ConnectionLost } from "./errors.ts";
 import { RowSet, type RowSetOptions } from "./row-set.ts";
 import type { Operation, Row, Tables } from "./tables/index.ts";
@@ -64,6 +64,7 @@ export interface Queries extends ReturnType<typeof createRowSets> {
   db: Database;
   tables: Tables;
   dialect: Dialect;
+  files: Files | undefined;
   flush(): Promise<void>;
 }
 
@@ -107,7 +108,7 @@ export function createSession(connection: Connection): Session {
   }
 
   const db = dialect.drizzle(execute, new WriteListener((table) => all.find(({ name }) => name === table)?.forget()));
-  const queries: Queries = { ...rowSets, db, tables: dialect.tables, dialect, flush };
+  const queries: Queries = { ...rowSets, db, tables: dialect.tables, dialect, files: connection.files, flush };
 
   return {
     async transaction(work) {

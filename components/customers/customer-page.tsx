@@ -1,14 +1,15 @@
 "use client";
 
 import { UsageOfMonth } from "@/components/billing/usage-of-month";
-import { RoleGate, useOps, useOpsMutation } from "@/components/ops";
-import { Button, ButtonLink, Callout, Confirm, Loaded, Page, pagePath, Split } from "@/components/ui";
+import { ReadOnly, RoleGate, useOps, useOpsMutation } from "@/components/ops";
+import { Button, ButtonLink, Callout, Confirm, Loaded, Page, pagePath, Split, Time } from "@/components/ui";
 import { Endpoints } from "@/components/webhooks/endpoints";
 import { Activity } from "./activity";
 import { ApiKeys } from "./api-keys";
 import { Concerns } from "./concerns";
 import { Balance, Credit } from "./credit";
 import { Details, Edit } from "./details";
+import { Erase } from "./erase";
 import { RecentFailures } from "./failures";
 import { Ledger } from "./ledger";
 import { Leftovers, Pools, Quotas } from "./limits";
@@ -34,43 +35,52 @@ export function CustomerPage({ id }: { id: string }) {
         <Edit customer={customer} />
         <Disable customer={customer} />
       </RoleGate>
+      {customer.disabled && <Erase customer={customer} />}
     </>
   );
   return (
-    <Page
-      title={customer?.name ?? "Customer"}
-      back={BACK}
-      badges={customer && <Standing customer={customer} />}
-      actions={actions}
-    >
-      <Loaded query={query}>
-        {(customer) => (
-          <>
-            {customer.disabled && <Callout tone="warn">Every call by this customer is refused with a 401.</Callout>}
-            <Concerns customer={customer} />
-            <Balance customer={customer} />
-            <Activity customer={customer} />
-            <UsageOfMonth api={customer.api} customer={id} actions={earlierMonths} />
-            <Split
-              aside={
-                <>
-                  <Details customer={customer} />
-                  <Credit customer={customer} />
-                  <Pools customer={customer} />
-                  <Quotas customer={customer} />
-                  <Leftovers customer={customer} />
-                </>
-              }
-            >
-              <RecentFailures customer={customer} />
-              <ApiKeys customer={customer} />
-              <Endpoints customerId={customer.id} />
-              <Ledger customer={customer} />
-            </Split>
-          </>
-        )}
-      </Loaded>
-    </Page>
+    <ReadOnly value={!!customer?.erased_at}>
+      <Page
+        title={customer?.name ?? "Customer"}
+        back={BACK}
+        badges={customer && <Standing customer={customer} />}
+        actions={actions}
+      >
+        <Loaded query={query}>
+          {(customer) => (
+            <>
+              {customer.erased_at ? (
+                <Callout tone="neutral">
+                  This customer was erased: <Time at={customer.erased_at} />. Only its IDs and amounts are kept.
+                </Callout>
+              ) : (
+                customer.disabled && <Callout tone="warn">Every call by this customer is refused with a 401.</Callout>
+              )}
+              <Concerns customer={customer} />
+              <Balance customer={customer} />
+              <Activity customer={customer} />
+              <UsageOfMonth api={customer.api} customer={id} actions={earlierMonths} />
+              <Split
+                aside={
+                  <>
+                    <Details customer={customer} />
+                    <Credit customer={customer} />
+                    <Pools customer={customer} />
+                    <Quotas customer={customer} />
+                    <Leftovers customer={customer} />
+                  </>
+                }
+              >
+                <RecentFailures customer={customer} />
+                <ApiKeys customer={customer} />
+                <Endpoints customerId={customer.id} />
+                <Ledger customer={customer} />
+              </Split>
+            </>
+          )}
+        </Loaded>
+      </Page>
+    </ReadOnly>
   );
 }
 

@@ -16,6 +16,7 @@ export function Progress({ job }: { job: Job }) {
   if (status === "failed") return <span title={error?.message}>{error?.message}</span>;
   if (finished_at) return <span className="text-muted">Ended after {between(created_at, finished_at)}</span>;
   if (job.waiting_for === "customer_disabled") return "Waiting: the customer is disabled";
+  if (job.waiting_for === "paused") return "Waiting: its route is paused";
   if (job.waiting_for === "worker") return "Waiting for a free worker";
   return (
     <span title={error?.message}>

@@ -7,6 +7,12 @@ import type { Job } from "./job";
 export function Standing({ job }: { job: Job }) {
   switch (job.status) {
     case "queued":
+      if (job.waiting_for === "paused")
+        return (
+          <Callout tone="warn" title="Waiting, because its route is paused">
+            It keeps its reservation and its place in the queue.
+          </Callout>
+        );
       if (job.waiting_for === "customer_disabled") {
         return (
           <Callout tone="warn" title="Waiting, because its customer is disabled">
@@ -21,7 +27,7 @@ export function Standing({ job }: { job: Job }) {
       ) : (
         <Callout tone="warn" title="Waiting for a free worker">
           It became due <Time at={job.next_attempt_at} relative />. Customers take turns at each node’s workers, whose
-          number is <code>jobs.concurrency</code>.
+          number is <code>jobs.concurrency</code>, and no customer gets all of them.
         </Callout>
       );
     case "running": {

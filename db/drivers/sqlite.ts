@@ -5,6 +5,7 @@ import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
 import type { Access, Connection, Database, Dialect, SqlColumn, Values, Write } from "../connection.ts";
 import { addDecimals } from "../decimals.ts";
+import { sqliteFiles } from "./sqlite-files.ts";
 import { tables } from "./sqlite-schema.ts";
 import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
 
@@ -87,7 +88,9 @@ export function openSqlite(file: string, access: Access): Connection {
 
   let version: unknown;
   let ended: (() => void) | undefined;
+  const afterCommit: (() => void)[] = [];
   function end() {
+    afterCommit.length = 0;
     if (!ended) return;
     writing.delete(file);
     ended();
@@ -96,6 +99,7 @@ export function openSqlite(file: string, access: Access): Connection {
 
   return {
     dialect,
+    files: sqliteFiles(db, (step) => afterCommit.push(step)),
     executeEach,
     write,
     execute: (text, params) => executeEach(text, [params]),
@@ -118,6 +122,7 @@ export function openSqlite(file: string, access: Access): Connection {
     commit(writes = []) {
       write(writes);
       statements.memo("commit").run();
+      for (const step of afterCommit) step();
       end();
     },
     rollback() {

@@ -82,8 +82,12 @@ export async function findOpsKey({ db, tables: { opsKeys } }: Queries, { hash, n
   return found;
 }
 
-export async function completeOpsKey({ db, tables: { opsKeys } }: Queries, hash: string, result: unknown) {
-  await db.update(opsKeys).set({ result }).where(eq(opsKeys.hash, hash));
+export async function completeOpsKey(
+  { db, tables: { opsKeys } }: Queries,
+  hash: string,
+  outcome: Pick<Row<"opsKeys">, "result" | "customerId">,
+) {
+  await db.update(opsKeys).set(outcome).where(eq(opsKeys.hash, hash));
 }
 
 export async function releaseOpsKey({ db, tables: { opsKeys } }: Queries, hash: string) {

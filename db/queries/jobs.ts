@@ -1,4 +1,4 @@
-import { and, eq, sql } from "drizzle-orm";
+import { and, eq, notExists, or, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
 import type { Job } from "../tables/index.ts";
 import { LIMIT } from "./paging.ts";
@@ -22,6 +22,23 @@ const dueOfCustomer = prepared((q) => {
 });
 
 export const dueJobsOfCustomer = (q: Queries, args: DueArgs & { customerId: string }) => dueOfCustomer(q).execute(args);
+
+/** The oldest jobs that are off the schedule with this progress, and that no pause covers. */
+export function unpausedJobs({ db, tables: { jobs, pauses } }: Queries, progress: Job["progress"], limit: number) {
+  const covers = and(eq(pauses.api, jobs.api), or(eq(pauses.route, ""), eq(pauses.route, jobs.route)));
+  return db
+    .select({ jobId: jobs.id, operationId: jobs.operationId, customerId: jobs.customerId })
+    .from(jobs)
+    .where(
+      and(
+        sql`status = 'queued' and run_at is null`,
+        eq(jobs.progress, progress),
+        notExists(db.select().from(pauses).where(covers)),
+      ),
+    )
+    .orderBy(jobs.id)
+    .limit(limit);
+}
 
 /** Sets the progress of a customer's queued jobs, and makes due now those that were off the schedule. */
 export async function changeQueuedJobs(q: Queries, customerId: string, progress: Job["progress"], now: number) {

@@ -174,6 +174,7 @@ export function operationTables({ table, text, integer, boolean, json, body, has
       (t) => [
         index("jobs_by_turn").on(t.customerId, t.runAt, t.id).where(sql`run_at is not null`),
         index("jobs_by_time").on(t.runAt, t.customerId).where(sql`run_at is not null`),
+        index("jobs_off_schedule").on(t.id).where(sql`status = 'queued' and run_at is null`),
         index("jobs_by_customer").on(t.customerId, t.id),
         index("jobs_by_api").on(t.api, t.id),
         index("jobs_by_type").on(t.type, t.id),

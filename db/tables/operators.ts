@@ -75,6 +75,8 @@ export function operatorTables({ table, text, integer, json, index, uniqueIndex 
         result: json<unknown>(),
         requestId: text(),
         expiresAt: integer().notNull(),
+        /** Whose account the change was to, so that erasure finds the result. */
+        customerId: text(),
       },
       (t) => [index("ops_keys_by_expiry").on(t.expiresAt)],
     ),

@@ -1,6 +1,6 @@
 import type { Kit } from "../kit.ts";
 
-export function systemTables({ table, text, integer }: Kit) {
+export function systemTables({ table, text, integer, boolean }: Kit) {
   return {
     /** While a row is here, its API or route takes no new work. An empty `route` means the whole API. */
     pauses: table("pauses", {
@@ -19,6 +19,19 @@ export function systemTables({ table, text, integer }: Kit) {
       configLoadedAt: integer().notNull(),
       startedAt: integer().notNull(),
       seenAt: integer().notNull(),
+    }),
+
+    /** Erasures that have a round through the tables still to make or finish. */
+    erasures: table("erasures", {
+      customerId: text().primaryKey(),
+      /** How far the round has come: which pass, and past which row. */
+      pass: integer().notNull(),
+      after: text().notNull(),
+      /** The round has removed something, which may still be in the database's files. */
+      removed: boolean().notNull(),
+      dueAt: integer().notNull(),
+      /** A round that begins from this time on is the last. */
+      lastRoundAt: integer().notNull(),
     }),
 
     /** Hashes of external IDs that were erased or replaced, for which `authenticate` must make no new customer. */

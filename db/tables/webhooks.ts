@@ -43,8 +43,12 @@ export function webhookTables({ table, text, integer, json, body, index }: Kit) 
         body: text().notNull(),
         /** A job's, to be put in where the body has a null `result`. */
         largeResult: body<LargeBody>(),
+        customerId: text(),
       },
-      (t) => [index("webhook_events_by_result").on(t.largeResult).where(sql`large_result is not null`)],
+      (t) => [
+        index("webhook_events_by_customer").on(t.customerId),
+        index("webhook_events_by_result").on(t.largeResult).where(sql`large_result is not null`),
+      ],
     ),
 
     /** One event on its way to one endpoint. Its ID has the event's time. */

@@ -23,8 +23,14 @@ const stopEarlierNodes = statements("Closing the store to earlier releases", [
   ...RENAMED_COLUMNS.map(([table, from, to]) => `alter table ${table} rename column ${from} to ${to}`),
 ]);
 
+/** So that erasure finds them. One that has no delivery left is past its retention. */
+const eventOwners = statements("Giving webhook events their customers", [
+  "update webhook_events set customer_id = d.customer_id from webhook_deliveries d where d.event_id = webhook_events.id",
+  "delete from webhook_events where customer_id is null",
+]);
+
 /** From the store of 0.1.0. */
 export const FORMAT_2: Upgrade = {
   before: [stopEarlierNodes, shortenOperationHashes, shortenLedgerHashes],
-  after: [trafficPeriods, monthSpend],
+  after: [trafficPeriods, monthSpend, eventOwners],
 };

@@ -4,7 +4,7 @@ export { makeCertificate } from "../../scripts/services/certificates.ts";
 // A test that stops or pauses a server starts one of its own.
 export { startNginx } from "../../scripts/services/nginx.ts";
 export { startPgBouncer } from "../../scripts/services/pgbouncer.ts";
-export { startPostgres } from "../../scripts/services/postgres.ts";
+export { dumpDatabase, startPostgres } from "../../scripts/services/postgres.ts";
 export { startPython } from "../../scripts/services/python.ts";
 export { startRedis } from "../../scripts/services/redis.ts";
 export { freePort, type Service } from "../../scripts/services/service.ts";

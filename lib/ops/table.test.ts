@@ -30,7 +30,7 @@ test("every call refuses no credential and a customer's API key, and lets in exa
   }
 });
 
-test("a viewer only reads, support also refunds, only admins manage access, and only signing in needs no credential", () => {
+test("a viewer only reads, support also refunds, only admins manage access and erase, and only signing in needs no credential", () => {
   const writesOf = (least) => namesOf(OPS_CALLS.filter(({ method, role }) => method !== "GET" && role === least));
   expect(writesOf("viewer")).toEqual(["PUT /session/password"]);
   expect(writesOf("support")).toEqual(["POST /operations/:id/refund"]);
@@ -41,7 +41,7 @@ test("a viewer only reads, support also refunds, only admins manage access, and 
     "POST /session/link",
     "POST /setup",
   ]);
-  const access = OPS_CALLS.filter(({ path }) => /^\/(users|tokens)/.test(path));
+  const access = OPS_CALLS.filter(({ path }) => /^\/(users|tokens)|erase$/.test(path));
   expect(namesOf(OPS_CALLS.filter(({ role }) => role === "admin"))).toEqual(namesOf(access));
   const operatorsReads = OPS_CALLS.filter(({ method, role }) => method === "GET" && role === "operator");
   expect(namesOf(operatorsReads)).toEqual(["GET /playground"]);

@@ -5,6 +5,7 @@ import { auditCalls } from "./calls/audit.ts";
 import { conflictCalls } from "./calls/conflicts.ts";
 import { customerCalls } from "./calls/customers.ts";
 import { doubleChargeCalls } from "./calls/double-charges.ts";
+import { erasureCalls } from "./calls/erasure.ts";
 import { idempotencyKeyCalls } from "./calls/idempotency-keys.ts";
 import { bulkKeyCalls } from "./calls/idempotency-keys-bulk.ts";
 import { jobCalls } from "./calls/jobs.ts";
@@ -31,7 +32,7 @@ import { webhookCalls } from "./calls/webhooks.ts";
 
 /** Every call under /api/ops/v1, by area. `call.ts` says how to add one. */
 export const OPS_AREAS = {
-  Customers: [...customerCalls, ...portalLinkCalls],
+  Customers: [...customerCalls, ...erasureCalls, ...portalLinkCalls],
   "API keys": apiKeyCalls,
   Requests: [...requestCalls, ...conflictCalls, ...doubleChargeCalls, ...searchCalls],
   "Idempotency keys": [...idempotencyKeyCalls, ...bulkKeyCalls],

@@ -9,6 +9,7 @@ import { leaseKeeper } from "../runtime/attempt.ts";
 import { Attention } from "../runtime/attention.ts";
 import { BodyThread } from "../runtime/body-thread.ts";
 import { Directory } from "../runtime/directory.ts";
+import { eraser } from "../runtime/erase.ts";
 import { heartbeat } from "../runtime/heartbeat.ts";
 import { logServices, RequestLog } from "../runtime/log/request-log.ts";
 import { TrafficTotals } from "../runtime/log/totals.ts";
@@ -22,6 +23,7 @@ import { rootCause } from "../store/protocol.ts";
 import { openStore, type StoreOptions } from "../store/store.ts";
 import { alertServices } from "../workers/alerts.ts";
 import { attentionServices } from "../workers/attention.ts";
+import { jobResumer } from "../workers/jobs/resumer.ts";
 import { jobWorker } from "../workers/jobs/worker.ts";
 import { opsPruner } from "../workers/pruner.ts";
 import { recoveryWorker } from "../workers/recovery.ts";
@@ -123,6 +125,7 @@ function services(runtime: Runtime): Service[] {
     sweeper(runtime),
     bodySweeper(runtime),
     recoveryWorker(runtime),
+    jobResumer(runtime),
     jobWorker(runtime),
     ...webhookServices(runtime),
     opsPruner(runtime),
@@ -131,5 +134,6 @@ function services(runtime: Runtime): Service[] {
     ...attentionServices(runtime),
     ...alertServices(runtime),
     heartbeat(runtime),
+    eraser(runtime),
   ];
 }

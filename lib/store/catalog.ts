@@ -6,8 +6,11 @@ import * as bodyScans from "../domain/bodies/scans.ts";
 import * as authCommands from "../domain/customers/commands.ts";
 import * as authReads from "../domain/customers/reads.ts";
 import * as customerScans from "../domain/customers/scans.ts";
+import * as erasureCommands from "../domain/erasure/commands.ts";
+import * as erasureReads from "../domain/erasure/reads.ts";
 import * as jobCommands from "../domain/jobs/commands.ts";
 import * as jobReads from "../domain/jobs/reads.ts";
+import { resumableJobs } from "../domain/jobs/waiting.ts";
 import * as logCommands from "../domain/log/commands.ts";
 import * as logReports from "../domain/log/reports.ts";
 import * as operationCommands from "../domain/operations/commands.ts";
@@ -43,6 +46,7 @@ export const CATALOG = {
     ...opsCommands,
     ...attentionCommands,
     ...systemCommands,
+    ...erasureCommands,
     ...targetCommands,
     ...recoveryCommands,
   },
@@ -57,9 +61,10 @@ export const CATALOG = {
     ...attentionReads,
     ...recoveryReads,
     ...systemReads,
+    ...erasureReads,
   },
   /** Customers' reads that may be long or large. */
-  scan: { ...customerScans, ...recordScans, ...bodyScans },
+  scan: { ...customerScans, ...recordScans, resumableJobs, ...bodyScans },
   /** Operators' reads of one thing, by its ID. */
   lookup: { ...lookups, ...targetLookups },
   /** Lists, charts and checks. */

@@ -10,6 +10,8 @@ export interface BackgroundWork<Due, Started> {
   concurrency(): number;
   due(turn: Turn): Promise<{ owner: string; item: Due }[]>;
   idOf(due: Due): string;
+  /** Whose share of the workers it uses. */
+  customerOf?(due: Due): string;
   /** Takes the lease. Null if another node was first. */
   start(due: Due, now: number): Promise<Started | null>;
   /** Does the work and stores how it ended. */
@@ -19,7 +21,7 @@ export interface BackgroundWork<Due, Started> {
 /** Keeps this node's workers busy. Work from another node, or whose wait is over, is found at the next poll. */
 export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due, Started>): Service {
   const { attempts, clock, directory, logger, loop } = runtime;
-  const ownerOf = new Map<Attempt, string>();
+  const atWork = new Map<Attempt, { owner: string; customer: string }>();
   const running = new Set<string>();
   const setAside = new SetAside(runtime, kind.name);
   let lastServed = "";
@@ -28,12 +30,12 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
     // Counted before the lease is asked for, so that a node that begins to stop meanwhile waits for it.
     const attempt = new Attempt("");
     attempts.add(attempt);
-    ownerOf.set(attempt, owner);
+    atWork.set(attempt, { owner, customer: kind.customerOf?.(due) ?? "" });
     running.add(kind.idOf(due));
     const forget = () => {
       running.delete(kind.idOf(due));
       attempts.delete(attempt);
-      ownerOf.delete(attempt);
+      atWork.delete(attempt);
       attempt.retire();
     };
 
@@ -54,12 +56,25 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
     everyMs: 200,
     async run() {
       await directory.assertFit();
-      const limit = kind.concurrency() - ownerOf.size;
+      const workers = kind.concurrency();
+      const limit = workers - atWork.size;
       if (limit <= 0) return false;
       const busy: Turn["busy"] = {};
-      for (const owner of ownerOf.values()) busy[owner] = (busy[owner] ?? 0) + 1;
+      const shares: Turn["shares"] = {};
+      for (const { owner, customer } of atWork.values()) {
+        busy[owner] = (busy[owner] ?? 0) + 1;
+        shares[customer] = (shares[customer] ?? 0) + 1;
+      }
 
-      const due = await kind.due({ after: lastServed, busy, limit, now: clock.now(), except: setAside.ids });
+      const due = await kind.due({
+        after: lastServed,
+        busy,
+        shares,
+        workers,
+        limit,
+        now: clock.now(),
+        except: setAside.ids,
+      });
       if (runtime.stopping) return false;
       lastServed = due.at(-1)?.owner ?? lastServed;
       // Work whose result is still waiting for the store looks due again once its lease is over.

@@ -29,6 +29,12 @@ export interface PostgresOptions {
   certificate?: { cert: string; key: string };
 }
 
+/** What `pg_dump` writes for a database. */
+export async function dumpDatabase(url: string): Promise<string> {
+  const tool = join(dirname(await realpath(await ensureProgram(POSTGRES))), "pg_dump");
+  return (await execute(tool, ["--dbname", url], { maxBuffer: 2 ** 28 })).stdout;
+}
+
 /** Starts a new cluster. The service's URL names its empty database `postgres`. */
 export async function startPostgres({ settings, standbyOf, certificate }: PostgresOptions = {}): Promise<Service> {
   const command = await realpath(await ensureProgram(POSTGRES));

@@ -122,6 +122,15 @@ CREATE TABLE "nodes" (
 	"seen_at" bigint NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "erasures" (
+	"customer_id" text collate "C" PRIMARY KEY NOT NULL,
+	"pass" bigint NOT NULL,
+	"after" text collate "C" NOT NULL,
+	"removed" bigint NOT NULL,
+	"due_at" bigint NOT NULL,
+	"last_round_at" bigint NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "retired_external_ids" (
 	"hash" text collate "C" PRIMARY KEY NOT NULL
 );
@@ -146,6 +155,7 @@ ALTER TABLE "customers" ADD COLUMN "expiring" text collate "C";--> statement-bre
 ALTER TABLE "customers" ADD COLUMN "terms" text collate "C";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "fraction" text collate "C" DEFAULT '0' NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "running" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "erased_at" bigint;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "email" text collate "C";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "metadata" text collate "C";--> statement-breakpoint
 ALTER TABLE "api_keys" ADD COLUMN "name" text collate "C";--> statement-breakpoint
@@ -169,6 +179,7 @@ ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakp
 ALTER TABLE "jobs" ADD COLUMN "large_result" "bytea";--> statement-breakpoint
 ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
 ALTER TABLE "webhook_events" ADD COLUMN "large_result" "bytea";--> statement-breakpoint
+ALTER TABLE "webhook_events" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "balance" bigint;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expiring" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "ledger" ADD COLUMN "expires_at" bigint;--> statement-breakpoint
@@ -180,6 +191,7 @@ ALTER TABLE "ledger" ADD COLUMN "uncollected" bigint DEFAULT 0 NOT NULL;--> stat
 ALTER TABLE "ledger" ADD COLUMN "metering" text collate "C";--> statement-breakpoint
 ALTER TABLE "monthly_totals" ADD COLUMN "covered" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "audit" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "ops_keys" ADD COLUMN "customer_id" text collate "C";--> statement-breakpoint
 CREATE INDEX "bodies_by_check" ON "bodies" USING btree ("check_at");--> statement-breakpoint
 CREATE INDEX "bodies_by_operation" ON "bodies" USING btree ("operation_id");--> statement-breakpoint
 CREATE INDEX "bodies_by_customer" ON "bodies" USING btree ("customer_id");--> statement-breakpoint
@@ -194,6 +206,8 @@ CREATE INDEX "target_changes_by_target" ON "target_changes" USING btree ("api","
 CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX "operations_to_recover" ON "operations" USING btree ("api","route","ask_at") WHERE state = 'held';--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX "jobs_off_schedule" ON "jobs" USING btree ("id") WHERE status = 'queued' and run_at is null;--> statement-breakpoint
+CREATE INDEX "webhook_events_by_customer" ON "webhook_events" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "webhook_events_by_result" ON "webhook_events" USING btree ("large_result") WHERE large_result is not null;--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_by_time" ON "webhook_deliveries" USING btree ("run_at","endpoint_id") WHERE run_at is not null;--> statement-breakpoint
 CREATE UNIQUE INDEX "ledger_charges" ON "ledger" USING btree ("operation_id") WHERE kind = 'charge';--> statement-breakpoint

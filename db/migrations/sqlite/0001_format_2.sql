@@ -132,6 +132,15 @@ CREATE TABLE `nodes` (
 	`seen_at` integer NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE `erasures` (
+	`customer_id` text PRIMARY KEY NOT NULL,
+	`pass` integer NOT NULL,
+	`after` text NOT NULL,
+	`removed` integer NOT NULL,
+	`due_at` integer NOT NULL,
+	`last_round_at` integer NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE `retired_external_ids` (
 	`hash` text PRIMARY KEY NOT NULL
 );
@@ -170,6 +179,7 @@ ALTER TABLE `customers` ADD `expiring` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `terms` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `fraction` text DEFAULT '0' NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `running` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `erased_at` integer;--> statement-breakpoint
 ALTER TABLE `customers` ADD `email` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `metadata` text;--> statement-breakpoint
 ALTER TABLE `api_keys` ADD `name` text;--> statement-breakpoint
@@ -194,10 +204,14 @@ CREATE INDEX `operations_to_recover` ON `operations` (`api`,`route`,`ask_at`) WH
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `large_result` blob;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX `jobs_off_schedule` ON `jobs` (`id`) WHERE status = 'queued' and run_at is null;--> statement-breakpoint
 ALTER TABLE `webhook_endpoints` ADD `previous` text;--> statement-breakpoint
 ALTER TABLE `webhook_events` ADD `large_result` blob;--> statement-breakpoint
+ALTER TABLE `webhook_events` ADD `customer_id` text;--> statement-breakpoint
+CREATE INDEX `webhook_events_by_customer` ON `webhook_events` (`customer_id`);--> statement-breakpoint
 CREATE INDEX `webhook_events_by_result` ON `webhook_events` (`large_result`) WHERE large_result is not null;--> statement-breakpoint
 ALTER TABLE `monthly_totals` ADD `covered` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint
 CREATE INDEX `audit_by_customer` ON `audit` (`customer_id`,`id`);--> statement-breakpoint
+ALTER TABLE `ops_keys` ADD `customer_id` text;--> statement-breakpoint
 CREATE INDEX `webhook_deliveries_by_time` ON `webhook_deliveries` (`run_at`,`endpoint_id`) WHERE run_at is not null;

@@ -4,6 +4,10 @@ export interface Turn {
   after: string;
   /** How many of the node's workers each owner has now. */
   busy: Record<string, number>;
+  /** And how many each customer has. */
+  shares: Record<string, number>;
+  /** How many the node has. */
+  workers: number;
   /** How many workers are free. */
   limit: number;
   now: number;
@@ -19,10 +23,17 @@ export interface Queues<Item> {
 }
 
 /**
+ * Whether a customer that has some workers may take another. An eighth are kept for customers that have none. Of the
+ * rest, the more it has, the more it must leave: alone it gets 11 of 16, and the next busy customer gets 2.
+ */
+const mayTakeAnother = (has: number, free: number, workers: number) => has + 1 < 3 * (free - Math.floor(workers / 8));
+
+/**
  * Shares out the free workers: first to whoever has the fewest, and among equals in rotation. Rotation alone would let
  * an owner whose work is slow collect every worker.
  */
-export async function takeTurns<Item>({ after, busy, limit }: Turn, queues: Queues<Item>) {
+export async function takeTurns<Item extends { customerId: string }>(turn: Turn, queues: Queues<Item>) {
+  const { after, busy, limit } = turn;
   // Enough to give each free worker to an owner that has none, if there are so many.
   const wanted = limit + Object.keys(busy).length;
   const ahead = await queues.owners(after, wanted);
@@ -37,5 +48,15 @@ export async function takeTurns<Item>({ after, busy, limit }: Turn, queues: Queu
     const items = await queues.due(owner, workers === 0 ? spare + 1 : spare);
     ranked.push(...items.map((item, place) => ({ owner, item, rank: workers + place })));
   }
-  return ranked.sort((a, b) => a.rank - b.rank).slice(0, limit);
+
+  const shares = { ...turn.shares };
+  const chosen: typeof ranked = [];
+  for (const next of ranked.sort((a, b) => a.rank - b.rank)) {
+    const has = shares[next.item.customerId] ?? 0;
+    const free = limit - chosen.length;
+    if (free === 0 || (has > 0 && !mayTakeAnother(has, free, turn.workers))) continue;
+    shares[next.item.customerId] = has + 1;
+    chosen.push(next);
+  }
+  return chosen;
 }

@@ -6,7 +6,8 @@ import { groupOf, queueAlert } from "./report.ts";
 
 /** Queues the alert for an item that has joined or left the list. */
 export async function announce(q: Queries, item: Item, change: "appeared" | "cleared" | "dismissed", now: number) {
-  const data = attentionDocument(item);
+  // A detail that quotes a customer stays here, where erasure can reach it.
+  const data = attentionDocument({ ...item, detail: item.customerId ? null : item.detail });
   const headline = data.api ? `${data.api}: ${data.title}.` : `${data.title}.`;
   const text = {
     appeared: [headline, data.advice, data.detail].filter(Boolean).join(" "),
@@ -17,5 +18,5 @@ export async function announce(q: Queries, item: Item, change: "appeared" | "cle
   const series = groupOf(item);
   // Nodes' clocks differ a little, and an alert must not sort before the one that it follows.
   const at = Math.max(now, (await latestAlertTime(q, series)) + 1);
-  queueAlert(q, { type, text, data, customerId: item.customerId, series }, at);
+  queueAlert(q, { type, text, data, series }, at);
 }

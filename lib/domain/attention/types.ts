@@ -124,6 +124,12 @@ export const ATTENTION = {
     title: ({ count, subject }) => `${some(count, "quota report")}${on(subject)} could not be used`,
     advice: "A report must be a whole number, for a quota of the caller's plan that has no counts.",
   },
+  "store.uncompacted": {
+    kind: "event",
+    severity: "warning",
+    title: () => "Erased text may remain in the SQLite file's free space",
+    advice: "The file is too large to compact while calls wait. Stop the node, and run oncegate compact.",
+  },
   "store.rejected": {
     kind: "event",
     severity: "error",

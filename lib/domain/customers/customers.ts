@@ -61,6 +61,7 @@ export async function createCustomer(q: Queries, args: NewCustomer): Promise<Cus
     ...blank,
     ...books,
     endpointCount: 0,
+    erasedAt: null,
     displacedUntil: null,
     createdAt: now,
   });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Customer } from "../../../db/tables/index.ts";
 import type { Api } from "../../base/config/api.ts";
 import { amount, timestamp } from "../../base/fields.ts";
-import { iso, SECOND } from "../../base/util/time.ts";
+import { iso, isoOrNull, SECOND } from "../../base/util/time.ts";
 import { caughtUp } from "../billing/catch-up.ts";
 import { quotaUsage } from "../billing/quotas.ts";
 import { spendLimitOf, termsFor } from "../billing/terms.ts";
@@ -53,6 +53,7 @@ export const customerSchema = z.object({
     })
     .describe("The limits that are this customer's own, and not its plan's."),
   created_at: timestamp,
+  erased_at: timestamp.nullable(),
 });
 
 /** As much of an API as can cross to the store's thread. */
@@ -98,5 +99,6 @@ export function customerDocument(stored: Customer, apis: ApiTerms[], edits: Plan
     concurrency: plan?.concurrency ?? null,
     overrides: customer.overrides,
     created_at: iso(customer.createdAt),
+    erased_at: isoOrNull(customer.erasedAt),
   };
 }

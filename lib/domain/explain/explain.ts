@@ -1,3 +1,4 @@
+import { ERASED } from "../erasure/rule.ts";
 import { executed, replayed } from "./answered.ts";
 import { cut } from "./cuts.ts";
 import type { Account, Explanation, RequestFacts } from "./facts.ts";
@@ -16,6 +17,10 @@ export function explain(facts: RequestFacts): Explanation {
 
 function accountOf(facts: RequestFacts, story: Story): Account {
   if (facts.source !== "log") return unlogged(facts, story);
+  if (facts.request.target === ERASED) {
+    const cause = `This call was answered with ${facts.request.status}. Its account has since been erased, with all that it sent.`;
+    return { verdict: "Erased", cause, advice: "" };
+  }
   const first = `The first call with this idempotency key, made ${firstUse(facts)},`;
   switch (facts.request.outcome) {
     case "executed":

@@ -1,4 +1,4 @@
-import { waitsForCustomer } from "../jobs/waiting.ts";
+import { obstacleOf } from "../jobs/waiting.ts";
 import { ADVICE } from "./advice.ts";
 import type { Facts, Standing } from "./facts.ts";
 import { asSentence, counted, sentences, when } from "./words.ts";
@@ -10,7 +10,11 @@ export function standingOfJob(job: NonNullable<Facts["job"]>, { now }: Facts): S
   const reason = error && asSentence(error.message);
   switch (status) {
     case "queued": {
-      if (waitsForCustomer(job)) {
+      if (obstacleOf(job) === "paused") {
+        const cause = `The job, ${id}, waits because its route is paused.`;
+        return { work: "unfinished", verdict: "Waiting", cause, advice: "It runs once the pause is lifted." };
+      }
+      if (obstacleOf(job) === "customer_disabled") {
         const cause = `The job, ${id}, waits because the account is disabled.`;
         const advice = "It runs once the account is enabled again, unless it is cancelled first.";
         return { work: "unfinished", verdict: "Waiting", cause, advice };

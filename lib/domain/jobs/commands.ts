@@ -4,8 +4,9 @@ import type { Job } from "../../../db/tables/index.ts";
 import type { Stamp } from "../billing/ledger.ts";
 import type { Settlement } from "../operations/settle.ts";
 import { type Effects, type Lease, succeed } from "../operations/transitions.ts";
+import { findPause, type Pause } from "../system/pauses.ts";
 import { beginAttempt, cancel, complete, type Failure, failAttempt, handBack, lockJob } from "./lifecycle.ts";
-import { postpone, waitForCustomer } from "./waiting.ts";
+import { postpone, resume, waitOut } from "./waiting.ts";
 
 type JobIds = { customerId: string; jobId: string };
 export type JobLease = Lease & JobIds;
@@ -13,13 +14,19 @@ export type JobLease = Lease & JobIds;
 /** Null if another node was first, the job was cancelled, or it must wait. */
 export async function startJob(
   q: Queries,
-  args: JobIds & { operationId: string; node: string; leaseMsByApi: Record<string, number>; now: number },
+  args: JobIds & {
+    operationId: string;
+    node: string;
+    leaseMsByApi: Record<string, number>;
+    pauses?: Pause[];
+    now: number;
+  },
 ) {
   const locked = await lockJob(q, args);
   if (!locked || locked.job.runAt === null || locked.job.runAt > args.now) return null;
   const { customer, operation, job } = locked;
-  if (customer.disabled) {
-    waitForCustomer(q, job);
+  if (customer.disabled || findPause(args.pauses ?? [], job.api, { name: job.route })) {
+    waitOut(q, job, customer.disabled ? "customer_disabled" : "paused");
     return null;
   }
   const leaseMs = args.leaseMsByApi[job.api] ?? 30_000;
@@ -27,6 +34,11 @@ export async function startJob(
   const { id, api, route, user, apiKeyId, attempts, createdAt } = job;
   const { fence, requestId, meter } = operation;
   return { job: { id, api, route, user, apiKeyId, attempts, createdAt }, customer, leaseMs, fence, requestId, meter };
+}
+
+export async function resumeJob(q: Queries, ids: JobIds): Promise<void> {
+  const locked = await lockJob(q, ids);
+  if (locked) resume(q, locked.job);
 }
 
 async function lockAttempt(q: Queries, lease: JobLease) {

@@ -6,7 +6,7 @@ import { Problem } from "../../base/contracts/problem.ts";
 import { setMember } from "../../base/http/json-text.ts";
 import { type BufferedAnswer, jsonAnswer } from "../../base/http/message.ts";
 import { iso, isoOrNull, secondsUntil } from "../../base/util/time.ts";
-import { waitsForCustomer } from "./waiting.ts";
+import { obstacleOf } from "./waiting.ts";
 
 export const jobErrorSchema = z.object({
   type: z.string(),
@@ -74,7 +74,7 @@ export function aroundResult(json: string): [before: string, after: string] {
 
 function etaSeconds(job: Shown, now: number): number | null {
   const { finishedAt, runAt, attemptLog, estimateMs } = job;
-  if (finishedAt !== null || waitsForCustomer(job)) return null;
+  if (finishedAt !== null || obstacleOf(job)) return null;
   const start = runAt === null ? (attemptLog.at(-1)?.startedAt ?? now) : Math.max(runAt, now);
   return secondsUntil(start + estimateMs, now);
 }

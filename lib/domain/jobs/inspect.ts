@@ -5,7 +5,7 @@ import { MAX_JSON_DEPTH, parseJson } from "../../base/body/canonical.ts";
 import { maskSecrets } from "../../base/util/mask.ts";
 import { iso, isoOrNull } from "../../base/util/time.ts";
 import { jobDocument, jobDocumentSchema, jobErrorSchema } from "./document.ts";
-import { waitsForCustomer } from "./waiting.ts";
+import { OBSTACLES, obstacleOf } from "./waiting.ts";
 
 export const inspectedJobSchema = jobDocumentSchema.extend({
   id: z.string(),
@@ -15,7 +15,7 @@ export const inspectedJobSchema = jobDocumentSchema.extend({
   route: z.string(),
   max_attempts: z.int(),
   waiting_for: z
-    .enum(["backoff", "worker", "customer_disabled"])
+    .enum(["backoff", "worker", ...OBSTACLES])
     .nullable()
     .describe("Why a queued job is not running."),
   next_attempt_at: z.iso.datetime().nullable(),
@@ -55,14 +55,8 @@ export function inspectJob(job: Job, now: number): z.output<typeof inspectedJobS
     route: job.route,
     // An operator's retry adds an attempt to the schedule.
     max_attempts: Math.max(backoffMs.length + 1, job.status === "queued" ? attempts + 1 : attempts),
-    waiting_for: waitsForCustomer(job)
-      ? "customer_disabled"
-      : runAt === null
-        ? null
-        : runAt > now
-          ? "backoff"
-          : "worker",
-    next_attempt_at: waitsForCustomer(job) ? null : isoOrNull(runAt),
+    waiting_for: obstacleOf(job) ?? (runAt === null ? null : runAt > now ? "backoff" : "worker"),
+    next_attempt_at: obstacleOf(job) ? null : isoOrNull(runAt),
     expires_at: iso(job.expiresAt),
     result_omitted: job.status === "completed" && result === null,
   };

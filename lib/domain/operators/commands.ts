@@ -42,7 +42,10 @@ function customerOf({ target, before, after }: Effect): string | null {
 /** An operator's change, its idempotency key and its audit row: all three commit, or none. */
 export async function applyChange(q: Queries, { change, args, key, actor, audit }: ChangeArgs) {
   const { requestId, at: now } = audit;
-  if (key && !(await takeOpsKey(q, { ...key, result: null, requestId, expiresAt: now + KEY_TTL_MS }, now))) {
+  if (
+    key &&
+    !(await takeOpsKey(q, { ...key, result: null, customerId: null, requestId, expiresAt: now + KEY_TTL_MS }, now))
+  ) {
     const earlier = await findOpsKey(q, { hash: key.hash, now });
     if (!earlier) throw new Error("The idempotency key expired while it was being read");
     return { kind: "stored" as const, earlier };
@@ -53,7 +56,8 @@ export async function applyChange(q: Queries, { change, args, key, actor, audit 
     if (key) await releaseOpsKey(q, key.hash);
     return outcome;
   }
-  if (key) await completeOpsKey(q, key.hash, outcome.result);
+  const { result, effect } = outcome;
+  if (key) await completeOpsKey(q, key.hash, { result, customerId: effect && customerOf(effect) });
   if (outcome.effect) {
     const { others = [], affectsCallers } = outcome.effect;
     const by = outcome.effect.actor ?? actor;

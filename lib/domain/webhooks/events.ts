@@ -45,7 +45,7 @@ export function queueEvent(q: Queries, customer: Customer, endpoints: Endpoint[]
   const eventId = derivedId("evt", now, seed);
   const body = `{"type":"${type}","timestamp":"${iso(now)}","data":${json()}}`;
   const bytes = Buffer.byteLength(body) + (largeResult?.length ?? 0);
-  q.webhookEvents.insert({ id: eventId, body, largeResult });
+  q.webhookEvents.insert({ id: eventId, body, largeResult, customerId: customer.id });
   return endpoints.map((endpoint) => {
     const id = derivedId("dlv", now, `${eventId} ${endpoint.id}`);
     q.webhookDeliveries.insert({

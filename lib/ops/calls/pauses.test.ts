@@ -20,7 +20,7 @@ describe.each(DATABASES)("on %s", (database) => {
     const runs = [];
     const gate = await startGate(shop(runs), { database });
     const pause = async (body) => (await gate.ops("POST /pauses", { body: { api: "shop", ...body } })).json;
-    return { ...gate, runs, pause, acme: await gate.customer({ balance: 10 }) };
+    return { ...gate, runs, pause, acme: await gate.customer({ balance: 30 }) };
   }
 
   test("a pause refuses new work on every node, uses no key and no credit, and serves replays", async () => {
@@ -44,7 +44,7 @@ describe.each(DATABASES)("on %s", (database) => {
     expect((await acme.call("POST /orders", { key: "old", body: { other: 1 } })).status).toBe(422);
     expect((await acme.call("GET /account")).status).toBe(200);
     expect(runs).toHaveLength(1);
-    expect(await acme.row()).toMatchObject({ balance: 8, reserved: 0 });
+    expect(await acme.row()).toMatchObject({ balance: 28, reserved: 0 });
     const { explanation } = (await ops(`GET /requests/${refused.headers["x-request-id"]}`)).json;
     expect(explanation).toMatch(/^Paused\..*Back at noon\. Nothing ran and nothing was charged\./);
 
@@ -52,6 +52,34 @@ describe.each(DATABASES)("on %s", (database) => {
     expect((await acme.call("POST /orders", { key: "new", body: { changed: true } })).status).toBe(201);
     expect((await ops(`DELETE /pauses/${id}`)).status).toBe(404);
     expect((await ops(`GET /audit?target=${id}`)).json.data).toHaveLength(2);
+  });
+
+  test("a paused route's jobs wait and say why, other jobs pass them, and they run in order once it is lifted", async () => {
+    const { acme, runs, pause, ops, tick, idle, clock } = await start();
+    const jobs = [];
+    for (const route of [...Array(20).fill("reports"), "exports"]) {
+      jobs.push((await ops(`GET /jobs/${(await acme.call(`POST /${route}`)).json.job_id}`)).json);
+      clock.advance(1);
+    }
+    const { id } = await pause({ route: "POST /reports" });
+    const work = async () => {
+      for (const _ of [1, 2, 3]) await tick().then(idle);
+    };
+    await work();
+    expect(runs).toEqual([jobs[20].operation_id]);
+    const waiting = {
+      status: "queued",
+      attempts: 0,
+      waiting_for: "paused",
+      explanation: expect.stringContaining("paused"),
+    };
+    expect((await ops(`GET /jobs/${jobs[0].id}`)).json).toMatchObject(waiting);
+    expect((await acme.call(`POST /v1/jobs/${jobs[19].id}/cancel`)).json.status).toBe("cancelled");
+
+    await ops(`DELETE /pauses/${id}`);
+    await work();
+    expect(runs.slice(1)).toEqual(jobs.slice(0, 19).map(({ operation_id }) => operation_id));
+    expect(await acme.row()).toMatchObject({ balance: 11, reserved: 0 });
   });
 
   test("a route's pause leaves the other routes alone, and each of two pauses holds until it is lifted", async () => {

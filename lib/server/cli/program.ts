@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { packagePath } from "../../base/util/package.ts";
 import { addBackup } from "./backup.ts";
 import { addCheck } from "./check.ts";
+import { addCompact } from "./compact.ts";
 import { addCopy } from "./copy.ts";
 import { addDemo } from "./demo.ts";
 import { addInit } from "./init.ts";
@@ -32,7 +33,7 @@ export function createProgram(): Command {
       const early = root.options.find((option) => root.getOptionValueSource(option.attributeName()) === "cli");
       if (early) root.error(`error: put ${early.long} after "${command.name()}"`);
     });
-  for (const add of [addDemo, addInit, addKeys, addUsers, addBackup, addCopy, addCheck]) add(program);
+  for (const add of [addDemo, addInit, addKeys, addUsers, addBackup, addCompact, addCopy, addCheck]) add(program);
   // Commands inherit the settings that the program has when they are added, so this one comes last.
   addServe(program);
   return program;

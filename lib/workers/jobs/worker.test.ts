@@ -61,7 +61,7 @@ describe.each(DATABASES)("workers on %s", (database) => {
     // Two writers in one process would wait for each other's SQLite lock on the same thread.
     const nodes = database === "postgres" ? [gate, await node()] : [gate];
     await Promise.all(Array.from({ length: 40 }, () => submit()));
-    for (let round = 0; round < 3; round++) await Promise.all(nodes.map((each) => work(0, each)));
+    for (let round = 0; round < 4; round++) await Promise.all(nodes.map((each) => work(0, each)));
     expect(handler).toHaveBeenCalledTimes(40);
     expect(await customer.row()).toMatchObject({ balance: 60, reserved: 0 });
   });

@@ -39,12 +39,13 @@ export function jobWorker(runtime: Runtime): Service {
     name: "jobs",
     concurrency: () => runtime.config.jobs.concurrency,
     due: store.read.dueJobs,
+    customerOf: ({ ids }) => ids.customerId,
     idOf: ({ ids }) => ids.jobId,
     async start({ ids, request }, now) {
       const leaseMsByApi = Object.fromEntries(
         runtime.config.apis.map(({ name, contract }) => [name, contract.ms.lease]),
       );
-      const started = await store.write.startJob({ node, leaseMsByApi, now, ...ids });
+      const started = await store.write.startJob({ node, leaseMsByApi, pauses: runtime.directory.pauses, now, ...ids });
       return started && { ids, request, ...started };
     },
     perform,

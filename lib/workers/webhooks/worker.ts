@@ -75,6 +75,7 @@ export function webhookServices(runtime: Runtime): Service[] {
       name: "webhooks",
       concurrency: () => CONCURRENCY,
       due: store.read.dueDeliveries,
+      customerOf: ({ customerId }) => customerId,
       idOf: ({ deliveryId }) => deliveryId,
       start: (ids, now) => store.write.startDelivery({ leaseMs: LEASE_MS, now, ...ids }),
       perform,

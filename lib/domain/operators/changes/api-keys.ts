@@ -3,7 +3,7 @@ import { apiKeyById, insertApiKey } from "../../../../db/queries/customers.ts";
 import type { Queries } from "../../../../db/session.ts";
 import { isoOrNull } from "../../../base/util/time.ts";
 import { type ApiKey, type ApiKeyTerms, apiKeyDocument, statusOfApiKey } from "../../customers/api-keys.ts";
-import { changed, missing, refused } from "./change.ts";
+import { changed, erased, missing, refused } from "./change.ts";
 
 /** How many rolls back an API key can still poll the jobs of. */
 const REMEMBERED_ROLLS = 100;
@@ -35,7 +35,7 @@ function refuseEnded(apiKey: ApiKey, now: number) {
 }
 
 export async function createApiKey(q: Queries, { apiKey, maxActive }: { apiKey: ApiKey; maxActive?: number }) {
-  await q.customers.get(apiKey.customerId);
+  if ((await q.customers.get(apiKey.customerId))?.erasedAt) return erased(apiKey.customerId);
   const refusal = await refuseTooMany(q, apiKey, maxActive);
   if (refusal) return refusal;
   if (!(await insertApiKey(q, apiKey))) {

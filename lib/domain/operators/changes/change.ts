@@ -58,4 +58,7 @@ export const refusedField = (field: string, message: string): Refused => ({
   field,
 });
 
+/** For any change to an erased customer. It would add text, and the references that stop a second grant are gone. */
+export const erased = (id: string) => refused("invalid_state", `${id} has been erased, and cannot be changed.`);
+
 export const missing = (what: string, id: string) => refused("not_found", `There is no ${what} ${id}.`);

@@ -9,7 +9,7 @@ import { lockCharge, refund } from "../../billing/charges.ts";
 import { expiringTotal } from "../../billing/expiring.ts";
 import { debit, grant, reverse } from "../../billing/grants.ts";
 import { inUnit, termsFor } from "../../billing/terms.ts";
-import { missing, refused, refusedField } from "./change.ts";
+import { erased, missing, refused, refusedField } from "./change.ts";
 import {
   entriesUnder,
   lockCustomer,
@@ -28,6 +28,7 @@ export async function grantCredit(q: Queries, args: Referenced & { amount: numbe
   const { amount, expiresAt, note, reference, now } = args;
   const customer = await lockCustomer(q, args.id, args);
   if (!customer) return missing("customer", args.id);
+  if (customer.erasedAt !== null) return erased(customer.id);
   const first = (await entriesUnder(q, customer, reference)).find(({ kind, amount }) => kind === "grant" && amount > 0);
   if (first) return repeatOf(customer, first, amount);
 
@@ -46,6 +47,7 @@ export async function takeBackCredit(q: Queries, args: Referenced & { amount: nu
   const { amount, note, reference, now } = args;
   const customer = await lockCustomer(q, args.id, args);
   if (!customer) return missing("customer", args.id);
+  if (customer.erasedAt !== null) return erased(customer.id);
   const first = (await entriesUnder(q, customer, reference)).find(({ amount }) => amount < 0);
   if (first) return repeatOf(customer, first, amount);
 
@@ -66,6 +68,7 @@ export async function refundCharge(q: Queries, args: Referenced & { amount?: num
     return refused("invalid_state", `${id} was not charged, so there is nothing to refund.`);
 
   const { customer, left } = refundable;
+  if (customer.erasedAt !== null) return erased(customer.id);
   catchUp(q, customer, now, termsFor(customer, args.apis));
   const first = (await entriesUnder(q, customer, reference)).find(({ kind }) => kind === "refund");
   if (first && first.operationId !== id) return reused(first, `a refund of ${first.operationId}`);
@@ -87,6 +90,7 @@ export async function reverseGrant(q: Queries, args: Movement) {
   const entry = await ledgerEntryById(q, id);
   const customer = entry && (await lockCustomer(q, entry.customerId, args));
   if (!entry || !customer) return missing("ledger entry", id);
+  if (customer.erasedAt !== null) return erased(customer.id);
   if (entry.kind !== "grant" || entry.amount <= 0) {
     const what = entry.kind === "grant" ? "credit that was taken back" : `an entry of kind ${entry.kind}`;
     return refused("invalid_state", `Only a grant can be reversed, and ${id} is ${what}.`);

@@ -9,7 +9,7 @@ import * as customers from "../../customers/customers.ts";
 import { type ApiTerms, customerDocument } from "../../customers/document.ts";
 import { retireExternalId } from "../../customers/retired.ts";
 import { followCustomer } from "../../jobs/waiting.ts";
-import { changed, missing, refused, refusedField } from "./change.ts";
+import { changed, erased, missing, refused, refusedField } from "./change.ts";
 import { noSuch, ownMember } from "./names.ts";
 
 const externalIdTaken = (api: string, externalId: string | null) =>
@@ -42,6 +42,7 @@ export async function updateCustomer(
 ) {
   const customer = await q.customers.get(id);
   if (!customer) return missing("customer", id);
+  if (customer.erasedAt !== null) return erased(id);
   const { name = customer.name, plan: planName = customer.plan, disabled = customer.disabled } = patch;
   const plans = apis.find((api) => api.name === customer.api)?.plans ?? {};
   const plan = ownMember(plans, planName);

@@ -2,6 +2,7 @@ import * as apiKeys from "./api-keys.ts";
 import * as attention from "./attention.ts";
 import * as credits from "./credits.ts";
 import * as customers from "./customers.ts";
+import * as erasure from "./erasure.ts";
 import * as idempotencyKeys from "./idempotency-keys.ts";
 import * as jobs from "./jobs.ts";
 import * as pauses from "./pauses.ts";
@@ -34,4 +35,5 @@ export const CHANGES = {
   ...users,
   ...attention,
   ...pauses,
+  ...erasure,
 };

@@ -11,7 +11,7 @@ import { createEndpoint, deleteEndpoint } from "../../webhooks/commands.ts";
 import { tooManyEndpoints } from "../../webhooks/endpoints.ts";
 import { inspectDelivery, inspectEndpoint } from "../../webhooks/inspect.ts";
 import { change, disable, lockDelivery, lockEndpoint } from "../../webhooks/lifecycle.ts";
-import { changed, missing, refused } from "./change.ts";
+import { changed, erased, missing, refused } from "./change.ts";
 
 const RESENT_AT_ONCE = 5000;
 
@@ -23,6 +23,7 @@ const audited = ({ customerId, url, events }: Endpoint) => ({
 });
 
 export async function createWebhook(q: Queries, { endpoint }: { endpoint: Endpoint }) {
+  if ((await q.customers.get(endpoint.customerId))?.erasedAt) return erased(endpoint.customerId);
   if (!(await createEndpoint(q, endpoint))) return refused("invalid_state", tooManyEndpoints().message);
   return changed(inspectEndpoint(endpoint), { target: endpoint.id, after: audited(endpoint) });
 }
