@@ -53,7 +53,7 @@ const STANDINGS = [
 export function Customers() {
   const filters = useFilters(["api", "plan", "disabled", "q"]);
   const { api, q } = filters.values;
-  const list = useOpsList("GET /customers", { ...filters.query, q: useDebounced(q?.trim()) });
+  const list = useOpsList("GET /customers", { ...filters.values, q: useDebounced(q?.trim()) });
   const apis = useApis().filter(({ name }) => !api || name === api);
   const plans = [...new Set(apis.flatMap(({ plans }) => plans))];
   const empty = filters.active ? (

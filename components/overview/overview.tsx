@@ -19,7 +19,7 @@ export function Overview() {
   );
   // A longer range is dearer to read, and changes less from one look to the next.
   const refreshMs = ["15m", "1h"].includes(filters.values.since ?? "") ? REFRESH_MS : 6 * REFRESH_MS;
-  const traffic = useOps("GET /traffic", filters.query, { refreshMs, keepPrevious: true });
+  const traffic = useOps("GET /traffic", filters.values, { refreshMs, keepPrevious: true });
 
   return (
     <Page title="Overview" actions={<FilterBar filters={filters} fields={["api", "since"]} />}>

@@ -21,7 +21,7 @@ export type Plan = OpsItem<"GET /plans">;
 
 export function Plans() {
   const filters = useFilters(["api"]);
-  const query = useOps("GET /plans", { ...filters.query, limit: 200 }, { keepPrevious: true });
+  const query = useOps("GET /plans", { ...filters.values, limit: 200 }, { keepPrevious: true });
   const apis = useApis();
   const how = useCan("operator") ? "Select a limit to change it. An edit" : "An operator's edit";
   return (

@@ -5,7 +5,7 @@ import { Download } from "lucide-react";
 import { toast } from "sonner";
 import { Button, type ButtonProps } from "./button";
 
-/** `<CsvButton download={() => downloadCsv("GET /requests", filters.query)} />` */
+/** `<CsvButton download={() => downloadCsv("GET /requests", filters.values)} />` */
 export function CsvButton({
   download,
   children = "Export CSV",

@@ -10,7 +10,6 @@ export type FilterValues<Name extends string> = Partial<Record<Name, string>>;
 export interface Filters<Name extends string = string> {
   /** As in the URL, for controls, links and calls alike. `since` may be a length of time such as "24h". */
   values: FilterValues<Name>;
-  query: FilterValues<Name>;
   /** Whether the URL has any. */
   active: boolean;
   /** Whether the URL has this one, so that it is not a default. */
@@ -31,7 +30,6 @@ export function useFilters<const Name extends string>(
   useEffect(() => rememberFilters(path, inUrl), [path, inUrl]);
   return {
     values,
-    query: values,
     active: given.length > 0,
     given: (name) => Boolean(inUrl[name]),
     set: (changes) => {

@@ -62,7 +62,7 @@ function answerOf(given: Extract<z.output<typeof resolution>, { state: "complete
 
 export const idempotencyKeyCalls = [
   defineCall("GET /idempotency-keys", {
-    role: "support",
+    role: "viewer",
     summary: "List the operations that an idempotency key or a `once` value is bound to",
     input: listInput(keyFilters),
     output: scannedPageOf(keySchema),
@@ -74,7 +74,7 @@ export const idempotencyKeyCalls = [
   }),
 
   defineCall("GET /idempotency-keys/:id", {
-    role: "support",
+    role: "viewer",
     summary: "Get an idempotency key, with its stored request and answer and its calls",
     output: keySchema.extend({ ...explanationShape, ...operationFileShape }),
     async handler({ runtime, params, now }) {

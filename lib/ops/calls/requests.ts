@@ -40,7 +40,7 @@ const explainedRequestSchema = requestSchema.extend({
 
 export const requestCalls = [
   defineCall("GET /requests", {
-    role: "support",
+    role: "viewer",
     summary: "List requests",
     input: listInput({
       api: text,
@@ -74,7 +74,7 @@ export const requestCalls = [
   }),
 
   defineCall("GET /requests/:id", {
-    role: "support",
+    role: "viewer",
     summary: "Explain a request: what happened, and whether it was charged",
     output: explainedRequestSchema,
     async handler({ runtime, params, incoming, now }) {
