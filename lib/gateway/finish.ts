@@ -8,6 +8,7 @@ import {
   isSuccess,
   mediaType,
 } from "../base/http/message.ts";
+import { disownBytes } from "../base/http/validators.ts";
 import { asBuffer } from "../base/util/bytes.ts";
 import { isPriced } from "../domain/pricing/quote.ts";
 import type { Runtime } from "../runtime/runtime.ts";
@@ -66,6 +67,9 @@ function showCharge({ api, charged }: Call, answer: BufferedAnswer): void {
   const { chargeField } = api.contract.replay;
   answer.headers["x-credits-charged"] = `${charged}`;
   if (chargeField === null || !isSuccess(answer.status) || !isJsonType(mediaType(answer.headers))) return;
+  // A range, or no body at all, describes the backend's bytes.
+  if (answer.status === 206 || answer.body.length === 0) return;
+  disownBytes(answer.headers);
   // JSON's structure is all ASCII, so read as Latin-1 the other values keep their very bytes.
   const field = Buffer.from(chargeField).toString("latin1");
   answer.body = Buffer.from(setMember(asBuffer(answer.body).toString("latin1"), field, `${charged}`), "latin1");

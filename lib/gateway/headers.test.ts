@@ -70,6 +70,23 @@ test("a HEAD on a priced GET is free, unless its redirect may be what is sold or
   expect(await row()).toMatchObject({ balance: 6, reserved: 0, quotas: { downloads: { active: 1, reserved: 0 } } });
 });
 
+test("a body that gains the contract's charge field loses its strong validator and its digest", async () => {
+  const { call } = await startShop((_, response) => sendJson(response, 200, {}, { etag: '"v1"', "content-md5": "x" }), {
+    contract: { extends: "standard", replay: { chargeField: "cost" } },
+    routes: { "GET /x": { price: 2 } },
+  });
+  const { json, headers } = await call("GET /x");
+  expect([json, headers.etag, headers["content-md5"]]).toEqual([{ cost: 2 }, 'W/"v1"', undefined]);
+});
+
+test("a long path and a long query take turns, and mean what short ones do", async () => {
+  const { gate, call, id } = await startShop(undefined, { routes: { "GET /x": { price: 2 }, "ALL /*": {} } });
+  const { headers } = await call(`GET ${"/".repeat(3000)}x?${"a=1&".repeat(1000)}`);
+  expect(headers["x-credits-charged"]).toBe("2");
+  const { owners } = (await gate.ops("GET /shares")).json;
+  expect(owners.map(({ owner, customer_id }) => customer_id ?? owner).sort()).toEqual([id, "unknown"]);
+});
+
 test("a cookie can be the credential: it is sent to authenticate, cached by, and named in Vary", async () => {
   const accounts = await startBackend(({ headers: { cookie } }, response) =>
     sendJson(response, cookie ? 200 : 401, { customer: cookie }),

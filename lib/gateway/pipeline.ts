@@ -8,11 +8,12 @@ import type { NewJob } from "../domain/jobs/lifecycle.ts";
 import type { ClaimArgs } from "../domain/operations/claim.ts";
 import { Attempt } from "../runtime/attempt.ts";
 import type { Runtime } from "../runtime/runtime.ts";
-import { PUBLIC, SMALL_BYTES } from "../runtime/shares/resources.ts";
+import { PUBLIC, SMALL_BYTES, UNKNOWN } from "../runtime/shares/resources.ts";
 import { nodeIsStopping } from "../runtime/stopping.ts";
 import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
 import { isPreflight } from "./admit/cors.ts";
+import { TINY_BYTES } from "./admit/examine.ts";
 import { readInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
 import { refusalIfPaused } from "./admit/pause.ts";
@@ -31,6 +32,7 @@ import { CallWork } from "./work.ts";
 
 /** A request, in the order of its stages. Nothing before the claim uses up a key or a credit. */
 async function serve(runtime: Runtime, call: Call): Promise<Answer> {
+  if (call.path.length > TINY_BYTES) await turnForLongPath(call);
   if (isPreflight(call)) return preflight(runtime, call);
   const match = call.api.router.find(call.incoming.method, call.path);
   call.route = match?.route ?? null;
@@ -89,6 +91,12 @@ const hasHungUp = ({ incoming }: Call) => setImmediate().then(incoming.hungUp);
 function dropUnstarted(work: CallWork, args: ClaimArgs): Problem {
   work.call.aftermath = undoClaim(work, args);
   return new Problem("unavailable", "The caller had hung up before the work began, so nothing ran.");
+}
+
+/** Finding a path's route takes longer with each of its segments, and comes before its caller is known. */
+function turnForLongPath({ ticket, api }: Call): Promise<void> {
+  ticket.join(api.name, UNKNOWN);
+  return ticket.turn();
 }
 
 const noSuchRoute = ({ incoming, api, path }: Call) =>

@@ -28,6 +28,7 @@ export interface Input extends ReadBody {
 /** Reads a body as far as anyone needs it, and validates it and the query. */
 export async function readInput(runtime: Runtime, request: ApiRequest, route: Route, bytes: Buffer) {
   const read: ReadBody = { bytes, plain: bytes, parsed: NO_BODY, fingerprint: undefined };
+  if (request.search.length > TINY_BYTES) await request.ticket.turn();
   if (bytes.length === 0) return validateInput(request, route, read);
   const compared = mayBeCompared(request, route);
   if (!compared && !route.readsBody) {

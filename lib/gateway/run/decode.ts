@@ -1,6 +1,7 @@
 import { pipeline, type Readable } from "node:stream";
 import { codingOf } from "../../base/http/codings.ts";
-import { type Answer, type HeaderMap, header } from "../../base/http/message.ts";
+import type { Answer, HeaderMap } from "../../base/http/message.ts";
+import { disownBytes } from "../../base/http/validators.ts";
 
 // Some backends compress even when asked not to. That is undone, since a retry may accept only plain bytes, and usage
 // is read from them. Whatever cannot be undone passes as it is, with its label: the work is done, and has answered.
@@ -43,19 +44,7 @@ function peek(body: Readable): Promise<Buffer | null> {
   });
 }
 
-const OF_THE_CODED_BYTES = [
-  "content-encoding",
-  "content-length",
-  "content-md5",
-  "content-digest",
-  "repr-digest",
-  "digest",
-  "accept-ranges",
-];
-
 function describePlain(headers: HeaderMap): void {
-  for (const name of OF_THE_CODED_BYTES) delete headers[name];
-  // A weak validator promises the same meaning, which still holds, and not the same bytes.
-  const etag = header(headers, "etag");
-  if (etag !== undefined && !etag.startsWith("W/")) headers.etag = `W/${etag}`;
+  delete headers["content-encoding"];
+  disownBytes(headers);
 }

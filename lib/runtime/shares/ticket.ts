@@ -138,8 +138,9 @@ export class Ticket {
    * gets in, and calls that each hold half of what they need cannot all wait for each other.
    */
   #tryTake(memory: Memory, bytes: number): boolean {
-    if (bytes <= 0) return true;
-    const { share } = this;
+    const share = this.#share;
+    // A stream may still give a chunk after its call has left.
+    if (bytes <= 0 || !share) return true;
     const api = share.parent as Share;
     const hasRoom =
       this.held(memory) + bytes <= SMALL_BYTES ||

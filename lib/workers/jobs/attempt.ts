@@ -5,6 +5,7 @@ import { restoreRequest, restoreWork } from "../../gateway/restore.ts";
 import { run } from "../../gateway/run/run.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
+import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
 import type { Ticket } from "../../runtime/shares/ticket.ts";
 import { StoreError } from "../../store/protocol.ts";
 import type { Store } from "../../store/store.ts";
@@ -47,6 +48,7 @@ export async function runAttempt(
   attempt.interruptible = work.route.retrySafe === true;
   const result = await run(work).finally(() => clearTimeout(timer));
   if (result.kind === "answered" || !attempt.aborted) {
+    if (ticket.held("answer_memory") > SMALL_BYTES) await ticket.turn();
     const ending = endingOf(work, result);
     if (work.metered) correctJobPools(runtime, caller.countingPools, work.metered, job.createdAt);
     return ending;

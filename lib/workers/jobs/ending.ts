@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { parseJson } from "../../base/body/canonical.ts";
+import { JsonOutline } from "../../base/body/json-outline.ts";
 import { nearestCode } from "../../base/contracts/errors.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import { type BufferedAnswer, isBuffered, isJsonType, isSuccess, mediaType } from "../../base/http/message.ts";
@@ -70,12 +70,12 @@ function resultJson({ headers, body }: BufferedAnswer): string {
   const type = mediaType(headers);
   if (!isUtf8(body)) return JSON.stringify({ content_type: type, base64: asBuffer(body).toString("base64") });
   const text = utf8(body);
-  return isJsonType(type) && isJson(text.trim()) ? text.trim() : JSON.stringify(text);
+  return isJsonType(type) && isJson(body) ? text.trim() : JSON.stringify(text);
 }
 
-function isJson(text: string): boolean {
+function isJson(body: Uint8Array): boolean {
   try {
-    parseJson(text);
+    JsonOutline.of(asBuffer(body));
     return true;
   } catch {
     return false;
