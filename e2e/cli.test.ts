@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { temporaryFolder } from "../lib/testing/gate.ts";
-import { startBackend, times } from "../lib/testing/http.ts";
+import { sendJson, startBackend, times } from "../lib/testing/http.ts";
 import { spawnCli } from "./support/server.ts";
 import { createDatabase } from "./support/services.ts";
 import { configOf, startServer } from "./support/test-server.ts";
@@ -88,8 +88,11 @@ test("a mistake in starting is named, with no stack trace", async () => {
   }
 }, 60_000);
 
+/** Its first answer is a large one, which is stored in parts. */
 async function busyShop() {
-  const backend = await startBackend();
+  const backend = await startBackend(({ number }, response) =>
+    sendJson(response, 201, { number, text: "x".repeat(number === 1 ? 1_500_000 : 0) }),
+  );
   const config = configOf({ upstream: backend.url, routes: { "POST /x": { price: 1 } } });
   const server = await startServer({ config });
   const customer = await server.customer({ credits: 1e6 });
