@@ -8,7 +8,7 @@ import { locate } from "./location.ts";
 import { createRunner } from "./runner.ts";
 import { openStore } from "./store.ts";
 import { argsOf, THREADS, threeNodes } from "./testing/nodes.ts";
-import { claim, claimed, customerId, lease, stamp } from "./testing/scenes/fixtures.ts";
+import { claim, claimed, customerId, lease, now } from "./testing/scenes/fixtures.ts";
 import { SCENES } from "./testing/scenes/index.ts";
 import { logBatch, sums } from "./testing/scenes/operating.ts";
 
@@ -89,7 +89,7 @@ describe.each([...DATABASES, THREADS])("on %s", (database) => {
   test("a node sees what another has done to rows that it has just written itself", async () => {
     const [first, second] = nodes.stores;
     await reset([claimed]);
-    await second.write.abandon({ ...lease, ...stamp(), requestId: "req_A", scope: claim().scope });
+    await second.write.abandon({ ...lease, now, requestId: "req_A", scope: claim().scope });
     expect(await first.write.settle(SCENES.settle[1][1])).toBe("stale");
     await first.write.claim(another(1, { price: 3 }));
     expect(await first.read.getCustomer({ customerId })).toMatchObject({ balance: 3, reserved: 3 });

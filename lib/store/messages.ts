@@ -98,14 +98,14 @@ const log = form<SettleLog>()(
 // biome-ignore format: as above.
 export const settle = form<SettleArgs>()(
   (a) => [
-    a.customerId, a.operationId, a.fence, a.state, a.uncertain, a.ledgerId, a.now, a.cutBy, a.answered,
+    a.customerId, a.operationId, a.fence, a.state, a.uncertain, a.now, a.cutBy, a.answered,
     a.answer && answer.flatten(a.answer), a.effects && effects.flatten(a.effects), a.log && log.flatten(a.log),
   ],
   ([
-    customerId, operationId, fence, state, uncertain, ledgerId, now, cutBy, answered,
+    customerId, operationId, fence, state, uncertain, now, cutBy, answered,
     flatAnswer, flatEffects, flatLog,
   ]) => ({
-    customerId, operationId, fence, state, uncertain, ledgerId, now, cutBy, answered,
+    customerId, operationId, fence, state, uncertain, now, cutBy, answered,
     answer: flatAnswer && answer.restore(flatAnswer),
     effects: flatEffects && effects.restore(flatEffects),
     log: flatLog && log.restore(flatLog),

@@ -5,12 +5,6 @@ import { startOfMonth } from "../../base/util/time.ts";
 
 export type LedgerEntry = Row<"ledger">;
 
-/** The ID and the time of the entry that a command may write. */
-export interface Stamp {
-  ledgerId: string;
-  now: number;
-}
-
 /** The part of a transaction that a customer's credit is kept with. */
 export interface Books {
   ledger: Pick<Queries["ledger"], "insert">;

@@ -1,7 +1,6 @@
 import type { LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Job } from "../../../db/tables/index.ts";
-import type { Stamp } from "../billing/ledger.ts";
 import type { Settlement } from "../operations/settle.ts";
 import { type Effects, type Lease, succeed } from "../operations/transitions.ts";
 import { findPause, type Pause } from "../system/pauses.ts";
@@ -57,7 +56,10 @@ export type AttemptEnding =
 /** Long enough that a node which cannot run a job does not spin on it. */
 const DECLINED_WAIT_MS = 2000;
 
-export async function settleJob(q: Queries, args: JobLease & Stamp & { ending: AttemptEnding }): Promise<Settlement> {
+export async function settleJob(
+  q: Queries,
+  args: JobLease & { ending: AttemptEnding; now: number },
+): Promise<Settlement> {
   const { ending, now } = args;
   const locked = await lockAttempt(q, args);
   if (!locked) return "stale";
@@ -68,7 +70,7 @@ export async function settleJob(q: Queries, args: JobLease & Stamp & { ending: A
     await failAttempt(q, locked, ending, now);
     postpone(q, locked.job, now + (ending.waitMs ?? 0));
   } else {
-    const charged = await succeed(q, locked, ending.effects, args);
+    const charged = await succeed(q, locked, ending.effects, args.now);
     if (charged === null) return "records_changed";
     await complete(q, locked, ending.result, now);
     return charged;

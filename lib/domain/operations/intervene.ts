@@ -1,5 +1,4 @@
 import type { Queries } from "../../../db/session.ts";
-import type { Stamp } from "../billing/ledger.ts";
 import { restartLifetime } from "./holds.ts";
 import { isUnfinished } from "./states.ts";
 import { age, end, type Locked, type StoredAnswer, succeed } from "./transitions.ts";
@@ -8,19 +7,14 @@ import { age, end, type Locked, type StoredAnswer, succeed } from "./transitions
 export type Resolution = { state: "retryable" } | { state: "completed"; answer: StoredAnswer; charge: boolean };
 
 /** False if the operation is not held. With `charge`, it takes the reservation: the price and the quota. */
-export async function resolve(q: Queries, locked: Locked, resolution: Resolution, stamp: Stamp): Promise<boolean> {
-  age(q, locked, stamp.now);
+export async function resolve(q: Queries, locked: Locked, resolution: Resolution, now: number): Promise<boolean> {
+  age(q, locked, now);
   if (locked.operation.state !== "held") return false;
-  restartLifetime(q, locked.customer, locked.operation, stamp.now);
+  restartLifetime(q, locked.customer, locked.operation, now);
   const completed = resolution.state === "completed";
-  if (completed && resolution.charge) await succeed(q, locked, { charge: null, quotas: [], records: null }, stamp);
-  end(
-    q,
-    locked,
-    { state: resolution.state, uncertain: !completed, answer: completed ? resolution.answer : null },
-    stamp.now,
-  );
-  q.operations.update(locked.operation, { resolvedAt: stamp.now });
+  if (completed && resolution.charge) await succeed(q, locked, { charge: null, quotas: [], records: null }, now);
+  end(q, locked, { state: resolution.state, uncertain: !completed, answer: completed ? resolution.answer : null }, now);
+  q.operations.update(locked.operation, { resolvedAt: now });
   return true;
 }
 

@@ -2,7 +2,6 @@ import { operationByOnce } from "../../../db/queries/operations.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { RequestRow } from "../../../db/tables/index.ts";
 import { refundInFull } from "../billing/charges.ts";
-import type { Stamp } from "../billing/ledger.ts";
 import { changeActiveQuota, quotasUsed } from "../billing/quotas.ts";
 import { cancel, lockJob } from "../jobs/lifecycle.ts";
 import { commitRecords } from "../records/commit.ts";
@@ -18,7 +17,8 @@ import {
 } from "./transitions.ts";
 import { markAnswered } from "./unclaimed.ts";
 
-export interface SettleArgs extends Lease, StoredEnding, Stamp {
+export interface SettleArgs extends Lease, StoredEnding {
+  now: number;
   /** Only a success has them. */
   effects: Effects | null;
   log: SettleLog | null;
@@ -36,7 +36,7 @@ export type Settlement = number | "stale" | "records_changed";
 export async function settle(q: Queries, args: SettleArgs): Promise<Settlement> {
   const locked = await lockIfCurrent(q, args);
   if (!locked) return "stale";
-  const charged = args.effects ? await succeed(q, locked, args.effects, args) : 0;
+  const charged = args.effects ? await succeed(q, locked, args.effects, args.now) : 0;
   if (charged === null) return "records_changed";
   if (args.answered) markAnswered(q, locked.operation);
   end(q, locked, args, args.now);
@@ -59,8 +59,10 @@ export async function commitEffects(
   return 0;
 }
 
-export type AbandonArgs = Pick<ClaimArgs, "customerId" | "requestId" | "scope" | "onceHash"> &
-  Stamp & { operationId: string };
+export type AbandonArgs = Pick<ClaimArgs, "customerId" | "requestId" | "scope" | "onceHash"> & {
+  operationId: string;
+  now: number;
+};
 
 /**
  * Undoes whatever a request did before the store failed and its caller was sent an error: a claim whose work never

@@ -4,7 +4,6 @@ import type { Customer, Operation } from "../../../db/tables/index.ts";
 import type { StoredHeaders } from "../../../db/tables/operations.ts";
 import type { Cutter } from "../../../db/vocabulary.ts";
 import { catchUp } from "../billing/catch-up.ts";
-import type { Stamp } from "../billing/ledger.ts";
 import { release } from "../billing/reservations.ts";
 import { findWarnings, standingOf, warn } from "../billing/warnings.ts";
 import { chargeFor, type Used } from "../pricing/charge.ts";
@@ -56,15 +55,15 @@ export async function lockIfCurrent(q: Queries, lease: Lease): Promise<Locked | 
  * Commits a success's records, and turns its reservation into a charge. Returns the amount, or null with nothing done
  * if a record that the work read has changed.
  */
-export async function succeed(q: Queries, locked: Locked, effects: Effects, stamp: Stamp): Promise<number | null> {
+export async function succeed(q: Queries, locked: Locked, effects: Effects, now: number): Promise<number | null> {
   const { customer, operation } = locked;
   if (effects.records && !(await commitRecords(q, customer.id, effects.records))) return null;
   const { reserved, reservedQuotas } = operation;
-  if (reserved) catchUp(q, customer, stamp.now);
+  if (reserved) catchUp(q, customer, now);
   const before = reserved || reservedQuotas ? standingOf(customer) : null;
-  const charged = chargeFor(q, locked, effects, stamp.now);
-  const warnings = before && findWarnings(before, customer, reservedQuotas, stamp.now);
-  if (warnings?.length) await warn(q, customer, warnings, operation.id, stamp.now);
+  const charged = chargeFor(q, locked, effects, now);
+  const warnings = before && findWarnings(before, customer, reservedQuotas, now);
+  if (warnings?.length) await warn(q, customer, warnings, operation.id, now);
   return charged;
 }
 

@@ -120,7 +120,7 @@ export async function settleAsk(q: Queries, args: AskLease & { said: Said; now: 
       record("not_run", null, null);
       return decide(q, locked, { state: "retryable", uncertain: true, answer: null }, 0, now);
     case "answer": {
-      const charged = said.effects ? await succeed(q, locked, said.effects, { ledgerId: "", now }) : 0;
+      const charged = said.effects ? await succeed(q, locked, said.effects, now) : 0;
       if (charged === null) return "records_changed";
       record("answer", `${said.status}`, null);
       return decide(q, locked, said.ending, charged, now);

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Problem } from "../../base/contracts/problem.ts";
 import { header } from "../../base/http/message.ts";
-import { newId } from "../../base/util/ids.ts";
 import { SECOND } from "../../base/util/time.ts";
 import type { Claim, ClaimArgs } from "../../domain/operations/claim.ts";
 import { persist } from "../../runtime/persist.ts";
@@ -96,5 +95,5 @@ export async function undoClaim(
 ): Promise<void> {
   const { runtime, call, attempt } = work;
   const ids = { customerId, scope, onceHash, requestId: call.id, operationId: attempt.operationId };
-  await persist(runtime, work.ids, (now) => runtime.store.write.abandon({ ...ids, ledgerId: newId("led", now), now }));
+  await persist(runtime, work.ids, (now) => runtime.store.write.abandon({ ...ids, now }));
 }

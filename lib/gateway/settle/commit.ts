@@ -1,7 +1,6 @@
 import type { RequestRow } from "../../../db/tables/index.ts";
 import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Answer } from "../../base/http/message.ts";
-import { newId } from "../../base/util/ids.ts";
 import { KIB } from "../../base/util/units.ts";
 import type { Ending } from "../../domain/operations/endings.ts";
 import type { Settlement } from "../../domain/operations/settle.ts";
@@ -56,7 +55,6 @@ export function commit(work: CallWork, given: Commit<unknown>, log: RequestRow |
     answer: work.keyed ? answerToKeep(given) : null,
     effects,
     log,
-    ledgerId: call.price > 0 ? newId("led", now) : "",
     now,
   });
 }

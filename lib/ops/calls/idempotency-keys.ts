@@ -4,7 +4,6 @@ import { Problem } from "../../base/contracts/problem.ts";
 import { httpStatus, idempotencyKey, oneOf, text } from "../../base/fields.ts";
 import { isBodiless } from "../../base/http/message.ts";
 import { EMPTY } from "../../base/util/bytes.ts";
-import { newId } from "../../base/util/ids.ts";
 import { explanationDocument, explanationShape } from "../../domain/explain/document.ts";
 import { storyOf } from "../../domain/explain/story.ts";
 import { tidyId } from "../../domain/log/search-terms.ts";
@@ -105,7 +104,6 @@ export const idempotencyKeyCalls = [
         id: params.id,
         resolution:
           input.state === "retryable" ? input : { state: input.state, charge: input.charge, answer: answerOf(input) },
-        ledgerId: newId("led", now),
         now,
       }),
   }),

@@ -1,6 +1,5 @@
 import { Problem } from "../../base/contracts/problem.ts";
 import type { Service } from "../../base/loop.ts";
-import { newId } from "../../base/util/ids.ts";
 import type { AttemptEnding } from "../../domain/jobs/commands.ts";
 import { toProblem } from "../../gateway/problems.ts";
 import { commitOrInstead } from "../../gateway/settle/effects.ts";
@@ -21,9 +20,7 @@ export function jobWorker(runtime: Runtime): Service {
     const lease = { customerId, operationId, jobId, fence: started.fence };
     attempt.hold(lease, started.job.attempts, started.leaseMs, startedAt);
     const settle = (ending: AttemptEnding) =>
-      persist(runtime, { job_id: jobId }, (now) =>
-        store.write.settleJob({ ending, ledgerId: newId("led", now), now, ...lease }),
-      );
+      persist(runtime, { job_id: jobId }, (now) => store.write.settleJob({ ending, now, ...lease }));
 
     const ticket = new Ticket(runtime.shares);
     ticket.join(started.job.api, customerId);

@@ -1,7 +1,6 @@
 import { deleteExpiredOperations, lapsedOperations } from "../../../../db/queries/operations.ts";
 import { standard } from "../../../base/contracts/standard.ts";
 import { sha256 } from "../../../base/util/hash.ts";
-import { newId } from "../../../base/util/ids.ts";
 import { lockCharge, refund } from "../../billing/charges.ts";
 import { createCustomer } from "../../customers/customers.ts";
 import { cancelUnstartedJob, settleJob, startJob } from "../../jobs/commands.ts";
@@ -71,7 +70,6 @@ const meterOf = (call) =>
  * `{ name, op, call, fence }`: what a node would remember of it.
  */
 export function subject(q, now) {
-  const stamp = () => ({ ledgerId: newId("led", now), now });
   const hangUp = ({ op, name, call }) =>
     stopWaiting(q, { ...idsOf({ op, call }), requestId: name, hash: retryHashOf(call), answer: null, now });
   const withLock = async (attempt, use) => {
@@ -85,7 +83,7 @@ export function subject(q, now) {
       for (const table of [customers, operations, jobs, ledger, meterTotals, records, requests])
         await q.db.delete(table);
       const blank = { api: "shop", name: "", externalId: null, plan: "", namedPlan: null, trial: false };
-      for (const id of CUSTOMERS) await createCustomer(q, { ...blank, id, grant: GRANT, ...stamp() });
+      for (const id of CUSTOMERS) await createCustomer(q, { ...blank, id, grant: GRANT, now });
     },
 
     /** As the batch runner does, so that commands meet in rows that were read before any of them ran. */
@@ -137,7 +135,7 @@ export function subject(q, now) {
       const happened = status ? { status, fromUpstream: true, withRetryAfter: false } : unanswered;
       const { state, uncertain } = classify(standard, runsAgain ? "uncertain" : happened, known);
       return settle(q, {
-        ...{ ...idsOf(attempt), fence: attempt.fence, state, uncertain, answered, ...stamp() },
+        ...{ ...idsOf(attempt), fence: attempt.fence, state, uncertain, answered, now },
         answer:
           state === "completed"
             ? { ...answerOf(status, attempt.name), ...(ending.startsWith("cut") && { body: null }) }
@@ -152,7 +150,7 @@ export function subject(q, now) {
     // The node never heard of the operation, so it has only the ID that it offered.
     abandon: ({ name, call }) =>
       abandon(q, {
-        ...{ ...idsOf({ op: `op_${name}`, call }), requestId: name, ...stamp() },
+        ...{ ...idsOf({ op: `op_${name}`, call }), requestId: name, now },
         ...{ scope: scopeOf(call), onceHash: onceHashOf(call) },
       }),
 
@@ -169,7 +167,7 @@ export function subject(q, now) {
 
     resolve(attempt, as) {
       const completed = { state: "completed", answer: answerOf(201, "resolved"), charge: as === "charged" };
-      return withLock(attempt, (locked) => resolve(q, locked, as === "retryable" ? { state: as } : completed, stamp()));
+      return withLock(attempt, (locked) => resolve(q, locked, as === "retryable" ? { state: as } : completed, now));
     },
 
     async refund({ op }) {
@@ -184,7 +182,7 @@ export function subject(q, now) {
       const effects = effectsOf(attempt, ending);
       const failure = { error: { type: ending, message: "" }, final: ending === "refusal" };
       const how = effects ? { result: "null", effects } : ending === "not_sent" ? "interrupted" : failure;
-      return settleJob(q, { ...idsOf(attempt), fence: attempt.fence, ending: how, ...stamp() });
+      return settleJob(q, { ...idsOf(attempt), fence: attempt.fence, ending: how, now });
     },
 
     cancelJob: async (attempt, customer) =>

@@ -9,7 +9,6 @@ import type { Queries } from "../../../../db/session.ts";
 import type { Operation } from "../../../../db/tables/index.ts";
 import { groupBy } from "../../../base/util/group.ts";
 import { catchUp } from "../../billing/catch-up.ts";
-import type { Stamp } from "../../billing/ledger.ts";
 import { sentences, when } from "../../explain/words.ts";
 import { keyDocument } from "../../operations/document.ts";
 import { purge, type Resolution, resolve } from "../../operations/intervene.ts";
@@ -41,14 +40,14 @@ function whyNotPurged({ jobId, state }: Operation): string {
   return state === "held" ? "It is held. Resolve it first." : "It is still running. Wait for it to end.";
 }
 
-export async function resolveKey(q: Queries, args: { id: string; resolution: Resolution } & Stamp) {
+export async function resolveKey(q: Queries, args: { id: string; resolution: Resolution; now: number }) {
   const { id, resolution, now } = args;
   const locked = await lockIfBound(q, id, now);
   if (!locked) return refused("not_found", notBound(id));
   const { operation, customer } = locked;
   catchUp(q, customer, now);
   const spentBefore = customer.spent;
-  if (!(await resolve(q, locked, resolution, args))) {
+  if (!(await resolve(q, locked, resolution, now))) {
     const { resolvedAt, state } = operation;
     const already = resolvedAt !== null && `It was resolved already, ${when(resolvedAt)}.`;
     return refused("invalid_state", sentences(already, `Only a held key can be resolved, and this one is ${state}.`));
@@ -85,10 +84,7 @@ export async function changeKeys(q: Queries, { action, filter, given, targets, c
   for (const { id: operationId, customerId } of confirmed) {
     const locked = await lockOperation(q, { customerId, operationId });
     if (!locked) continue;
-    const done =
-      action === "purge"
-        ? purge(q, locked, now)
-        : await resolve(q, locked, { state: "retryable" }, { ledgerId: "", now });
+    const done = action === "purge" ? purge(q, locked, now) : await resolve(q, locked, { state: "retryable" }, now);
     if (done) keys.push({ id: operationId, key: locked.operation.key, customerId });
   }
   await recheckBodies(q, ids, now);

@@ -1,5 +1,5 @@
 import { DAY } from "../../../base/util/time.ts";
-import { answer, claim, claimed, customerId, effects, lease, now, stamp } from "./fixtures.ts";
+import { answer, claim, claimed, customerId, effects, lease, now } from "./fixtures.ts";
 
 const body = { id: "body_A", length: 3 };
 const written = ["putBodyPart", { customerId, body, number: 0, bytes: new Uint8Array([0, 1, 255]), now }];
@@ -9,6 +9,6 @@ const ending = { state: "completed", uncertain: false, answer: { ...answer, body
 export const BODIES = {
   putBodyPart: [written],
   "withLargeBody for a claim": [written, naming("claim", claim({ requestBody: body }))],
-  "withLargeBody for a settling": [claimed, written, naming("settle", { ...lease, ...stamp(), ...ending })],
+  "withLargeBody for a settling": [claimed, written, naming("settle", { ...lease, now, ...ending })],
   sweepBodies: [written, ["sweepBodies", { now: now + DAY }]],
 };

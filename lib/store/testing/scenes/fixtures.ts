@@ -1,6 +1,5 @@
 // The customer, the claim and the job that the scenes share.
 import { sha256 as hash } from "../../../base/util/hash.ts";
-import { newId } from "../../../base/util/ids.ts";
 import { newApiKey, newCustomer } from "../../../domain/customers/customers.ts";
 
 export const now = Date.parse("2027-01-15T12:00:00Z");
@@ -19,7 +18,6 @@ export const api = { name: "shop", plans: { free: { grant: 3 } } };
 export const customer = { ...newCustomer(api, { name: "A" }, now), id: "cus_A" };
 export const customerId = customer.id;
 export const lease = { customerId, operationId: "op_A", fence: 1 };
-export const stamp = () => ({ ledgerId: newId("led", now), now });
 
 export const claim = (changes) => ({
   ...{ customerId, api: "shop", route: "POST /x", requestId: "req_A", newOperationId: "op_A", now },
@@ -62,5 +60,5 @@ export const claimed = ["claim", claim()];
 export const queued = ["claim", claim({ job, onceHash: null })];
 export const started = ["startJob", { ...jobIds, node: "n", leaseMsByApi: { shop: 1000 }, now }];
 
-export const finished = ["settleJob", { ...jobIds, fence: 2, ...stamp(), ending: { result: "1", effects } }];
+export const finished = ["settleJob", { ...jobIds, fence: 2, now, ending: { result: "1", effects } }];
 export const enrolled = ["enrol", { customer, apiKey: { ...newApiKey(customer, now, "secret").row, id: "key_A" } }];
