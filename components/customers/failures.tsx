@@ -8,6 +8,7 @@ import {
   type Column,
   DataTable,
   humanize,
+  IdLink,
   pagePath,
   pathOfId,
   StatusCode,
@@ -20,13 +21,13 @@ const COLUMNS: Column<OpsItem<"GET /requests">>[] = [
   { header: "Request", grow: true, className: "md:w-1/2", cell: (request) => <RequestLine request={request} /> },
   {
     header: "Answer",
-    className: "max-md:whitespace-normal",
     cell: ({ status, error_code }) => (
       <>
         <StatusCode status={status ?? 0} /> {error_code ? humanize(error_code) : "From the service"}
       </>
     ),
   },
+  { header: "ID", hideBelow: "md", cell: ({ id }) => <IdLink id={id} /> },
 ];
 
 export function RecentFailures({ customer: { id } }: OfCustomer) {

@@ -20,6 +20,7 @@ const REFUSED = {
   options: [{ value: "true", label: "Only with refusals" }],
 } as const;
 
+const refusals = ({ window_refusals, burst_refusals }: Usage) => window_refusals + burst_refusals;
 const fullness = ({ used, limit }: Usage) => (limit ? used / limit : 1);
 
 /** The pools in use now, and those that refused calls in the period, each with the period's refusals. */
@@ -30,7 +31,7 @@ function withRefusals(inUse: Usage[], refusing: Usage[], onlyRefusing: boolean):
     const { window_refusals = 0, burst_refusals = 0 } = refused ?? {};
     if (refused || !onlyRefusing) rows.set(rowIdOf(row), { ...row, window_refusals, burst_refusals });
   }
-  return [...rows.values()].sort((a, b) => fullness(b) - fullness(a));
+  return [...rows.values()].sort((a, b) => refusals(b) - refusals(a) || fullness(b) - fullness(a));
 }
 
 export function RateLimits() {
@@ -63,7 +64,7 @@ export function RateLimits() {
         description={
           byMinute
             ? "Calls admitted in each minute, against the limit in force now."
-            : "Fullest first, with the refusals of the whole period."
+            : "Those that refused the most calls in this period come first, and then the fullest."
         }
         actions={
           <Segmented

@@ -16,13 +16,14 @@ export const ADVICE = {
   poll: "Poll the job for its result.",
 };
 
-const IF_A_RETRY = "If this was meant as a retry, do not give it a new idempotency key";
-const ONLY_OTHER_WORK = "Only different work needs a new key.";
-
-/** For a conflict, by what became of the call that used the key first. */
-export const ON_A_NEW_KEY: Record<Standing["work"], string> = {
-  done: `${IF_A_RETRY}: that would run the work again, and charge for it again. ${ONLY_OTHER_WORK}`,
-  unfinished: `${IF_A_RETRY}: that would run the work a second time, and charge for both. ${ONLY_OTHER_WORK}`,
-  unknown: `${IF_A_RETRY}: the first call may have taken effect, so the work could run twice. ${ONLY_OTHER_WORK}`,
-  failed: "The first call did not succeed, so this request can be sent with a new idempotency key.",
-};
+/** For a conflict, by what became of the call that used the key first, and whether that has or may have a charge. */
+export function onANewKey(work: Standing["work"], costs: boolean): string {
+  if (work === "failed")
+    return "The first call did not succeed, so this request can be sent with a new idempotency key.";
+  const harm = {
+    done: `that would run the work again${costs ? ", and charge for it again" : ""}`,
+    unfinished: `that would run the work a second time${costs ? ", and charge for both" : ""}`,
+    unknown: "the first call may have taken effect, so the work could run twice",
+  }[work];
+  return `If this was meant as a retry, do not give it a new idempotency key: ${harm}. Only different work needs a new key.`;
+}

@@ -1,9 +1,10 @@
 import type { ErrorCode } from "../../base/contracts/errors.ts";
 import { formatAmount } from "../../base/util/amounts.ts";
-import { ON_A_NEW_KEY } from "./advice.ts";
+import { onANewKey } from "./advice.ts";
 import { diffInWords } from "./diff.ts";
 import type { Account, KnownRequest, RequestFacts } from "./facts.ts";
 import { firstUse, keyEnding } from "./key.ts";
+import { NOT_CHARGED } from "./money.ts";
 import type { Story } from "./story.ts";
 import { asSentence, counted, sentences } from "./words.ts";
 
@@ -25,7 +26,7 @@ export function conflict(facts: RequestFacts, story: Story): Account {
   return {
     verdict: "Refused",
     cause: sentences(refusal, story.cause !== story.remarks && "As for the first call:", story.cause),
-    advice: sentences(ON_A_NEW_KEY[story.work], howToRetry),
+    advice: sentences(onANewKey(story.work, story.money !== NOT_CHARGED), howToRetry),
   };
 }
 
