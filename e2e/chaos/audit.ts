@@ -35,6 +35,12 @@ export function audit({ operations, witness, clients, payments, leaks }, { accou
     },
   );
   checkEach(
+    "No key with recover needed the operator, or lost its run",
+    ({ kind }) => kind.recovers,
+    (operation, runs) =>
+      (operation.neededOperator && "was left held") || (runs.length > 0 && !succeeded(operation) && "ran unanswered"),
+  );
+  checkEach(
     "Every rerun kept its operation ID",
     (operation) => operation.kind.retrySafe && !operation.kind.sdk && witness.runsOf(operation).length > 1,
     (_, runs) => new Set(runs.map(({ operationId }) => operationId)).size > 1 && "ran under several IDs",

@@ -1,5 +1,9 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createRandom } from "./random.ts";
+
+const WRONG_SHAPES = ["{}", "[]", "true", '"yes"', '{"id":7}', '{"status":"paid"}', "<html>"];
+
 import { unitsOf } from "./workload.ts";
 
 /**
@@ -8,6 +12,8 @@ import { unitsOf } from "./workload.ts";
  */
 export async function startWitness(operations, count) {
   const runs = new Map();
+  const dropped = new Set();
+  let asks = 0;
   let serial = 0;
   let cuts = true;
 
@@ -15,6 +21,11 @@ export async function startWitness(operations, count) {
     const { backend, delayMs, kind } = operations[n];
     const send = (status, body) => response.writeHead(status, { "content-type": "application/json" }).end(body);
     if (backend === "refuse") return send(400, "{}");
+    if (cuts && backend === "drop" && !dropped.has(n)) {
+      dropped.add(n);
+      count("Upstream connections cut before the work");
+      return response.destroy();
+    }
 
     const earlier = runs.get(n) ?? [];
     const run = {
@@ -38,8 +49,24 @@ export async function startWitness(operations, count) {
     else answer();
   }
 
+  /** For `recover`: what became of an operation, unless this ask is one of those that go wrong. */
+  function tell([, n, operationId], response) {
+    const run = runs.get(Number(n))?.find((run) => run.operationId === operationId);
+    const truth = JSON.stringify(run ? { status: run.status, body: JSON.parse(run.text) } : "not_run");
+    const random = createRandom(Number(n), asks++);
+    const manner = cuts
+      ? random.weighted({ promptly: 6, slowly: 2, "in the wrong shape": 1, "not at all": 1 })
+      : "promptly";
+    count(`Asks of recover that the backend answered ${manner}`);
+    if (manner === "not at all") response.destroy();
+    else if (manner === "in the wrong shape") response.end(WRONG_SHAPES[random.below(WRONG_SHAPES.length)]);
+    // A slow answer is out of date by the time that it arrives.
+    else setTimeout(() => response.end(truth), manner === "slowly" ? random.below(2000) : 0);
+  }
+
   const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
     if (request.method === "OPTIONS") return response.end();
+    if (request.method === "GET") return tell(request.url.split("/"), response);
     let body = "";
     request.on("data", (chunk) => {
       body += chunk;

@@ -47,6 +47,13 @@ export async function findLeaks({ customers }, held) {
   return leaks;
 }
 
+/** Gives `recover` time to settle its held keys with no retry to prompt it. */
+export async function awaitRecovery({ ops }) {
+  const held = `GET /idempotency-keys?state=held&route=${encodeURIComponent("POST /transfers")}&limit=1`;
+  await until(async () => (await ask(ops, held)).data.length === 0);
+  return (await listAll(ops, "/audit?action=idempotency_key.recover")).length;
+}
+
 /** Does what an operator would: asks the backend whether each held operation ran, and tells Oncegate. */
 export async function resolveHeld({ ops, customers, operations, witness }) {
   await inParallel(await listAll(ops, "/idempotency-keys?state=held"), async ({ id, key, customer_id }) => {
@@ -54,6 +61,7 @@ export async function resolveHeld({ ops, customers, operations, witness }) {
     const operation = operations[numberOf(customer, key)];
     // Its result was acknowledged, so it should not be held, and resolving it would hide that.
     if (operation.results.size > 0) return;
+    operation.neededOperator = true;
     const [run] = witness.runsOf(operation);
     // An operator who finds that a stream was cut has no answer to give.
     const body =

@@ -2,7 +2,7 @@ import { audit } from "./audit.ts";
 import { startWitness } from "./backend.ts";
 import { createClients } from "./clients.ts";
 import { injectFaults, KILLS } from "./faults.ts";
-import { findLeaks, readBooks, resolveHeld } from "./operator.ts";
+import { awaitRecovery, findLeaks, readBooks, resolveHeld } from "./operator.ts";
 import { makePayments } from "./payments.ts";
 import { startSystem } from "./system.ts";
 import { CUSTOMERS, configFor, creditsOf, planOperation } from "./workload.ts";
@@ -61,6 +61,7 @@ async function run({ database, seed, seconds = 0, operations: wanted = 0, kills 
 
   // What follows comes from processes that remember nothing.
   for (const each of system.nodes) await system.kill(each);
+  count("Held keys that recover settled", await awaitRecovery(node));
   await clients.pursueAll(operations.filter(({ kind }) => !kind.keyless && !kind.sdk).values());
   const world = { ops: node.ops, customers, operations, witness, clients, payments };
   const held = operations.filter(({ last }) => last === "outcome_unknown");

@@ -7,7 +7,9 @@ export const creditsOf = (customer) => (customer === 0 ? 100 : 1_000_000_000);
 
 /** The kinds of operation, each with its share of the traffic in percent. The name is also the path. */
 export const KINDS = {
-  orders: { share: 33, price: 2 },
+  orders: { share: 25, price: 2 },
+  /** Its `recover` asks the backend, which is sometimes slow, wrong in shape or down. */
+  transfers: { share: 8, price: 8, recovers: true },
   searches: { share: 20, price: 3, retrySafe: true },
   notes: { share: 10, price: 1, retrySafe: true, inProcess: true },
   signups: { share: 6, price: 5, once: true },
@@ -45,6 +47,12 @@ export const configFor = (upstream) => `export default { apis: [{
   } },
   routes: {
     "POST /orders": { price: ${KINDS.orders.price}, quota: { order: 1 } },
+    "POST /transfers": {
+      price: ${KINDS.transfers.price},
+      // Twice this is longer than any node is paused for.
+      timeout: "3s",
+      recover: async ({ body, operationId }) => (await fetch(\`${upstream}/\${body.n}/\${operationId}\`)).json(),
+    },
     "POST /searches": { price: ${KINDS.searches.price}, retrySafe: true },
     "POST /signups": { price: ${KINDS.signups.price}, once: ({ body }) => body.n },
     "POST /lookups": { price: ${KINDS.lookups.price} },
@@ -77,7 +85,7 @@ const SHARES = Object.fromEntries(Object.entries(KINDS).map(([name, { share }]) 
 export function planOperation(seed, n) {
   const random = createRandom(seed, n);
   const path = random.weighted(SHARES);
-  const { sdk, streamed } = KINDS[path];
+  const { sdk, streamed, recovers } = KINDS[path];
   return {
     n,
     path,
@@ -88,7 +96,8 @@ export function planOperation(seed, n) {
     backend: random.weighted({
       quick: sdk ? 30 : 86,
       slow: sdk ? 60 : 10,
-      cut: streamed ? 20 : 2,
+      cut: streamed ? 20 : recovers ? 8 : 2,
+      drop: recovers ? 4 : 0,
       refuse: 1,
       fail: path === "orders" ? 1 : 0,
     }),
