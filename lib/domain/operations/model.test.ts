@@ -38,6 +38,8 @@ const step = fc.oneof(
   of(1, "renew", { pick }),
   of(1, "purge", { pick }),
   of(2, "resolve", { pick, as: fc.constantFrom("retryable", "charged", "free") }),
+  of(3, "ask", { pick }),
+  of(3, "recover", { pick, said: fc.constantFrom("not_run", "not_run", "unknown", "success", "cheap") }),
   of(1, "refund", { pick }),
   of(3, "startJob", { pick }),
   of(1, "cancelJob", { pick, customer }),
@@ -76,6 +78,26 @@ const SDK_HISTORY = {
   ].map((step) => ({ steps: [step], crashes: false })),
 };
 
+/** Nor by this: a `not_run` that is too early and one that is believed, a second ask at once, and an answer that comes twice. */
+const RECOVERY_HISTORY = {
+  routes: ["order", "order"],
+  batches: [
+    { kind: "call", customer: 0, key: "a", route: 0, body: 0 },
+    { kind: "end", pick: 0, ending: "dropped" },
+    { kind: "ask", pick: 0 },
+    { kind: "ask", pick: 0 },
+    { kind: "wait", ms: 2 * LEASE },
+    { kind: "recover", pick: 0, said: "not_run" },
+    { kind: "ask", pick: 0 },
+    { kind: "recover", pick: 0, said: "not_run" },
+    { kind: "retry", pick: 0 },
+    { kind: "end", pick: 0, ending: "dropped" },
+    { kind: "ask", pick: 0 },
+    { kind: "recover", pick: 0, said: "success" },
+    { kind: "recover", pick: 0, said: "success" },
+  ].map((step) => ({ steps: [step], crashes: false })),
+};
+
 /** Takes one step in the store and in the model, and returns what both answered. */
 async function take(step, q, { model, attempts, routes, nextName }) {
   const store = subject(q, model.now);
@@ -88,7 +110,7 @@ async function take(step, q, { model, attempts, routes, nextName }) {
   const attempt = candidates.at(-1 - (step.pick % candidates.length));
   if ("pick" in step && !attempt) return undefined;
   // No key leads an operator to such an operation.
-  if (attempt?.call.retryCount !== undefined && ["purge", "resolve"].includes(step.kind)) return undefined;
+  if (attempt?.call.retryCount !== undefined && ["purge", "resolve", "ask"].includes(step.kind)) return undefined;
 
   switch (step.kind) {
     case "call":
@@ -108,6 +130,19 @@ async function take(step, q, { model, attempts, routes, nextName }) {
       if (answer.granted) attempts.push({ name: call.name, op: answer.granted, call, fence, ackLost });
       const got = answer.refused ?? (answer.replayed ? "replayed" : answer.attempt > 1 ? "rerun" : "granted");
       return call.retryCount ? `without a key ${got}` : got;
+    }
+    case "ask": {
+      const name = nextName();
+      const { kind, lease } = await store.beginAsk(attempt);
+      if (lease) attempt.asks = [{ name, lease }, ...(attempt.asks ?? [])];
+      return agree(kind, model.beginAsk(attempt.op, name));
+    }
+    case "recover": {
+      // Now and then an earlier ask, from a node that stalled.
+      const asked = attempt.asks?.[step.pick % attempt.asks.length];
+      if (!asked) return undefined;
+      const ask = { ...attempt, ...asked };
+      return agree(await store.settleAsk(ask, step.said), model.settleAsk(ask, step.said));
     }
     case "hangUp":
       if (!model.hangUp(attempt)) return undefined;
@@ -223,7 +258,7 @@ describe.each(DATABASES)("on %s", (dialect) => {
       fc.asyncProperty(history, (history) => replay(session, history, seen)),
       {
         endOnFailure: true,
-        examples: [[SDK_HISTORY]],
+        examples: [[SDK_HISTORY], [RECOVERY_HISTORY]],
         seed: SEED,
         numRuns: Number(process.env.MODEL_RUNS ?? RUNS[dialect]),
       },
@@ -233,6 +268,7 @@ describe.each(DATABASES)("on %s", (dialect) => {
     const due = [
       ...["rerun", "replayed", "request_in_progress", "outcome_unknown"].map((answer) => `retry ${answer}`),
       ...["idempotency_key_reused", "quota_exceeded"].map((answer) => `call ${answer}`),
+      ...["ask not_now", "recover still held", "recover retryable", "recover completed", "recover stale"],
       ...["end stale", "end 2", "purge true", "purge false", "resolve true", "refund 1", "startJob true"],
       ...["rerun", "replayed", "request_in_progress"].map((answer) => `retry without a key ${answer}`),
       ...["retry result_not_stored", "uncollected"],

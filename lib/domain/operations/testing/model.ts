@@ -2,6 +2,7 @@
 // table: an attempt is current if its operation still points at it, and a balance is what its entries add up to.
 
 export const LEASE = 10;
+export const TIMEOUT = 8;
 export const TTL = 100;
 export const RETENTION = 250;
 export const JOB_KEEP = 150;
@@ -205,6 +206,34 @@ export class Model {
     return true;
   }
 
+  /** One ask at a time. A new attempt starts afresh. */
+  beginAsk(id, name) {
+    const op = this.find(id);
+    if (op?.state === "held") this.#age(op);
+    if (op?.state !== "held") return "not_held";
+    if (op.ask?.runs === op.runs && op.ask.at + LEASE > this.now) return "not_now";
+    const isFinal = this.now >= (op.runs === 1 ? op.createdAt : op.endedAt) + 2 * TIMEOUT;
+    op.ask = { name, at: this.now, runs: op.runs, isFinal, reserves: Boolean(op.hold) };
+    return "asking";
+  }
+
+  /** What `recover` says counts only if nothing has happened to the operation since it was asked. */
+  settleAsk({ op: id, name }, said) {
+    const op = this.find(id);
+    const { ask } = op ?? {};
+    if (ask?.name !== name || ask.runs !== op.runs || op.state !== "held" || ask.reserves !== Boolean(op.hold))
+      return "stale";
+    op.ask = undefined;
+    if (said === "unknown" || (said === "not_run" && !ask.isFinal)) return "still held";
+    Object.assign(op, { expiresAt: this.now + TTL, heldUntil: 0 });
+    if (said === "not_run") this.#end(op, "retryable", true);
+    else {
+      this.#charge(op, REPORTS[said], name);
+      this.#end(op, "completed", false, { status: 201, body: name });
+    }
+    return op.state;
+  }
+
   refund(id) {
     const ledger = this.books.find(({ ledger }) => ledger.some(({ op }) => op === id))?.ledger ?? [];
     const [charge, refund] = ledger.filter(({ op }) => op === id);
@@ -321,6 +350,7 @@ export class Model {
 
   #end(op, state, unsure, answer = null) {
     Object.assign(op, { state, unsure, answer, leaseUntil: null }, state !== "held" && { hold: null, current: null });
+    op.endedAt = this.now;
     if (!op.unanswered) return;
     if (state === "released" && !unsure) op.unanswered = false;
     else if (op.leftAt === undefined || unsure) op.leftAt = this.now;

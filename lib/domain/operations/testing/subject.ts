@@ -5,6 +5,7 @@ import { lockCharge, refund } from "../../billing/charges.ts";
 import { createCustomer } from "../../customers/customers.ts";
 import { cancelUnstartedJob, settleJob, startJob } from "../../jobs/commands.ts";
 import { lockJob, revive } from "../../jobs/lifecycle.ts";
+import { beginAsk, settleAsk } from "../../recovery/commands.ts";
 import { claim } from "../claim.ts";
 import { classify } from "../endings.ts";
 import { purge, resolve } from "../intervene.ts";
@@ -29,6 +30,7 @@ import {
   rateOf,
   requestOf,
   SEATS,
+  TIMEOUT,
   TTL,
 } from "./model.ts";
 
@@ -79,8 +81,8 @@ export function subject(q, now) {
 
   return {
     async reset() {
-      const { customers, operations, jobs, ledger, meterTotals, records, requests } = q.tables;
-      for (const table of [customers, operations, jobs, ledger, meterTotals, records, requests])
+      const { audit, customers, operations, jobs, ledger, meterTotals, records, requests } = q.tables;
+      for (const table of [audit, customers, operations, jobs, ledger, meterTotals, records, requests])
         await q.db.delete(table);
       const blank = { api: "shop", name: "", externalId: null, plan: "", namedPlan: null, trial: false };
       for (const id of CUSTOMERS) await createCustomer(q, { ...blank, id, grant: GRANT, now });
@@ -110,7 +112,7 @@ export function subject(q, now) {
           leaseMs: LEASE,
           ttlMs: TTL,
         },
-        ...{ request: null, requestBody: null, dryRun: false },
+        ...{ request: { method: "POST", target: "/", headers: {} }, requestBody: null, dryRun: false },
         onLapse: classify(standard, "uncertain", circumstances(call)).state,
         job: job ? { row: jobRow(call, customerId, now), answer: answerOf(202, call.name) } : null,
       });
@@ -168,6 +170,21 @@ export function subject(q, now) {
     resolve(attempt, as) {
       const completed = { state: "completed", answer: answerOf(201, "resolved"), charge: as === "charged" };
       return withLock(attempt, (locked) => resolve(q, locked, as === "retryable" ? { state: as } : completed, now));
+    },
+
+    beginAsk: ({ op, call }) =>
+      beginAsk(q, {
+        ...{ customerId: CUSTOMERS[call.customer], operationId: op },
+        ...{ early: true, timeoutMs: TIMEOUT, leaseMs: LEASE, node: "node", now },
+      }),
+
+    async settleAsk(ask, finding) {
+      const ending = { state: "completed", uncertain: false, answer: answerOf(201, ask.name) };
+      const effects = effectsOf(ask, finding);
+      const said = effects ? { finding: "answer", status: 201, ending, effects } : { finding, detail: null };
+      if ((await settleAsk(q, { ...ask.lease, said, now })) === "stale") return "stale";
+      const { state } = await q.operations.get(ask.op);
+      return state === "held" ? "still held" : state;
     },
 
     async refund({ op }) {
