@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
@@ -19,6 +20,8 @@ export default defineConfig({
     env: { DATABASE_URL: "", REDIS_URL: "" },
     // Many tests start real servers, on machines that are busy with the other tests.
     testTimeout: 30_000,
+    // Most tests wait for servers and timers, so the default of one core fewer would leave half of two cores idle.
+    maxWorkers: availableParallelism(),
     hookTimeout: 60_000,
   },
 });
