@@ -1,3 +1,4 @@
+import { connect } from "node:net";
 import { expect, expectAccessible, rowsOf, test } from "./fixtures.ts";
 
 test("a customer's pools show against their limits, now and by minute", async ({ page, customer }) => {
@@ -25,6 +26,28 @@ test("a customer's pools show against their limits, now and by minute", async ({
 
   await page.getByRole("button", { name: "By minute" }).click();
   await expect(rows.first()).toContainText(customer.apiKeyId.slice(-8));
+});
+
+test("a customer's share of the node shows what it holds and what it was refused", async ({
+  page,
+  server,
+  customer,
+}) => {
+  const head = `POST /api/shop/v1/orders HTTP/1.1\r\nHost: a\r\nX-API-Key: ${customer.secret}\r\nContent-Length: ${10 * 2 ** 20}\r\n\r\n`;
+  const uploads = Array.from({ length: 12 }, () =>
+    connect(new URL(server.url).port, "127.0.0.1").on("error", () => {}),
+  );
+  try {
+    for (const upload of uploads) upload.write(head + " ".repeat(100_000));
+    await page.goto(`/dashboard/rate-limits?customer=${customer.id}`);
+    const cells = rowsOf(page, "Shares").getByRole("cell");
+    await expect(cells).toHaveText([customer.name, /^11 \//, /^110 \/ 115 MB/, /^0 \//, "0", /./, "1"], {
+      timeout: 15_000,
+    });
+    await expectAccessible(page);
+  } finally {
+    for (const upload of uploads) upload.destroy();
+  }
 });
 
 test("a time range is chosen in local time, and kept in the URL as UTC", async ({ page }) => {
