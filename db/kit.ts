@@ -45,6 +45,13 @@ export function createKit({ customType, types, ...builders }: Builders) {
       toDriver: Number,
       fromDriver: Boolean,
     }),
+    /** Text in a form of its own. */
+    coded: <Value>(toDriver: (value: Value) => string, fromDriver: (stored: string) => Value | null) =>
+      customType<{ data: Value; driverData: string }>({
+        dataType: () => types.text,
+        toDriver,
+        fromDriver: (stored) => fromDriver(stored) as Value,
+      })(),
     // Text rather than jsonb, which cannot hold "\u0000" and reorders members.
     json: <Value>() =>
       customType<{ data: Value; driverData: string }>({

@@ -1,12 +1,13 @@
-// A thread that copies SQLite's log into the file. Only the writer's own checkpoint lets a busy log start over, and
-// calls wait for it. So this does all but the last few pages, and then tells the writer to finish.
+// SQLite commits to a write-ahead log, and a checkpoint copies that log into the store's file. Under steady writes the
+// log can start again from empty only after a checkpoint by the writer itself, and calls wait for that one. So this
+// thread copies all but the last few pages, and then tells the writer to copy the rest.
 import { fdatasyncSync, openSync } from "node:fs";
 import { parentPort, workerData } from "node:worker_threads";
 import Sqlite from "better-sqlite3";
 import { ASSISTED_CHECKPOINTS, DURABILITY_PRAGMAS } from "./sqlite-settings.ts";
 
 const LOOK_EVERY_MS = 20;
-/** The log grows during each pass, though by less each time. */
+/** Calls add to the log while a pass copies it. A second pass is shorter, and so leaves less for the writer. */
 const MAX_PASSES = 2;
 const FEW_PAGES = 500;
 
@@ -14,8 +15,9 @@ const db = new Sqlite(workerData as string, { fileMustExist: true });
 for (const pragma of DURABILITY_PRAGMAS) db.pragma(pragma);
 const progress = db.prepare<[], { log: number; checkpointed: number }>("pragma wal_checkpoint(noop)");
 
-// SQLite flushes the file only on reaching the log's end, which would leave that wait to the writer. Linux reports a
-// failed flush to SQLite's descriptor too. This one is never closed, since that would drop the process's locks.
+// SQLite flushes the file to disk only in a checkpoint that reaches the log's end, which would be the writer's. So this
+// thread flushes through a descriptor of its own. If that fails, Linux tells SQLite's descriptor too. It is never
+// closed, because closing any descriptor of a file drops all of the process's locks on that file.
 const descriptor = process.platform === "linux" ? openSync(workerData as string, "r") : undefined;
 
 function look(): { log: number; uncopied: number } {
@@ -39,7 +41,7 @@ const timer = setInterval(() => {
   } catch {
     // Whatever the fault is, a full disk say, the writer meets it too and reports it.
   }
-  // The writer needs a moment to finish.
+  // A whole interval must pass before the next look, so that the writer has done its part by then.
   timer.refresh();
 }, LOOK_EVERY_MS);
 

@@ -1,10 +1,10 @@
-/** Fewer, larger checkpoints write a busy page once rather than many times. */
+/** A page that changes often is copied once in each checkpoint, so fewer, larger checkpoints write less. */
 const CHECKPOINT_PAGES = 20_000;
 
 /** With a thread that does most of the work, they can be larger still. */
 export const ASSISTED_CHECKPOINTS = {
   fromPages: 2 * CHECKPOINT_PAGES,
-  /** The writer steps in unasked only if that thread falls far behind. */
+  /** The writer makes a whole checkpoint by itself only if that thread falls far behind. */
   prepare: `pragma wal_autocheckpoint = ${3 * CHECKPOINT_PAGES}`,
   finish: "pragma wal_checkpoint(passive)",
 };

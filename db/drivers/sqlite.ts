@@ -44,7 +44,7 @@ const writing = new Map<string, Promise<void>>();
 /** A killed process may leave a commit that is written but not flushed, and a replay must not rest on that. */
 function flushLog(log: string): void {
   if (!existsSync(log)) return;
-  // SQLite has no locks on this file, which closing it would drop.
+  // Closing a descriptor drops the process's locks on its file. That is safe here, since SQLite never locks the log.
   const descriptor = openSync(log, "r+");
   try {
     fsyncSync(descriptor);

@@ -1,16 +1,25 @@
-import { and, eq, lt, lte, max, notExists } from "drizzle-orm";
+import { and, eq, lt, lte, max, not, notExists } from "drizzle-orm";
 import { alias } from "drizzle-orm/pg-core";
 import type { Queries } from "../session.ts";
 import type { Row } from "../tables/index.ts";
 
 /** Only the first of each series, so that no item's `.cleared` arrives before the alert that it follows. */
-export function dueAlerts({ db, tables: { alerts } }: Queries, { now, limit }: { now: number; limit: number }) {
+export function dueAlerts(
+  { db, dialect, tables: { alerts } }: Queries,
+  { now, limit, except = [] }: { now: number; limit: number; except?: string[] },
+) {
   const earlier = alias(alerts, "earlier");
   const overtakes = and(eq(earlier.series, alerts.series), lt(earlier.id, alerts.id));
   return db
     .select({ id: alerts.id })
     .from(alerts)
-    .where(and(lte(alerts.runAt, now), notExists(db.select({ id: earlier.id }).from(earlier).where(overtakes))))
+    .where(
+      and(
+        lte(alerts.runAt, now),
+        not(dialect.oneOf(alerts.id, except)),
+        notExists(db.select({ id: earlier.id }).from(earlier).where(overtakes)),
+      ),
+    )
     .orderBy(alerts.runAt, alerts.id)
     .limit(limit);
 }

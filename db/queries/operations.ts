@@ -1,6 +1,5 @@
 import { and, eq, isNull, lte, not, sql } from "drizzle-orm";
 import { prepared, type Queries } from "../session.ts";
-import type { StoredRequest } from "../tables/operations.ts";
 import { recheckBodies } from "./bodies.ts";
 
 const byOnce = prepared(({ db, tables: { operations } }) =>
@@ -18,7 +17,7 @@ export async function operationByOnce(q: Queries, hash: string) {
 
 const requestsById = prepared(({ db, dialect, tables: { operations } }) =>
   db
-    .select({ id: operations.id, request: sql<string | null>`${operations.request}`, body: operations.requestBody })
+    .select({ id: operations.id, request: operations.request, body: operations.requestBody })
     .from(operations)
     .where(dialect.oneOf(operations.id, sql.placeholder("ids"))),
 );
@@ -26,21 +25,7 @@ const requestsById = prepared(({ db, dialect, tables: { operations } }) =>
 /** By operation ID. One that was never kept, has been purged or is damaged is left out. */
 export async function storedRequests(q: Queries, ids: string[]) {
   const rows = ids.length === 0 ? [] : await requestsById(q).execute({ ids });
-  return new Map(
-    rows.flatMap(({ id, request: text, body }) => {
-      const request = text && parseRequest(text);
-      return request ? [[id, { body, ...request }] as const] : [];
-    }),
-  );
-}
-
-/** All customers' due jobs are read together, so one damaged row must not fail the read. */
-function parseRequest(text: string): StoredRequest | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  return new Map(rows.flatMap(({ id, request, body }) => (request ? [[id, { body, ...request }] as const] : [])));
 }
 
 export const storedRequest = async (q: Queries, id: string) => (await storedRequests(q, [id])).get(id) ?? null;

@@ -1,25 +1,12 @@
 import { sql } from "drizzle-orm";
 import type { Kit } from "../kit.ts";
 import type { LargeBody } from "../large-body.ts";
+import { requestFromColumn, requestToColumn, type StoredHeaders, type StoredRequest } from "../stored-request.ts";
 import type { Cutter, EndState, JobStatus, OperationState } from "../vocabulary.ts";
 import type { MeterTerms } from "./metering.ts";
 import type { Recovery } from "./recovery.ts";
 
-export type StoredHeaders = Record<string, string | string[]>;
-
-export interface StoredRequest {
-  method: string;
-  /** Path and query as sent, less the mount. */
-  target: string;
-  /** What describes the body; for a job or `recover`, every header but the credentials. */
-  headers: StoredHeaders;
-  /** For a job or `recover`: the socket that the request came on. */
-  peer?: { address: string | null; secure: boolean };
-  /** On a route with `recover`. */
-  recover?: { timeoutMs: number; user: string | null };
-  /** The body was over the size that is kept. */
-  bodyOmitted?: true;
-}
+export type { StoredHeaders, StoredRequest };
 
 /** A quota that an operation uses. A monthly one starts each month at zero. */
 export interface QuotaChange {
@@ -54,7 +41,19 @@ export interface JobAttempt {
   answer?: string;
 }
 
-export function operationTables({ table, text, integer, boolean, json, body, hash, index, uniqueIndex, check }: Kit) {
+export function operationTables({
+  table,
+  text,
+  integer,
+  boolean,
+  json,
+  coded,
+  body,
+  hash,
+  index,
+  uniqueIndex,
+  check,
+}: Kit) {
   return {
     operations: table(
       "operations",
@@ -118,7 +117,7 @@ export function operationTables({ table, text, integer, boolean, json, body, has
         status: integer(),
         // Large values come last: SQLite reads a row from the left.
         answerHeaders: json<StoredHeaders>(),
-        request: json<StoredRequest>(),
+        request: coded(requestToColumn, requestFromColumn),
         /** Null in a completed operation whose answer was cut or too large. */
         answerBody: body(),
         requestBody: body(),

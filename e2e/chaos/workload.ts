@@ -72,7 +72,9 @@ export const configFor = (upstream) => `export default { apis: [{
       retrySafe: true,
       handler({ body, records, requestId, operationId }) {
         records.put("notes", requestId, body);
-        return { status: 201, body: { n: body.n, run: requestId, operationId } };
+        // One answer in four is large enough to be stored apart from its row.
+        const padding = "x".repeat(body.n % 4 === 0 ? 40_000 : 0);
+        return { status: 201, body: { n: body.n, run: requestId, operationId, padding } };
       },
     },
     "GET /notes": { handler: async ({ records }) => ({ body: { count: await records.count("notes") } }) },

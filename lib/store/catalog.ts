@@ -1,8 +1,9 @@
+import { getBodyPart } from "../../db/queries/bodies.ts";
+import { countRecords, getRecord, listRecords } from "../../db/queries/records.ts";
 import * as attentionCommands from "../domain/attention/commands.ts";
 import * as attentionReads from "../domain/attention/reads.ts";
 import * as billingCommands from "../domain/billing/commands.ts";
 import * as bodyCommands from "../domain/bodies/commands.ts";
-import * as bodyScans from "../domain/bodies/scans.ts";
 import * as authCommands from "../domain/customers/commands.ts";
 import * as authReads from "../domain/customers/reads.ts";
 import * as customerScans from "../domain/customers/scans.ts";
@@ -19,8 +20,6 @@ import * as opsCommands from "../domain/operators/commands.ts";
 import * as lookups from "../domain/operators/lookups.ts";
 import * as opsReads from "../domain/operators/reads.ts";
 import * as opsReports from "../domain/operators/reports.ts";
-import * as recordReads from "../domain/records/reads.ts";
-import * as recordScans from "../domain/records/scans.ts";
 import * as recoveryCommands from "../domain/recovery/commands.ts";
 import * as recoveryReads from "../domain/recovery/reads.ts";
 import * as systemCommands from "../domain/system/commands.ts";
@@ -54,7 +53,7 @@ export const CATALOG = {
   read: {
     ...authReads,
     ...operationReads,
-    ...recordReads,
+    getRecord,
     ...jobReads,
     ...webhookReads,
     ...opsReads,
@@ -64,7 +63,7 @@ export const CATALOG = {
     ...erasureReads,
   },
   /** Customers' reads that may be long or large. */
-  scan: { ...customerScans, ...recordScans, resumableJobs, ...bodyScans },
+  scan: { ...customerScans, countRecords, listRecords, getLargeRecord: getRecord, resumableJobs, getBodyPart },
   /** Operators' reads of one thing, by its ID. */
   lookup: { ...lookups, ...targetLookups },
   /** Lists, charts and checks. */

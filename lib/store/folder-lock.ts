@@ -15,7 +15,7 @@ const shared = globalThis as { oncegateFolderLocks?: Locks };
  */
 export async function lockFolder(location: Location): Promise<() => void> {
   if (location.dialect !== "sqlite") return () => {};
-  const { openAlone } = await import("../../db/drivers/sqlite-locks.ts");
+  const { openAlone } = await import("../../db/drivers/sqlite-tools.ts");
   const folder = dirname(location.file);
   shared.oncegateFolderLocks ??= new Map();
   const locks = shared.oncegateFolderLocks;

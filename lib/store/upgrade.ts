@@ -4,7 +4,7 @@ import { formatsOf, migrate, type Progress } from "../../db/migrate.ts";
 /** A writing connection to a store that has this release's format, to which it is brought if need be. */
 export async function connectUpgraded(location: Location, progress?: Progress): Promise<Connection> {
   if (location.dialect === "sqlite") {
-    const { isOlderAndInUse } = await import("../../db/drivers/sqlite-locks.ts");
+    const { isOlderAndInUse } = await import("../../db/drivers/sqlite-tools.ts");
     // Or any command of this release, `check` say, would put a running server of the last one out of service.
     if (isOlderAndInUse(location.file, formatsOf("sqlite").length)) {
       throw new Error(

@@ -42,8 +42,8 @@ export function alertServices(runtime: Runtime): Service[] {
     workers(runtime, {
       name: "alerts",
       concurrency: () => (runtime.config.alerts ? CONCURRENCY : 0),
-      due: async ({ now, limit }) =>
-        (await store.read.dueAlerts({ now, limit })).map((item) => ({ owner: item.id, item })),
+      due: async ({ now, limit, except }) =>
+        (await store.read.dueAlerts({ now, limit, except })).map((item) => ({ owner: item.id, item })),
       idOf: ({ id }) => id,
       start: ({ id }, now) => store.write.leaseAlert({ id, now, leaseMs: LEASE_MS }),
       perform,

@@ -19,7 +19,7 @@ export function addBackup(program: Command): void {
 
       // A backup that was cut short must not look like one.
       const partial = `${file}.${process.pid}.partial`;
-      const { backUp } = await import("../../../db/backup.ts");
+      const { backUp } = await import("../../../db/drivers/sqlite-tools.ts");
       process.umask(0o077);
       try {
         backUp(location.file, partial);

@@ -26,7 +26,7 @@ export function addCopy(program: Command): void {
 async function copy(from: Location, to: Location): Promise<void> {
   // Opening it brings it to this release's format, or refuses a newer one.
   await (await openLocated(from)).close();
-  const { openAlone } = await import("../../../db/drivers/sqlite-locks.ts");
+  const { openAlone } = await import("../../../db/drivers/sqlite-tools.ts");
   const source = from.dialect === "sqlite" ? openAlone(from.file) : undefined;
   if (!source)
     throw new SetupError("The store is in use. Stop the server first, or calls made meanwhile would be left behind.");

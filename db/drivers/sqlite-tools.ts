@@ -1,3 +1,4 @@
+// What is done to a SQLite file as a whole, on a connection of its own.
 import { existsSync } from "node:fs";
 import Sqlite from "better-sqlite3";
 
@@ -28,6 +29,17 @@ function formatOf(file: string): number {
   try {
     if (!db.prepare("select 1 from sqlite_schema where name = 'oncegate_migrations'").get()) return 0;
     return db.prepare<[], number>("select count(*) from oncegate_migrations").pluck().get() ?? 0;
+  } finally {
+    db.close();
+  }
+}
+
+/** Writes one snapshot of a store that may be in use. Unlike SQLite's backup API, this never restarts under writes. */
+export function backUp(file: string, to: string): void {
+  const db = new Sqlite(file, { readonly: true, fileMustExist: true });
+  try {
+    db.pragma("synchronous = FULL");
+    db.prepare("vacuum into ?").run(to);
   } finally {
     db.close();
   }

@@ -1,1 +1,0 @@
-export { getBodyPart } from "../../../db/queries/bodies.ts";

@@ -1,1 +1,0 @@
-export { countRecords, getRecord as getLargeRecord, listRecords } from "../../../db/queries/records.ts";
