@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Context, OncegateConfig, RouteConfig } from "../../lib/index.ts";
 import { LARGE_RESULT, SLOW_MS } from "./sizes.mjs";
 
-const upstream = process.env.UPSTREAM_URL ?? "";
 let runs = 0;
 
 async function handler({ params, body }: Context) {
@@ -15,7 +14,7 @@ async function handler({ params, body }: Context) {
 const job = (type: string, more: RouteConfig = {}): RouteConfig => ({ job: { type }, retrySafe: true, ...more });
 
 /** Every limit is the default, so a plan has no rate limit that would protect the neighbour. */
-export default {
+export const configFor = (upstream: string): OncegateConfig => ({
   apis: [
     {
       name: "shop",
@@ -52,4 +51,6 @@ export default {
     { name: "guarded", upstream, authenticate: `${upstream}/hang` },
   ],
   webhooks: { allowHosts: ["127.0.0.1"] },
-} satisfies OncegateConfig;
+});
+
+export default configFor(process.env.UPSTREAM_URL ?? "");

@@ -9,13 +9,17 @@ import { answerCall } from "../../lib/gateway/pipeline.ts";
 import type { Runtime } from "../../lib/runtime/runtime.ts";
 import { startRuntime } from "../../lib/server/start.ts";
 import { stopRuntime } from "../../lib/server/stop.ts";
-import type { Oncegate } from "../servers/oncegate.ts";
-import config from "./oncegate.config.ts";
+import { configFor } from "./oncegate.config.ts";
+import type { Stage } from "./scene.ts";
 
 /** Runs a node in this process, in place of the server, with a clock that is `aheadMs` ahead. */
-async function inPlaceOf(server: Oncegate, aheadMs: number, work: (runtime: Runtime) => Promise<void>): Promise<void> {
+async function inPlaceOf(
+  { server, backendUrl }: Stage,
+  aheadMs: number,
+  work: (runtime: Runtime) => Promise<void>,
+): Promise<void> {
   await server.process.stop();
-  const runtime = await startRuntime(resolveConfig(config), {
+  const runtime = await startRuntime(resolveConfig(configFor(backendUrl)), {
     data: server.data,
     databaseUrl: server.databaseUrl ?? null,
     redisUrl: null,
@@ -34,8 +38,8 @@ function callTo(runtime: Runtime, path: string): Call {
 }
 
 /** For each minute of 30 days, calls to every route, quick and slow. Only their rollups are written. */
-export const seedTraffic = (server: Oncegate) =>
-  inPlaceOf(server, 0, async (runtime) => {
+export const seedTraffic = (stage: Stage) =>
+  inPlaceOf(stage, 0, async (runtime) => {
     const call = callTo(runtime, "/");
     const row = logRow(call, { status: 200 });
     const now = Date.now();
@@ -48,8 +52,8 @@ export const seedTraffic = (server: Oncegate) =>
   });
 
 /** So many customers, each with a job that is due in an hour, as one in back-off is. */
-export const seedWaitingJobs = (server: Oncegate, customers: number) =>
-  inPlaceOf(server, HOUR, async (runtime) => {
+export const seedWaitingJobs = (stage: Stage, customers: number) =>
+  inPlaceOf(stage, HOUR, async (runtime) => {
     async function addOne() {
       const call = callTo(runtime, "/jobs/small");
       const fresh = newCustomer(call.api, { name: "Customer" }, call.at);

@@ -70,7 +70,7 @@ export const STORE_SCENES: Scene[] = [
   },
   {
     name: "chart",
-    prepare: ({ server }) => seedTraffic(server),
+    prepare: seedTraffic,
     act(stage) {
       const chart = async () => {
         const answer = await fetchOps(stage.url, "/traffic?since=30d");
@@ -82,8 +82,9 @@ export const STORE_SCENES: Scene[] = [
   },
   {
     name: "waiting-jobs",
-    async prepare({ server, options, harms }) {
-      await seedWaitingJobs(server, options.rows / 20);
+    async prepare(stage) {
+      const { server, options, harms } = stage;
+      await seedWaitingJobs(stage, options.rows / 20);
       // Before the neighbour starts, since it is the idle node that is measured.
       const pids = [server.process, ...server.stores].flatMap((service) => service.pids());
       await new Promise((resolve) => setTimeout(resolve, 3000));

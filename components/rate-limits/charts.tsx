@@ -19,7 +19,7 @@ export function RefusalChart({ history, scope }: { history: History; scope: Reco
   const router = useRouter();
   const { points, step_seconds } = history;
   if (points.every((point) => point.window_refusals + point.burst_refusals === 0)) {
-    return <p className="text-muted">No call was refused in this period.</p>;
+    return <p className="text-muted">No rate limit refused a call in this period.</p>;
   }
   const requests = (range?: object) => pagePath("requests", { ...scope, ...range, outcome: "rate_limited" });
   const series = SOURCES.map((source) => ({

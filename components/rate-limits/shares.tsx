@@ -11,8 +11,7 @@ const megabytes = (bytes: number) => formatCount(Math.round(bytes / 2 ** 20));
 function memory(resource: "request_memory" | "answer_memory", header: string): Column<Owner> {
   return {
     header,
-    hideBelow: "md",
-    className: "w-1/5",
+    className: "md:w-1/5",
     cell: ({ held, limit }) => (
       <Meter
         label={header}
@@ -33,8 +32,7 @@ const COLUMNS: Column<Owner>[] = [
   },
   {
     header: "Calls in flight",
-    hideBelow: "md",
-    className: "w-1/5",
+    className: "md:w-1/5",
     cell: ({ held, limit }) => <Meter label="Calls in flight" value={held.calls} max={limit.calls} />,
   },
   memory("request_memory", "Request bodies"),
