@@ -41,7 +41,7 @@ test("a conflict opens with its answer, which is copied as a reply", async ({ pa
 
   const answer = page.getByRole("region", { name: "What happened" });
   await expect(answer).toContainText("with a different address (this one ends in a space)");
-  await expect(answer).toContainText("Nothing ran and nothing was charged.");
+  await expect(answer).toContainText("This request was not charged: the first call was charged 2 credits once");
   const changed = page.getByRole("row", { name: /body\.address.*changed/ });
   await expect(changed.getByRole("img", { name: "space" })).toHaveCount(1);
   await expect(page.getByRole("row", { name: /body\.note/ })).toContainText(body.note);
