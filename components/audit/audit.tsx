@@ -47,7 +47,7 @@ export function Audit() {
   return (
     <Page
       title="Audit log"
-      description="Every change made through the dashboard, the ops API or the command line. It is kept for good."
+      description="Every change made through the dashboard, the ops API, the command line or a customer's portal. It is kept for good."
       actions={<CsvButton download={() => downloadCsv("GET /audit", filters.values)} />}
     >
       <FilterBar

@@ -23,7 +23,11 @@ export function JobPage({ id }: { id: string }) {
             </Card>
             {job.status === "completed" && (
               <Card title="Result" description="Values whose names look secret are masked.">
-                <JsonView value={job.result} label="result" />
+                {job.result_omitted ? (
+                  <p className="text-muted">It is too large to show here. Poll the job to get it.</p>
+                ) : (
+                  <JsonView value={job.result} label="result" />
+                )}
               </Card>
             )}
           </Split>

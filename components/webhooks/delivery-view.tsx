@@ -23,7 +23,7 @@ import { type Endpoint, ToggleEndpoint, type WebhookWrites } from "./endpoint-ta
 export const isOnItsWay = ({ status }: Delivery) => status === "pending" || status === "sending";
 
 interface ViewProps {
-  delivery: Delivery & { endpoint: Endpoint | null; event?: unknown };
+  delivery: Delivery & { endpoint: Endpoint | null; event?: unknown; result_omitted?: boolean };
   customer?: ReactNode;
   /** Without these, nothing can be changed. */
   writes?: WebhookWrites;
@@ -62,6 +62,9 @@ export function DeliveryView({ delivery, customer, writes }: ViewProps) {
         <Attempts delivery={delivery} />
       </Card>
       <Card title="Body" description="Values whose names look secret are masked here.">
+        {delivery.result_omitted && (
+          <Callout tone="neutral">The job's result is in what is sent, but is too large to show.</Callout>
+        )}
         <JsonView value={delivery.event} label="body" />
       </Card>
     </>

@@ -36,3 +36,20 @@ describe.each(DATABASES)("on %s", (database) => {
     expect((await ops("GET /audit")).text).not.toContain("whsec_");
   });
 });
+
+test("a job's large result is delivered whole, and left out of the portal", async () => {
+  const { customer, signIn, backend, work } = await startPortal();
+  const acme = await customer();
+  const session = await signIn(acme);
+  await session("POST /webhooks", { body: { url: backend.url } });
+  for (const text of ["small", "x".repeat(100_000)]) {
+    const { job_id: id } = (await acme.call("POST /reports", { body: { text } })).json;
+    await work();
+    expect(JSON.parse(backend.runs.at(-1).body).data.result).toEqual({ text });
+    const result = text === "small" ? { text } : null;
+    expect((await session(`GET /jobs/${id}`)).json).toMatchObject({ result, result_omitted: !result });
+    const [delivery] = (await session(`GET /webhook-deliveries?job=${id}`)).json.data;
+    const shown = await session(`GET /webhook-deliveries/${delivery.id}`);
+    expect(shown.json).toMatchObject({ event: { data: { result } }, result_omitted: !result });
+  }
+});

@@ -4,11 +4,11 @@ import type { Queries } from "../../../db/session.ts";
 import { utf8 } from "../../base/util/bytes.ts";
 import { traceOperation } from "../log/trace.ts";
 
-/** A job with the operation that it is the schedule of, and that operation's ledger. */
-export async function jobInFull(q: Queries, { id }: { id: string }) {
+/** A job with the operation that it is the schedule of, and that operation's ledger. `skipLarge` leaves a large result out. */
+export async function jobInFull(q: Queries, { id, skipLarge }: { id: string; skipLarge?: boolean }) {
   const job = await jobById(q, id);
   const { operation, ledger } = await traceOperation(q, job?.operationId ?? null);
-  const large = job && (await wholeBody(q, job.customerId, job.largeResult));
+  const large = job && !skipLarge && (await wholeBody(q, job.customerId, job.largeResult));
   if (large) job.result = utf8(large);
   return job && operation && { job, operation, ledger };
 }

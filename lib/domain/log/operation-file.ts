@@ -19,6 +19,13 @@ const withWholeBody = async <Message extends { body: StoredBody | null }>(
   message: Message | null,
 ) => message && { ...message, body: await wholeBody(q, customerId, message.body) };
 
+/** An operation's latest calls, oldest first. */
+export async function timelineOf(q: Queries, operationId: string | null) {
+  const scan = { limit: TIMELINE_CALLS + 1, reach: TIMELINE_CALLS + 1 };
+  const calls = operationId === null ? [] : (await listRequests(q, { filter: { operation: operationId }, scan })).rows;
+  return { calls: calls.slice(0, TIMELINE_CALLS).reverse(), hasEarlier: calls.length > TIMELINE_CALLS };
+}
+
 /** All that is known of an operation. Its bodies are masked here, so that no secret leaves the store's thread. */
 async function operationFile(q: Queries, operationId: string | null, now: number) {
   const trace = await traceOperation(q, operationId);
@@ -29,13 +36,11 @@ async function operationFile(q: Queries, operationId: string | null, now: number
     operation && (bound || operation.keepUntil === null || operation.keepUntil > now) ? operation : undefined;
   const request = kept ? await withWholeBody(q, kept.customerId, await storedRequest(q, kept.id)) : null;
   const answer = kept ? await withWholeBody(q, kept.customerId, await storedAnswer(q, kept.id)) : null;
-  const scan = { limit: TIMELINE_CALLS + 1, reach: TIMELINE_CALLS + 1 };
-  const calls = operationId === null ? [] : (await listRequests(q, { filter: { operation: operationId }, scan })).rows;
 
   const file = {
     ...trace,
     bound,
-    timeline: { calls: calls.slice(0, TIMELINE_CALLS).reverse(), hasEarlier: calls.length > TIMELINE_CALLS },
+    timeline: await timelineOf(q, operationId),
     storedRequest: request && {
       method: request.method,
       path: maskTarget(request.target),

@@ -5,11 +5,12 @@ import type { Scan } from "../../../db/queries/scan.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { RequestRow } from "../../../db/tables/index.ts";
 import { chargeOf, type KnownRequest } from "../explain/facts.ts";
-import { getRequest } from "./operation-file.ts";
+import { timelineOf } from "./operation-file.ts";
 import { listRequests } from "./reports.ts";
 import { retryBugOfCharge } from "./retry-bugs.ts";
+import { withAmounts } from "./rows.ts";
 import { searchTerms } from "./search-terms.ts";
-import { locateRequest } from "./trace.ts";
+import { locateRequest, traceOperation } from "./trace.ts";
 
 const MAX_MATCHES = 20;
 /** How far back among a customer's requests a pasted error or an expired idempotency key is looked for. */
@@ -18,16 +19,19 @@ const RECENT = { limit: 2000, reach: 8000 };
 export const listOwnRequests = (q: Queries, args: { customerId: string; filter: RequestFilter; scan: Scan }) =>
   listRequests(q, { filter: { ...args.filter, customer: args.customerId }, scan: args.scan });
 
+/** Without the stored bodies, which may be large, and may be those of a route that this API key cannot call. */
 export async function getOwnRequest(
   q: Queries,
   args: { customerId: string; id: string; keyTtlMs: number; now: number },
 ) {
   const { customerId, id, now } = args;
-  if ((await locateRequest(q, id, now))?.request.customerId !== customerId) return null;
-  const found = await getRequest(q, { id, now, retentionMs: 0 });
-  if (found.absent) return null;
-  const charge = chargeOf(found);
-  return { ...found, retryBug: charge ? await retryBugOfCharge(q, args, charge) : null };
+  const found = await locateRequest(q, id, now);
+  const [request] = found?.request.customerId === customerId ? await withAmounts(q, [found.request]) : [];
+  if (!found || !request) return null;
+  const trace = await traceOperation(q, request.operationId);
+  const charge = chargeOf(trace);
+  const retryBug = charge ? await retryBugOfCharge(q, args, charge) : null;
+  return { ...trace, request, source: found.source, timeline: await timelineOf(q, request.operationId), retryBug };
 }
 
 /** The requests that a pasted text names: by an ID, by an idempotency key, or failing those by an error in it. */

@@ -48,10 +48,12 @@ export const jobCalls = [
       ...explanationShape,
       request_id: z.string(),
       result: z.unknown(),
+      result_omitted: z.boolean(),
       attempt_log: z.array(picked(jobAttemptSchema, ["number", "started_at", "finished_at", "error"])),
     }),
     async handler({ runtime, api, customer, params, now }) {
-      const lookup = { id: tidyId(params.id), customerId: customer.id };
+      // Masking megabytes of JSON would hold up the request thread for every other customer.
+      const lookup = { id: tidyId(params.id), customerId: customer.id, skipLarge: true };
       const found = await runtime.store.scan.jobInFull(lookup);
       if (found?.job.customerId !== customer.id || hasExpired(found.job, now)) throw notYours("job");
       return {

@@ -45,7 +45,7 @@ function present({ config }: Runtime, delivery: Delivery) {
 }
 
 async function ownDelivery(context: Visitor & Pick<BaseContext<"/:id">, "runtime" | "params">) {
-  const lookup = { id: context.params.id, customerId: context.customer.id };
+  const lookup = { id: context.params.id, customerId: context.customer.id, skipLarge: true };
   const found = await context.runtime.store.scan.deliveryInFull(lookup);
   return { ...found, delivery: owned(context, "webhook delivery", found?.delivery) };
 }
@@ -70,13 +70,18 @@ export const deliveryCalls = [
   defineCall("GET /webhook-deliveries/:id", {
     role: "customer",
     summary: "Get a webhook delivery, with its event",
-    output: ownDeliverySchema.extend({ endpoint: endpointSchema.nullable(), event: z.unknown() }),
+    output: ownDeliverySchema.extend({
+      endpoint: endpointSchema.nullable(),
+      event: z.unknown(),
+      result_omitted: z.boolean(),
+    }),
     async handler(context) {
-      const { delivery, endpoint, body = "null" } = await ownDelivery(context);
+      const { delivery, endpoint, body = "null", resultOmitted = false } = await ownDelivery(context);
       return {
         ...present(context.runtime, delivery),
         endpoint: endpoint ? presentEndpoint(endpoint) : null,
         event: maskedJson(body),
+        result_omitted: resultOmitted,
       };
     },
   }),
