@@ -14,49 +14,34 @@ import { admitMetered, needsAdmitting } from "./meter.ts";
 
 const MAX_PREFERRED_WAIT_MS = 30 * SECOND;
 
-/** Claims the work. A duplicate may wait for the first call, and only new work is checked or takes from a pool. */
+/** Claims the work. A duplicate may wait for the first call, or for what `recover` says of it. */
 export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Claim> {
   const { runtime, call, route } = work;
   // Where a call cannot be a repeat, the store need not be asked first whether it is one.
   if (needsAdmitting(work) && !work.keyed && !first.keyless?.count) await admitMetered(work);
-  let checked = route.check === undefined && !needsAdmitting(work);
-  let asked = false;
-  const afresh = () => ({ ...first, now: runtime.clock.now(), spareLeases: runtime.directory.recovering });
-  for (let args = first, pauseMs = 10; ; args = afresh()) {
-    const paused = refusalIfPaused(work);
-    let result = await runtime.store.write
-      .claim(checked && !paused ? args : { ...args, dryRun: true })
-      .catch((error: StoreError) => {
-        if (error.inDoubt) call.aftermath = undoClaim(work, first);
-        throw error;
-      });
-    // A pause refuses only new work, which is whatever found no operation to answer from.
-    if (paused && (result.kind === "granted" || !("operationId" in result))) throw paused;
-    if (result.kind === "granted" && !checked) {
-      if (needsAdmitting(work)) await admitMetered(work);
-      if (route.check) await check(work);
-      checked = true;
-      continue;
-    }
-    if (result.kind === "granted" && first.job && call.takes) call.takes.forJob = true;
-    if (result.kind === "refused" && result.reason === "idempotency_key_reused") {
+  let hasAskedRecover = false;
+  for (let args = first, pauseMs = 10; ; args = afresh(work, first)) {
+    const result = await (needsVetting(work) ? vetAndClaim(work, args) : send(work, args));
+    if (result.kind !== "refused" || !("operationId" in result)) return result;
+
+    if (result.reason === "idempotency_key_reused") {
       const fingerprint = await formerFingerprintOf(work);
-      if (fingerprint && fingerprint !== first.fingerprint) return requestClaim(work, { ...afresh(), fingerprint });
+      if (fingerprint && fingerprint !== first.fingerprint)
+        return requestClaim(work, { ...afresh(work, first), fingerprint });
     }
-    if (route.recover && result.kind === "granted") work.attempt.startBy(args.now + route.timeoutMs, runtime.clock);
-    if (route.recover && result.kind === "refused" && result.reason === "outcome_unknown") {
-      const news = await recoverForRetry(work, result.operationId, first.customerId, !asked);
-      if (news !== "unknown") result = { ...result, reason: "request_in_progress" };
+    if (result.reason === "outcome_unknown" && route.recover) {
+      const isFirstAsk: boolean = !hasAskedRecover;
+      const news = await recoverForRetry(work, result.operationId, first.customerId, isFirstAsk);
+      hasAskedRecover = true;
+      if (news !== "unknown") result.reason = "request_in_progress";
       // A retry without a key has had its one turn at the operation, and to claim again would start new work.
       if (first.keyless) return result;
-      const lookAgain = news === "changed" && !asked;
-      asked = true;
-      if (lookAgain) continue;
+      if (news === "changed" && isFirstAsk) continue;
     }
-    if (result.kind !== "refused" || result.reason !== "request_in_progress") return result;
+    if (result.reason !== "request_in_progress") return result;
 
-    if (first.keyless) first.keyless.awaited = result.operationId;
     // It asks the store again rather than listen for the first call, which may be on another node.
+    if (first.keyless) first.keyless.awaited = result.operationId;
     const leftMs = call.began + patienceMs(work) - performance.now();
     if (leftMs <= 0 || runtime.stopping || call.incoming.hungUp()) {
       call.operationId = result.operationId;
@@ -66,6 +51,43 @@ export async function requestClaim(work: CallWork, first: ClaimArgs): Promise<Cl
     await sleep(Math.min(pauseMs, leftMs));
     pauseMs = Math.min(pauseMs * 1.5, 200);
   }
+}
+
+const afresh = ({ runtime }: CallWork, args: ClaimArgs): ClaimArgs => ({
+  ...args,
+  now: runtime.clock.now(),
+  spareLeases: runtime.directory.recovering,
+});
+
+/** A pause, a meter's pools and a route's `check` refuse only new work, never a replay. */
+const needsVetting = (work: CallWork) =>
+  work.route.check !== undefined || needsAdmitting(work) || refusalIfPaused(work) !== null;
+
+async function vetAndClaim(work: CallWork, args: ClaimArgs): Promise<Claim> {
+  const found = await send(work, { ...args, dryRun: true });
+  if (found.kind !== "granted" && "operationId" in found) return found;
+  const paused = refusalIfPaused(work);
+  if (paused) throw paused;
+  if (found.kind !== "granted") return found;
+  if (needsAdmitting(work)) await admitMetered(work);
+  if (work.route.check) await check(work);
+  return send(work, afresh(work, args));
+}
+
+function send(work: CallWork, args: ClaimArgs): Promise<Claim> {
+  const { runtime, call, route, attempt } = work;
+  return runtime.store.write.claim(args).then(
+    (result) => {
+      if (result.kind !== "granted" || args.dryRun) return result;
+      if (args.job && call.takes) call.takes.forJob = true;
+      if (route.recover) attempt.startBy(args.now + route.timeoutMs, runtime.clock);
+      return result;
+    },
+    (error: StoreError) => {
+      if (error.inDoubt) call.aftermath = undoClaim(work, args);
+      throw error;
+    },
+  );
 }
 
 function patienceMs({ call: { incoming, api }, route, waiter }: CallWork): number {

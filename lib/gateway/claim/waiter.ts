@@ -23,8 +23,8 @@ export class Waiter {
     count: number,
     fingerprint: string,
   ) {
-    const { authorization, "x-api-key": apiKey } = call.incoming.headers;
-    const credential = apiKeyId ?? [user, authorization, apiKey];
+    const names = call.api.credentialHeaders?.toLowerCase().split(", ") ?? ["authorization", "x-api-key"];
+    const credential = apiKeyId ?? [user, ...names.map((name) => call.incoming.headers[name])];
     const hash = sha256(JSON.stringify([customerId, credential, fingerprint]));
     this.keyless = { hash, count, arrivedAt: call.at, awaited: null };
     this.#runtime = runtime;
