@@ -13,10 +13,10 @@ const FOR_SHARED_CACHES = [
  * Keeps a cache in front from giving one customer's answer to another. A backend cannot see to that: it knows callers
  * by `Oncegate-Customer`, which the cache never sees. `credentialHeaders` is null where they are not known.
  */
-export function keepPrivate(headers: HeaderMap, credentialHeaders: string | null): void {
+export function keepPrivate(headers: HeaderMap, credentialHeaders: string[] | null): void {
   const directives = header(headers, "cache-control")?.match(/(?:[^,"\s]|"[^"]*")+/g);
   const isPublic = directives?.some((directive) => /^public$/i.test(directive));
-  const names = credentialHeaders ?? (isPublic ? "*" : "Authorization, X-API-Key, Cookie");
+  const names = credentialHeaders?.join(", ") ?? (isPublic ? "*" : "Authorization, X-API-Key, Cookie");
   // In one line, because nginx before 1.23 reads only the last.
   const vary = header(headers, "vary");
   headers.vary = vary === "*" || names === "*" ? "*" : vary ? `${vary}, ${names}` : names;

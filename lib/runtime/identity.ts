@@ -90,9 +90,9 @@ function askUrl(
   };
 }
 
-/** The headers in which an API takes a credential, as `Vary` lists them. A function may read any, so for it null. */
-export function credentialHeadersOf({ authenticate, contract }: Api): string | null {
+/** The headers in which an API takes a credential. A function may read any, so for it null. */
+export function credentialHeadersOf({ authenticate, contract }: Api): string[] | null {
   if (typeof authenticate === "function") return null;
   const names = authenticate?.headers ?? contract.credentials.map((place) => CREDENTIALS[place].header);
-  return [...new Set(names)].join(", ");
+  return [...new Set(names)];
 }

@@ -26,8 +26,8 @@ export interface HostedApi extends Api {
   router: Router;
   backend: Upstream | null;
   identify: Identify | null;
-  /** As `Vary` lists them. Null if `authenticate` is a function, which may read any. */
-  credentialHeaders: string | null;
+  /** In lower case. Null if `authenticate` is a function, which may read any. */
+  credentialHeaders: string[] | null;
 }
 
 /** All that a config decides, ready to serve. */

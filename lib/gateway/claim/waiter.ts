@@ -23,7 +23,7 @@ export class Waiter {
     count: number,
     fingerprint: string,
   ) {
-    const names = call.api.credentialHeaders?.toLowerCase().split(", ") ?? ["authorization", "x-api-key"];
+    const names = call.api.credentialHeaders ?? ["authorization", "x-api-key"];
     const credential = apiKeyId ?? [user, ...names.map((name) => call.incoming.headers[name])];
     const hash = sha256(JSON.stringify([customerId, credential, fingerprint]));
     this.keyless = { hash, count, arrivedAt: call.at, awaited: null };
