@@ -6,6 +6,7 @@ import { sha256 } from "../base/util/hash.ts";
 import { type Clock, SECOND } from "../base/util/time.ts";
 import { type Caller, type PlanEdit, planInForce, toCaller, type Via } from "../domain/customers/caller.ts";
 import { newCustomer } from "../domain/customers/customers.ts";
+import { plansOf } from "../domain/customers/document.ts";
 import type { Pause } from "../domain/system/pauses.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
@@ -132,7 +133,8 @@ export class Directory {
     const fresh = newCustomer(api, { name: name ?? externalId, namedPlan }, this.#clock.now());
     // The command checks this too. Asking first keeps a closed account's calls away from the writer.
     const closed = await this.#store.read.isClosedAccount({ api: api.name, externalId });
-    const customer = !closed && (await this.#store.write.ensureCustomer({ ...fresh, externalId }));
+    const customer =
+      !closed && (await this.#store.write.ensureCustomer({ ...fresh, externalId, apis: plansOf([api]) }));
     if (!customer) throw new Problem("unauthorized", "This account is closed.");
     await this.refresh();
     return customer;

@@ -6,7 +6,7 @@ import { monthOf, monthSpan, startOfMonth } from "../../base/util/time.ts";
 import { expire } from "./expiring.ts";
 import { grant } from "./grants.ts";
 import { advance, type Books } from "./ledger.ts";
-import { sameTerms } from "./terms.ts";
+import { type PlansOfApis, sameTerms, termsFor } from "./terms.ts";
 
 /**
  * Writes what time alone has done to a customer's credit: expiries, a new month, and its allowance. `terms` are the
@@ -27,10 +27,10 @@ export function catchUp(q: Books, customer: Customer, now: number, terms?: Terms
 }
 
 /** The old plan's allowance is granted first, so that the result does not depend on when the books last caught up. */
-export function changePlan(q: Books, customer: Customer, plan: string, now: number, terms?: Terms): void {
-  catchUp(q, customer, now);
+export function changePlan(q: Books, customer: Customer, plan: string, now: number, apis: PlansOfApis): void {
+  catchUp(q, customer, now, termsFor(customer, apis));
   q.customers.update(customer, { plan });
-  catchUp(q, customer, now, terms);
+  catchUp(q, customer, now, termsFor(customer, apis));
 }
 
 const NO_WRITES: Books = { ledger: { insert() {} }, customers: { update: Object.assign } };

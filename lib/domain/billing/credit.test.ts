@@ -123,6 +123,17 @@ describe.each(DATABASES)("on %s", (database) => {
     ]);
   });
 
+  test("a change of plan by authenticate grants no allowance that the config has since withdrawn", async () => {
+    const authenticate = ({ headers }) => ({ customer: "acme", plan: headers.get("x-plan") });
+    const buy = (gate, plan) => gate.call("POST /buy", { body: { price: 1 }, headers: { "x-plan": plan } });
+    const before = await startBilling({ plans, authenticate }, { database });
+    await buy(before, "team");
+    before.clock.set("2027-05-10T08:00Z");
+    const after = await startBilling({ plans: { ...plans, team: { allowance: 300 } }, authenticate }, before.shared);
+    await buy(after, "free");
+    expect((await after.ops("GET /customers")).json.data).toMatchObject([{ plan: "free", balance: 299 }]);
+  });
+
   test("a spend limit admits exactly what it covers, however many ask at once, and never refuses a replay", async () => {
     const gate = await start();
     const account = await gate.open({ plan: "team" });

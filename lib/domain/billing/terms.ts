@@ -12,8 +12,10 @@ export const termsOf = ({ unit }: Pick<Api, "unit">, name: string, plan: Plan): 
   lowBalance: plan.lowBalance ?? null,
 });
 
+export type PlansOfApis = Pick<Api, "name" | "unit" | "plans">[];
+
 /** The config's terms for a customer's plan. Undefined if that has left the config. */
-export function termsFor(customer: Pick<Customer, "api" | "plan">, apis: Pick<Api, "name" | "unit" | "plans">[]) {
+export function termsFor(customer: Pick<Customer, "api" | "plan">, apis: PlansOfApis) {
   const api = apis.find(({ name }) => name === customer.api);
   const plan = api && Object.hasOwn(api.plans, customer.plan) ? api.plans[customer.plan] : undefined;
   return api && plan && termsOf(api, customer.plan, plan);

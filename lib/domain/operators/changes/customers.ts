@@ -72,7 +72,7 @@ export async function updateCustomer(
   }
   const overrides = overridden(customer.overrides, patch);
   q.customers.update(customer, { name, externalId, email, metadata, disabled, overrides });
-  changePlan(q, customer, planName, now, termsFor({ api: customer.api, plan: planName }, apis));
+  changePlan(q, customer, planName, now, apis);
   for (const correction of corrections) correctQuota(q, customer, correction, now);
   if (disabled !== before.disabled) await followCustomer(q, id, disabled, now);
   // Deleted, so that enabling the customer again does not bring them back.

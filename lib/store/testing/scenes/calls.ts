@@ -13,7 +13,7 @@ export const CALLS = {
       { customer: { ...customer, id: "cus_B", now }, apiKey: newApiKey({ id: "cus_B", api: "shop" }, now).row },
     ],
   ],
-  ensureCustomer: [["ensureCustomer", { ...customer, id: "cus_B", externalId: "b", now }]],
+  ensureCustomer: [["ensureCustomer", { ...customer, id: "cus_B", externalId: "b", apis: [], now }]],
   claim: [claimed],
   "claim of a job": [queued],
   settle: [claimed, ["settle", { ...lease, now, state: "completed", uncertain: false, answer, effects, log: null }]],
