@@ -17,3 +17,7 @@ test("the other members stay as they were written, and so does what is no object
   );
   expect(setMember('[{"n":1}]', "n", "0")).toBe('[{"n":1}]');
 });
+
+test.each(['{"n":1,"x":2,"n":3}', '{"n":1,"x":2,"\\u006e":3}'])("a repeated name cannot undo it: %s", (text) => {
+  expect(JSON.parse(setMember(text, "n", "0"))).toEqual({ n: 0, x: 2 });
+});

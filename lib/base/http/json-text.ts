@@ -13,13 +13,17 @@ export function endOfString(text: string, start: number): number {
   return text.length;
 }
 
-/** Sets a top-level member to `json`, and leaves the rest as written. Anything but a JSON object is left alone. */
+/**
+ * Sets a top-level member to `json`, and leaves the rest as written. Anything but a JSON object is left alone. Of a name
+ * that is repeated, the last is set, since that is the one that parsers keep.
+ */
 export function setMember(text: string, name: string, json: string): string {
   if (!/^(\ufeff|\xef\xbb\xbf)?\s*\{/.test(text)) return text;
   const quoted = JSON.stringify(name);
   let depth = 0;
   let member: string | undefined;
   let valueStart = 0;
+  let found: [start: number, end: number] | undefined;
   for (let i = 0; i < text.length; i++) {
     const char = text[i];
     if (text.charCodeAt(i) === QUOTE) {
@@ -30,7 +34,10 @@ export function setMember(text: string, name: string, json: string): string {
     else if (depth > 1) depth -= Number(char === "}" || char === "]");
     else if (char === ":") valueStart = i + 1;
     else if (char === "," || char === "}") {
-      if (member === quoted) return text.slice(0, valueStart) + json + text.slice(i);
+      if (member === quoted) found = [valueStart, i];
+      // It may be the same name in another spelling, so a member that is added at the end has the last word.
+      else if (member?.includes("\\")) found = undefined;
+      if (char === "}" && found) return text.slice(0, found[0]) + json + text.slice(found[1]);
       if (char === "}") return `${text.slice(0, i)}${member ? "," : ""}${quoted}:${json}${text.slice(i)}`;
       member = undefined;
     }

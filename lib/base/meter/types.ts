@@ -8,6 +8,7 @@ export interface MeteredRequest {
   path: string;
   /** As sent, in JSON or as a multipart form. Otherwise undefined. */
   body: unknown;
+  isForm?: boolean;
 }
 
 /** Knows one format of answers. A route's own `read` function is a reader with nothing else. */

@@ -7,6 +7,7 @@ import type { Work } from "../work.ts";
 export const meteredRequest = ({ request, input: { parsed } }: Work): MeteredRequest => ({
   path: request.path,
   body: parsed.kind === "json" || parsed.kind === "multipart" ? parsed.value : undefined,
+  isForm: parsed.kind === "multipart",
 });
 
 export function startMetering(work: Work, terms: MeterTerms): MeterTerms {

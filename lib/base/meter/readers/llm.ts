@@ -6,6 +6,12 @@ export const DEFAULT_OUTPUT_CAP = 4096;
 const CAPS = ["max_completion_tokens", "max_output_tokens", "max_tokens"];
 /** Calls that read text and write none. Their bodies look like those of other calls, so the path has to tell. */
 const WRITES_NOTHING = /\/(embeddings?|embed|rerank|moderations|count_tokens|input_tokens)\/?$/i;
+const TAKES_FORMS = /\/(audio|images|videos)(\/|$)/i;
+/** The members that decide a call's rates, and whether its answer reports usage. */
+const DECISIVE = ["model", "stream", "stream_options"];
+
+/** A name as a backend written in Go reads it, Ollama for one: in any case, and with a long s for an s. */
+const folded = (name: string) => name.toUpperCase().toLowerCase();
 
 const isCount = (value: unknown): value is number => typeof value === "number" && value >= 1;
 const capName = (body: Json) => CAPS.find((name) => isCount(body[name]));
@@ -28,11 +34,15 @@ const capToSet = ({ path, body }: MeteredRequest) =>
 export const llm = {
   fallbacks: { cached_input: "input", cache_write: "input" },
 
-  refuse({ body }) {
-    if (!isObject(body) || Array.isArray(body)) return "Expected a JSON object, with Content-Type: application/json";
-    // A backend written in Go, as Ollama is, ignores a member's case, and so might run a model that was not priced.
-    const twin = Object.keys(body).find((name) => name !== "model" && name.toLowerCase() === "model");
-    return twin && `Name the model in "model" alone, and not in "${twin}"`;
+  // Each of these is a request that the backend might read otherwise than it was priced.
+  refuse({ path, body, isForm }) {
+    // Many take any body for JSON, whatever its label, and JSON can stand in front of a form's first part.
+    if (!isObject(body) || Array.isArray(body) || (isForm && !TAKES_FORMS.test(path))) {
+      return "Expected a JSON object, with Content-Type: application/json";
+    }
+    if (typeof (body.model ?? "") !== "string") return `Expected "model" to be a string`;
+    const twin = Object.keys(body).find((name) => !DECISIVE.includes(name) && DECISIVE.includes(folded(name)));
+    return twin && `Send "${folded(twin)}" alone, and not "${twin}"`;
   },
 
   label({ body }) {

@@ -28,10 +28,18 @@ test.each([
   expect(openai.estimate?.({ path, body })).toEqual(estimate);
 });
 
-test("refuses a body that is no object, or that names its model in a second way", () => {
-  const refuses = (body) => openai.refuse?.({ path: CHAT, body }) !== undefined;
-  const bodies = [{ model: "small" }, undefined, [], "text", { model: "small", MODEL: "large" }];
-  expect(bodies.map(refuses)).toEqual([false, true, true, true, true]);
+test.each([
+  [{ body: { model: "small", stream: true } }, undefined],
+  [{ body: { model: "small" }, isForm: true, path: "/v1/audio/transcriptions" }, undefined],
+  [{ body: { model: "small" }, isForm: true }, "Expected a JSON object"],
+  [{ body: undefined }, "Expected a JSON object"],
+  [{ body: [] }, "Expected a JSON object"],
+  [{ body: { model: ["small"] } }, "to be a string"],
+  [{ body: { model: { toString: 1 } } }, "to be a string"],
+  [{ body: { model: "small", MODEL: "large" } }, 'not "MODEL"'],
+  [{ body: { model: "small", ſtream: true } }, 'Send "stream" alone'],
+])("a request that the backend might read otherwise than it is priced is refused: %j", (request, why) => {
+  expect(openai.refuse?.({ path: CHAT, ...request })).toEqual(why && expect.stringContaining(why));
 });
 
 test("asks for usage only where a stream would have none, and keeps the caller's other options", () => {
