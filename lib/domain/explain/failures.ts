@@ -15,9 +15,13 @@ export const followedBy = (verdict: string, cause: string, story: Story): Accoun
 
 export const isKeyed = ({ request, operation }: RequestFacts) => request.key !== null || Boolean(operation?.onceHash);
 
+/** Whether its SDK's retry, which has no key, can find its operation, or has done so. */
+const isFoundByRetry = ({ request, operation }: RequestFacts) =>
+  Boolean(operation && (operation.retryHash !== null || operation.requestId !== request.id));
+
 /** For work that may have had an effect, although its caller got no success. */
 export function afterFailure(verdict: string, cause: string, facts: RequestFacts, story: Story): Account {
-  if (isKeyed(facts) || story.work === "done") return followedBy(verdict, cause, story);
+  if (isKeyed(facts) || isFoundByRetry(facts) || story.work === "done") return followedBy(verdict, cause, story);
   if (isSafeMethod(facts.request.method ?? "")) return { verdict, cause, advice: "Send it again." };
   return {
     verdict,

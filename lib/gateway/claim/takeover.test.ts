@@ -154,6 +154,9 @@ test("an uncertain ending is held for two minutes, with its reservation", async 
   expect(await first).toMatchObject({ status: 502, headers: { "x-should-retry": "false" } });
   for (const count of [1, 2]) expect((await sdk(count)).json.code).toBe("outcome_unknown");
   expect((await row()).reserved).toBe(1);
+  const { explanation } = (await gate.ops(`GET /requests/${(await first).headers["x-request-id"]}`)).json;
+  expect(explanation).toContain("The SDK's own retry takes the operation over");
+  expect(explanation).not.toContain("cannot tell a retry");
   gate.clock.advance("2m");
   await gate.tick();
   await expectTotals(1, 0);
