@@ -18,7 +18,7 @@ export const OUTCOMES = [
 export type Outcome = (typeof OUTCOMES)[number];
 
 /** Who cut an answer short: its caller, the backend, the backend's silence, or this node's stop. */
-export type Cutter = "caller" | "backend" | "silence" | "stop";
+export type Cutter = "caller" | "backend" | "silence" | "stop" | "gateway";
 
 export const JOB_STATUSES = ["queued", "running", "completed", "failed", "cancelled"] as const;
 export type JobStatus = (typeof JOB_STATUSES)[number];

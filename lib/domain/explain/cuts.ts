@@ -10,6 +10,7 @@ export const CUT_BY: Record<Cutter, string> = {
   backend: "The service behind the gateway broke off, or reported an error, after its answer had begun.",
   silence: "The service behind the gateway fell silent for longer than the route allows, after its answer had begun.",
   stop: "The gateway was being stopped, and could wait no longer for the answer to end.",
+  gateway: "The gateway could not record the call's result, and so did not let its answer end as a whole one.",
 };
 
 /** A cut request says this itself, since its operation may be gone, or have run again since. */

@@ -25,7 +25,7 @@ const nothingUsed = (caller: Caller | null): Used => ({
   quotas: [...(caller?.quotas ?? [])].map(([name, { monthly }]) => ({ name, amount: 0, monthly })),
 });
 
-function tellOperators({ runtime, request, route, ids }: Work, { type, detail }: BadReport): void {
+export function tellOperators({ runtime, request, route, ids }: Work, { type, detail }: BadReport): void {
   const about = { api: request.api.name, customerId: request.caller?.customerId, requestId: request.id };
   runtime.logger.warn({ ...ids, type }, detail);
   runtime.attention.report({ type, subject: route.name, detail, ...about });

@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest";
 import { MIB } from "../../base/util/units.ts";
 import { startGate, startShop } from "../../testing/gate.ts";
 import { latch } from "../../testing/http.ts";
+import { booksOf } from "../../testing/meters.ts";
 
 const SSE = { "content-type": "text/event-stream" };
 
@@ -120,6 +121,24 @@ test("a cut is explained, and counted once", async () => {
   await gate.tick();
   expect((await gate.ops("GET /requests?outcome=cut")).json.data).toHaveLength(1);
   expect((await gate.ops("GET /traffic")).text).toMatch(/"executed":0,"cut":1/);
+});
+
+test.each([
+  ["ends", ({ source }) => source.end()],
+  ["is renewed", ({ gate }) => gate.tick()],
+])("a stream that has lost its lease by the time it %s is logged as cut, and needs attention", async (_, go) => {
+  const stream = await openStream();
+  const { gate, backend, response, reader, row } = stream;
+  const other = await startGate({ upstream: backend.url }, gate.shared);
+  gate.clock.advance("1m");
+  await other.tick();
+  await go(stream);
+  await expect(reader.read()).rejects.toThrow();
+  await gate.idle();
+  await gate.tick();
+  expect(await row()).toMatchObject({ balance: 10, reserved: 0 });
+  expect(await logged(gate, response)).toMatchObject({ outcome: "cut", error: { detail: { by: "gateway" } } });
+  expect(await booksOf(gate.ops).attention()).toMatchObject([{ type: "charge.uncollected" }]);
 });
 
 test("a caller who stops reading has cut the stream itself, and pays", async () => {

@@ -51,7 +51,8 @@ export class Relay implements Source {
       if (body.closed) resolve(this.#onClose());
       else body.once("close", () => resolve(this.#onClose()));
     });
-    work.attempt.onAbort(() => {
+    work.attempt.onAbort((reason) => {
+      if (reason === "superseded") this.#first ??= "gateway";
       this.#first ??= this.#out?.writableNeedDrain ? "caller" : work.runtime.stopping ? "stop" : "silence";
       body.destroy();
     });

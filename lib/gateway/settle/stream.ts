@@ -1,13 +1,14 @@
 import type { Readable } from "node:stream";
+import type { Cutter } from "../../../db/vocabulary.ts";
 import { type Answer, isSuccess } from "../../base/http/message.ts";
 import { CUT_BY } from "../../domain/explain/cuts.ts";
-import type { Delivery } from "../../domain/pricing/tally.ts";
+import type { BadReport, Delivery } from "../../domain/pricing/tally.ts";
 import { logRow } from "../log-row.ts";
 import { type Answered, uncertain } from "../run/result.ts";
 import type { CallWork } from "../work.ts";
 import { answerFor, endingOf } from "./answer.ts";
 import { commitPatiently } from "./commit.ts";
-import { commitOrInstead } from "./effects.ts";
+import { commitOrInstead, tellOperators } from "./effects.ts";
 import { Relay, type Relayed, stopsOnHangUp } from "./relay.ts";
 import { settleUnattended, withEffects } from "./settle.ts";
 
@@ -37,6 +38,11 @@ const NOT_SENT = {
   message: "The caller had left before the answer began, and it never ended.",
 };
 
+const UNPAID: BadReport = {
+  type: "charge.uncollected",
+  detail: "Its stream outlasted its lease, as when a node stalls or loses the store, so what was sent was not charged.",
+};
+
 /** `begun`: the caller was there for the start of the answer. */
 async function settleStream(work: CallWork, result: StreamedResult, relay: Relay, begun: boolean): Promise<void> {
   let stands = false;
@@ -51,9 +57,7 @@ async function settleStream(work: CallWork, result: StreamedResult, relay: Relay
 
     const ending = endingOf(work, result);
     const answer = answerFor(work, result, ending);
-    if (cutBy && isSuccess(answer.status)) {
-      relay.fault = { outcome: "cut", error: { code: "cut", message: CUT_BY[cutBy], detail: { by: cutBy } } };
-    }
+    if (cutBy) markCut(relay, result, cutBy);
     const first = withEffects(
       work,
       result,
@@ -71,9 +75,18 @@ async function settleStream(work: CallWork, result: StreamedResult, relay: Relay
       withoutRecords,
     );
     stands = whole && committed === first && typeof settlement === "number";
+    // With a key, the charge is for whoever has taken the operation over.
+    const isOwed = begun && effects !== null && work.call.price > 0 && !work.keyed;
+    if (isOwed && typeof settlement !== "number") tellOperators(work, UNPAID);
   } finally {
+    if (!stands) markCut(relay, result, "gateway");
     relay.close(stands);
   }
+}
+
+function markCut(relay: Relay, { answer }: StreamedResult, by: Cutter): void {
+  if (!isSuccess(answer.status)) return;
+  relay.fault ??= { outcome: "cut", error: { code: "cut", message: CUT_BY[by], detail: { by } } };
 }
 
 function deliveryOf(work: CallWork, { cutBy, tooLarge }: Relayed, begun: boolean): Delivery {
