@@ -57,7 +57,7 @@ export const seedWaitingJobs = (stage: Stage, customers: number) =>
     async function addOne() {
       const call = callTo(runtime, "/jobs/small");
       const fresh = newCustomer(call.api, { name: "Customer" }, call.at);
-      await runtime.store.write.ensureCustomer({ ...fresh, externalId: fresh.id });
+      await runtime.store.write.ensureCustomer({ ...fresh, externalId: fresh.id, apis: [] });
       call.caller = await runtime.directory.byIdentity(call.api, {
         customer: fresh.id,
         name: null,
