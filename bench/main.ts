@@ -6,10 +6,21 @@ import type { Case } from "./cases/case.ts";
 import { allowance, monthTurn } from "./cases/credit.ts";
 import { dashboard } from "./cases/dashboard.ts";
 import { start, sweeping } from "./cases/large-store.ts";
-import { metered, meteredStreams } from "./cases/meters.ts";
+import { metered } from "./cases/meters.ts";
 import { neighbours } from "./cases/neighbours.ts";
-import { firstCall, jobs, oneClient, postgres, replay, upstreamGet, upstreamPost } from "./cases/peers.ts";
+import {
+  firstCall,
+  hundredCustomers,
+  jobs,
+  oneClient,
+  postgres,
+  replay,
+  upstreamGet,
+  upstreamPost,
+} from "./cases/peers.ts";
 import { soak } from "./cases/soak.ts";
+import { streams } from "./cases/streams.ts";
+import { transfers } from "./cases/transfers.ts";
 import { customers, priced, redis } from "./cases/variants.ts";
 import type { Options } from "./measure.ts";
 import { figure, render } from "./report.ts";
@@ -17,8 +28,8 @@ import { figure, render } from "./report.ts";
 const DEFAULT_CASES = [firstCall, replay];
 const CASES = [
   ...DEFAULT_CASES,
-  ...[upstreamPost, upstreamGet, priced, customers, redis, postgres, oneClient, bodies, jobs],
-  ...[metered, meteredStreams],
+  ...[hundredCustomers, upstreamPost, upstreamGet, priced, customers, redis, postgres, oneClient, bodies, jobs],
+  ...[metered, streams, ...transfers],
   ...[allowance, monthTurn],
   // These share the large store, and sweeping it comes last because that removes its rare rows.
   ...[start, dashboard, sweeping],

@@ -16,6 +16,7 @@ const CENTS: Record<string, Record<string, number>> = { small: { input: 15, outp
 const forwarded: Record<string, RouteConfig> = {
   "POST /v1/forwarded": { body: orderSchema },
   "GET /v1/forwarded": {},
+  "POST /v1/transfers": {},
   "POST /fixed/chat/completions": { price: 1 },
   "POST /metered/chat/completions": {
     meter: { read: "openai", per: 1_000_000, rates: (ctx) => CENTS[ctx.body.model] },

@@ -3,7 +3,7 @@ import { FIRST_CALLS, type Traffic } from "../load.ts";
 import type { Options } from "../measure.ts";
 import { atMost } from "../report.ts";
 import { startOncegate } from "../servers/oncegate.ts";
-import { startBullMq, startEcho, startNext, startSameWork, startVolatile } from "../servers/peers.ts";
+import { startBullMq, startDbos, startEcho, startNext, startSameWork, startVolatile } from "../servers/peers.ts";
 import { withServer } from "../servers/server.ts";
 import { type Case, compare, REPLAYS, under } from "./case.ts";
 
@@ -32,6 +32,19 @@ export const firstCall: Case = {
       verdicts: [...verdicts, atMost("p99 against the same work", oncegate.p99Ms / sameWork.p99Ms, 1, "×")],
     };
   },
+};
+
+export const hundredCustomers: Case = {
+  name: "100-customers",
+  title: "First calls from 100 customers",
+  run: (options) =>
+    compare(
+      [
+        { name: "Oncegate", sample: under(FIRST_CALLS, () => startOncegate({ customers: 100 })) },
+        { name: "Fastify, same work", sample: under(FIRST_CALLS, startSameWork), target: 1.6 },
+      ],
+      options,
+    ),
 };
 
 export const replay: Case = {
@@ -64,7 +77,7 @@ function forwarding(traffic: Traffic, target: number, options: Options) {
 export const upstreamPost: Case = {
   name: "upstream-post",
   title: "Keyed POSTs through to an upstream",
-  run: (options) => forwarding(FORWARDED_POSTS, 1.5, options),
+  run: (options) => forwarding(FORWARDED_POSTS, 1.3, options),
 };
 
 export const upstreamGet: Case = {
@@ -81,6 +94,7 @@ export const postgres: Case = {
       [
         { name: "Oncegate", sample: under(FIRST_CALLS, () => startOncegate({ postgres: true, redis: true })) },
         { name: "Fastify, same work", sample: under(FIRST_CALLS, () => startSameWork({ postgres: true })), target: 1 },
+        { name: "DBOS", sample: under(FIRST_CALLS, startDbos) },
       ],
       options,
     ),

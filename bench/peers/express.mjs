@@ -2,7 +2,8 @@
 import express from "express";
 import { rateLimit } from "express-rate-limit";
 import { CALLS_PER_MINUTE, orderSchema } from "../work.mjs";
-import { authenticate, createOrder, once, orders } from "./common.mjs";
+import { once } from "./once.mjs";
+import { authenticate, createOrder, orders } from "./orders.mjs";
 
 const app = express().disable("etag").disable("x-powered-by");
 

@@ -24,7 +24,8 @@ createServer((request, response) => {
     answers += 1;
     response.setHeader("content-type", stream ? "text/event-stream" : "application/json");
     if (!stream) return void response.end(WHOLE);
-    let left = max_tokens;
+    response.write(TOKEN);
+    let left = max_tokens - 1;
     const timer = setInterval(() => (left-- > 0 ? response.write(TOKEN) : response.end(END)), 20);
     response.on("close", () => clearInterval(timer));
   });

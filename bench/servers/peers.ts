@@ -50,6 +50,20 @@ export async function startBullMq(): Promise<Server> {
   return startPeer("bullmq", folder, [redis], { REDIS_URL: redis.url });
 }
 
+export async function startDbos(): Promise<Server> {
+  const folder = await newFolder();
+  const postgres = await startPostgres();
+  return startPeer("dbos", folder, [postgres], { DATABASE_URL: postgres.url, LOG_FILE: join(folder, "requests.log") });
+}
+
+/** `@fastify/reply-from` alone, which checks and keeps nothing. */
+export async function startProxy(upstream: Server): Promise<Server> {
+  return {
+    ...(await startPeer("proxy", await newFolder(), [], { UPSTREAM_URL: upstream.url })),
+    stored: upstream.stored,
+  };
+}
+
 export async function startEcho(): Promise<Server> {
   return startPeer("echo", await newFolder());
 }

@@ -1,7 +1,5 @@
 // The parts of the work that don't depend on a framework. The harness passes settings in the environment.
 import { hash } from "node:crypto";
-import { Idempotency, IdempotencyError } from "@node-idempotency/core";
-import { RedisStorageAdapter } from "@node-idempotency/storage-adapter-redis";
 import Database from "better-sqlite3";
 import pg from "pg";
 import { PEER_API_KEY } from "../work.mjs";
@@ -14,32 +12,6 @@ export function authenticate(authorization = "") {
 }
 
 /** @typedef {{ status: number, body: string }} Answer */
-
-const storage = new RedisStorageAdapter({ url: process.env.REDIS_URL });
-await storage.connect();
-const idempotency = new Idempotency(storage);
-
-/**
- * Runs `work` once per customer and idempotency key.
- * @param {string} customer
- * @param {{ method: string, url: string, headers: import("node:http").IncomingHttpHeaders }} request
- * @param {Record<string, unknown>} body
- * @param {() => Promise<Answer>} work
- * @returns {Promise<Answer>}
- */
-export async function once(customer, { method, url, headers }, body, work) {
-  const request = { method, path: `${customer}:${url}`, headers, body };
-  try {
-    const stored = await idempotency.onRequest(request);
-    if (stored) return /** @type {Answer} */ (stored.body);
-  } catch (error) {
-    if (!(error instanceof IdempotencyError)) throw error;
-    return { status: 409, body: JSON.stringify({ error: error.code }) };
-  }
-  const answer = await work();
-  await idempotency.onResponse(request, { body: answer });
-  return answer;
-}
 
 const CREATE_TABLE = "create table orders (id text primary key, customer text not null, value text not null)";
 const COUNT = "select cast(count(*) as integer) as count from orders";
