@@ -93,7 +93,8 @@ test("counts in its own process where Redis is not installed", async () => {
   await signIn(demo);
   expect(demo.output()).toMatch(/Counters +in this process/);
   demo.child.kill("SIGTERM");
-  expect([(await demo.exited).code, demo.leftovers()]).toEqual([0, []]);
+  const { code, output } = await demo.exited;
+  expect([code, demo.leftovers()], output).toEqual([0, []]);
 });
 
 test("says so when its port is taken, and leaves nothing behind", async () => {

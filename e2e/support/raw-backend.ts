@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:net";
 import { setImmediate } from "node:timers/promises";
 import { onTestFinished } from "vitest";
+import { PROBE_AGENT } from "../../lib/runtime/upstream/probe.ts";
 
 /**
  * A backend that writes exactly the bytes that it is told to, for answers that `node:http` would tidy or refuse.
@@ -12,6 +13,7 @@ export async function startRawBackend(respond) {
   const server = createServer({ noDelay: true }, (socket) => {
     sockets.add(socket.on("error", () => {}));
     socket.on("data", async (head) => {
+      if (head.includes(PROBE_AGENT)) return void socket.end("HTTP/1.1 204 No Content\r\n\r\n");
       const { pieces, close } = respond(head.toString("latin1"));
       for (const piece of pieces) {
         await new Promise((resolve) => socket.write(piece, "latin1", resolve));

@@ -23,7 +23,7 @@ test("JSON is taken under any client's default content type, and with a BOM", as
 test("an imported secret works, be it short or as long as a signed token", async () => {
   const { ops, call, customer } = await startGate(shop);
   const { id } = await customer();
-  for (const secret of ["k1", "eyJ.".repeat(300)]) {
+  for (const secret of ["sixteen-letters!", "eyJ.".repeat(300)]) {
     expect((await ops(`POST /customers/${id}/api-keys`, { body: { secret } })).json.secret).toBe(secret);
     expect((await call("POST /orders/1", { headers: { authorization: `Bearer ${secret}` } })).status).toBe(201);
   }

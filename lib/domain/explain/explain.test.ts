@@ -66,10 +66,9 @@ describe.each(DATABASES)("on %s", (database) => {
     expect(await why(rerun)).toContain(`It was run again by request ${idOf(again)}. The idempotency key is held`);
 
     clock.advance("25h");
-    const before = await why(expired);
+    expect(await why(expired)).toMatch(/is held.*2 credits, is reserved/);
     await tick();
-    expect(await why(expired)).toMatch(/has since expired.*Nothing was charged\. Check whether it took effect/);
-    expect(before).toBe(await why(expired));
+    expect(await why(expired)).toMatch(/is held.*Nothing was charged\. Keep the idempotency key/);
   });
 
   test("a request, its key and its job tell one story, whose reply leaves out an operator's note", async () => {

@@ -177,11 +177,8 @@ test("a compressed or a multipart call that version 0.1.0 stored still replays",
   ];
   for (const [key, headers, body] of stored) {
     await call("POST /x", { key, headers, body });
-    database
-      .prepare(
-        "update operations set fingerprint = iif(typeof(fingerprint) = 'text', @key, unhex(@key)) where key = @key",
-      )
-      .run({ key });
+    // The upgrade keeps the first half, as bytes.
+    database.prepare("update operations set fingerprint = unhex(substr(@key, 1, 32)) where key = @key").run({ key });
     expect((await call("POST /x", { key, headers, body })).headers["idempotent-replayed"]).toBe("true");
     expect((await call("POST /y", { key, headers, body })).status).toBe(422);
   }

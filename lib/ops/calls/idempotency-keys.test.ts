@@ -40,10 +40,12 @@ describe.each(DATABASES)("on %s", (database) => {
     };
     for (const [query, found] of Object.entries(expected)) expect(await keys(query), query).toBe(found);
 
-    clock.advance("40d");
-    expect(await keys()).toBe("running job once");
+    clock.advance("25h");
+    expect(await keys()).toBe("running job once held");
     for (const [key, id] of Object.entries(idByKey)) {
-      expect((await ops(`GET /idempotency-keys/${id}`)).status, key).toBe(/running|job|once/.test(key) ? 200 : 404);
+      expect((await ops(`GET /idempotency-keys/${id}`)).status, key).toBe(
+        /running|job|once|held/.test(key) ? 200 : 404,
+      );
     }
   });
 

@@ -55,7 +55,10 @@ export async function runDemo({ host, port }: AddressFlags): Promise<void> {
     await server.stop();
     await redis?.stop();
   });
-  await welcome(server, adminToken);
+  await welcome(server, adminToken).catch((error) => {
+    // Whoever has just pressed Ctrl-C wants no links.
+    if (!traffic.signal.aborted) throw error;
+  });
   await stopped;
 }
 
@@ -75,8 +78,8 @@ async function welcome(server: RunningServer, adminToken: string): Promise<void>
   const { stdin } = process;
   const [trial] = await startTrials(runtime, url);
   async function printLinks() {
-    console.log(`  Dashboard  ${url}${await signInLink(runtime)}`);
-    console.log(`  Portal     ${await portalLink(server, adminToken)}\n`);
+    const [dashboard, portal] = [url + (await signInLink(runtime)), await portalLink(server, adminToken)];
+    console.log(`  Dashboard  ${dashboard}\n  Portal     ${portal}\n`);
   }
   console.log(`
 Oncegate is ready at ${url}

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { MIB } from "../../base/util/units.ts";
 import { DATABASES } from "../../testing/gate.ts";
 import { sendJson, startBackend } from "../../testing/http.ts";
-import { startJobs } from "./testing/fixtures.ts";
+import { startJobs, until } from "./testing/fixtures.ts";
 
 describe.each(DATABASES)("how an attempt ends on %s", (database) => {
   async function startUpstreamJobs(respond, options) {
@@ -48,13 +48,17 @@ describe.each(DATABASES)("how an attempt ends on %s", (database) => {
   });
 
   test("an upstream that is down is tried again", async () => {
-    const { backend, submit, poll, work } = await startUpstreamJobs();
+    const { gate, backend, submit, poll, work } = await startUpstreamJobs();
+    const { probe } = gate.runtime.config.apis[0].backend.targets[0];
     const id = await submit();
     await backend.stop();
     await work();
     expect((await poll(id)).error.type).toBe("upstream_unavailable");
+    await until(() => probe.failure !== null);
     await backend.start();
-    await work("30s");
+    await work("1s");
+    await until(() => probe.failure === null);
+    await work("29s");
     expect(await poll(id)).toMatchObject({ status: "completed", attempts: 2 });
   });
 

@@ -82,6 +82,7 @@ describe.each(DATABASES)("a job on %s", (database) => {
         started_at: `2027-01-15T${time}.000Z`,
         finished_at: `2027-01-15T${time}.000Z`,
         error: job.error,
+        answer: null,
       })),
     );
   });
