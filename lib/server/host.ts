@@ -18,16 +18,15 @@ export const hostConfig = (node: NodeParts, config: Config, before?: HostedConfi
 });
 
 function host(node: NodeParts, config: Config, api: Api, before?: HostedConfig): HostedApi {
-  const same = before?.apis.find(
-    ({ name, upstream }) => name === api.name && isDeepStrictEqual(upstream, api.upstream),
-  );
+  const earlier = before?.apis.find(({ name }) => name === api.name);
+  const same = isDeepStrictEqual(earlier?.upstream, api.upstream) ? earlier?.backend : undefined;
   const routes = [...api.routes, ...builtinRoutes(node, config, api, historyRoutes(node, config, api))];
   return {
     ...api,
     routes,
     mounted: true,
     router: new Router(routes),
-    backend: api.upstream ? (same?.backend ?? new Upstream(api.upstream)) : null,
+    backend: api.upstream ? (same ?? new Upstream(api.upstream, earlier?.backend)) : null,
     identify: createIdentify(api),
     credentialHeaders: credentialHeadersOf(api),
   };

@@ -58,6 +58,20 @@ export class Probe {
     else if (this.#active) this.#ask();
   }
 
+  /** Goes on from what the probe of an earlier config had learnt of the same target, if it asked the same question. */
+  follow(earlier: Probe): void {
+    if (earlier.#health !== this.#health) return;
+    this.failure = earlier.failure;
+    this.asked = earlier.asked;
+    this.#answeredProperly = earlier.#answeredProperly;
+  }
+
+  /** At once, and from now on. */
+  start(): void {
+    this.#active = true;
+    this.askAgain();
+  }
+
   stop(): void {
     this.#active = false;
   }

@@ -1,4 +1,6 @@
 import { expect, test, vi } from "vitest";
+import { resolveConfig } from "../../base/config/resolve.ts";
+import { replaceConfig } from "../../server/reload/replace.ts";
 import { startGate } from "../../testing/gate.ts";
 import { sendJson, startBackend, tally, times } from "../../testing/http.ts";
 
@@ -153,4 +155,22 @@ test.each([
   [{ url: "http://127.0.0.1:1", health: "healthz" }, "Must be a path"],
 ])("the upstream %j is refused", async (upstream, message) => {
   await expect(startGate({ upstream })).rejects.toThrow(message);
+});
+
+test("a reload probes each target, and one that it keeps stays down under changed options", async () => {
+  const { gate, targets, order } = await start(1);
+  const [target] = targets;
+  const reload = (headers) => {
+    const upstream = { urls: [`${target.url}/base`], headers };
+    return replaceConfig(gate.runtime, resolveConfig({ apis: [{ name: "shop", mount: "/", upstream }] }));
+  };
+  const state = () => gate.runtime.config.apis[0].backend.targets[0].standing.state;
+  target.probeStatus = 502;
+  await reload({});
+  await vi.waitUntil(() => state() === "down", 10_000);
+
+  await reload({ "x-secret": "new" });
+  await vi.waitUntil(() => target.probes.at(-1).headers["x-secret"], 10_000);
+  expect((await order()).json.code).toBe("upstream_unavailable");
+  expect(target.runs).toEqual([]);
 });

@@ -13,8 +13,13 @@ export class Upstream {
   readonly preserveHost: boolean;
   #turn = 0;
 
-  constructor(options: NonNullable<Api["upstream"]>) {
+  /** A target that the backend `before` a reload had too stays down, if it was, until it passes its probe. */
+  constructor(options: NonNullable<Api["upstream"]>, before?: Upstream | null) {
     this.targets = options.urls.map((url) => new Target(url, options));
+    for (const { url, probe } of this.targets) {
+      const earlier = before?.targets.find((target) => target.url === url);
+      if (earlier) probe.follow(earlier.probe);
+    }
     this.headers = options.headers;
     this.preserveHost = options.preserveHost;
   }

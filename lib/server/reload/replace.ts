@@ -7,6 +7,7 @@ import { hostConfig } from "../host.ts";
 export async function replaceConfig(runtime: Runtime, config: Config): Promise<void> {
   await assertPlansExist(runtime.store, config);
   runtime.config = hostConfig(runtime, config, runtime.config);
+  for (const { backend } of runtime.config.apis) for (const { probe } of backend?.targets ?? []) probe.start();
   runtime.loop.wake("heartbeat");
 }
 
