@@ -7,6 +7,8 @@ import { type Step, statements, type Upgrade } from "./upgrades/steps.ts";
 
 const UPGRADES: Record<number, Upgrade> = { 2: FORMAT_2 };
 const PROGRESS_EVERY_MS = 1000;
+/** How often a wait that has nothing to count is said to be going on. */
+const REMINDER_EVERY_MS = 5000;
 /** PostgreSQL's code. A node of the release before takes its locks in another order, and one of the two must yield. */
 const DEADLOCK = "40P01";
 
@@ -28,7 +30,7 @@ export const formatsOf = (dialect: string) =>
 export async function migrate(connection: Connection, progress: Progress = () => {}): Promise<void> {
   try {
     await connection.begin();
-    await connection.lockSchema();
+    await reminding("Waiting for another node to finish upgrading the store", progress, () => connection.lockSchema());
     const upgraded = await applyFormats(connection, progress);
     await connection.assertRights?.();
     await connection.commit();
@@ -69,9 +71,23 @@ async function applyFormats(connection: Connection, progress: Progress): Promise
 async function runStep(connection: Connection, { title, run }: Step, say: Progress): Promise<void> {
   say(title);
   let saidAt = performance.now();
-  await run(connection, (done, total) => {
-    if (performance.now() - saidAt < PROGRESS_EVERY_MS) return;
-    saidAt = performance.now();
-    say(`${title}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}`);
-  });
+  await reminding(title, say, () =>
+    run(connection, (done, total) => {
+      if (performance.now() - saidAt < PROGRESS_EVERY_MS) return;
+      saidAt = performance.now();
+      say(`${title}: ${done.toLocaleString("en")} of ${total.toLocaleString("en")}`);
+    }),
+  );
+}
+
+/** PostgreSQL rewrites a table in one statement, and waits for locks, without a word. */
+async function reminding(title: string, say: Progress, work: () => unknown): Promise<void> {
+  const began = performance.now();
+  const remind = () => say(`${title}: ${Math.round((performance.now() - began) / 1000)} s so far`);
+  const timer = setInterval(remind, REMINDER_EVERY_MS);
+  try {
+    await work();
+  } finally {
+    clearInterval(timer);
+  }
 }
