@@ -12,7 +12,7 @@ const CHECKOUTS =
   /^(npm_(config_local_prefix|package_.*|lifecycle_.*)|NODE_(ENV|PATH)|(DATABASE|REDIS)_URL|HOST|ONCEGATE_.*)$/;
 
 /** A user's shell: nothing in it leads back to the checkout. */
-const ENV = {
+export const ENV = {
   ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !CHECKOUTS.test(name))),
   PATH: process.env.PATH.split(delimiter)
     .filter((folder) => !folder.startsWith(ROOT))
