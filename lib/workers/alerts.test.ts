@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
 import { Webhook } from "standardwebhooks";
 import { describe, expect, test, vi } from "vitest";
+import { ATTENTION_TYPES } from "../domain/attention/types.ts";
 import { DATABASES, startGate } from "../testing/gate.ts";
 import { startBackend } from "../testing/http.ts";
 
@@ -119,4 +121,9 @@ describe.each(DATABASES)("on %s", (database) => {
     expect((await ops("GET /audit?action=attention.dismiss")).json.data).toMatchObject([{ target: event.id }]);
     expect((await ops("GET /metrics")).text).toContain('attention_items{type="usage.estimated",severity="warning"} 0');
   });
+});
+
+test("the runbook says what to do about every type", () => {
+  const runbook = readFileSync(new URL("../../docs/runbook.md", import.meta.url), "utf8");
+  expect(ATTENTION_TYPES.filter((type) => !runbook.includes(`\`${type}\``))).toEqual([]);
 });
