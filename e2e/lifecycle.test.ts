@@ -94,7 +94,18 @@ test("--admin-port moves the dashboard and the ops API, and health is on both po
     );
   expect(await statuses("/api/ops/health")).toEqual([200, 200]);
   expect(await statuses("/api/ops/v1/customers")).toEqual([404, 401]);
-  expect(await statuses("/dashboard/sign-in")).toEqual([404, 200]);
+  expect(await statuses("/dashboard/sign-in")).toEqual([201, 200]);
   expect(await statuses("/orders")).toEqual([201, 404]);
-  expect(backend.runs).toHaveLength(1);
+  expect(backend.runs.map(({ url }) => url)).toEqual(["/dashboard/sign-in", "/orders"]);
+});
+
+test("with reference: false too, the public port leaves every page's path to the backend", async () => {
+  const backend = await startBackend();
+  const config = configOf({ upstream: backend.url }, { reference: false });
+  const server = await startServer({ config, args: ["--admin-port", "0"] });
+  const { call } = await server.customer();
+  const paths = ["/reference", "/reference/default/openapi.json", "/_next/static/app.js", "/dashboard"];
+  for (const path of paths) await call(`GET ${path}`);
+  expect(backend.runs.map(({ url }) => url)).toEqual(paths);
+  expect((await fetch(`${server.adminUrl}/reference/default/openapi.json`)).status).toBe(404);
 });

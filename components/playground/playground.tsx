@@ -11,7 +11,8 @@ import { useKept } from "./use-kept";
 const MAX_SENDINGS = 20;
 
 export function Playground() {
-  const apis = useApis().map(({ name }) => name);
+  const all = useApis();
+  const apis = all.map(({ name }) => name);
   const [api, setApi] = useQueryState("api", { defaultValue: apis[0] ?? "" });
   const chooser = apis.length > 1 && (
     <Select
@@ -29,9 +30,11 @@ export function Playground() {
       actions={
         <>
           {chooser}
-          <ButtonLink icon={BookOpen} href={`/reference/${api}`} target="_blank">
-            API reference
-          </ButtonLink>
+          {all.some(({ name, reference }) => name === api && reference) && (
+            <ButtonLink icon={BookOpen} href={`/reference/${api}`} target="_blank">
+              API reference
+            </ButtonLink>
+          )}
         </>
       }
     >

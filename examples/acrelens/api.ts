@@ -16,7 +16,7 @@ const savedReport = report.extend({ report_id: z.string() });
 export const acrelens: ApiConfig = {
   name: "acrelens",
   contract: "acrelens",
-  plans: { default: { grant: 100, pools: { standard: { limit: 1200 }, write: { limit: 600 } } } },
+  plans: { default: { listed: true, grant: 100, pools: { standard: { limit: 1200 }, write: { limit: 600 } } } },
   builtins: { account: "/v1/account", webhooks: "/v1/webhooks" },
   routes: {
     "POST /v1/analyze": defineRoute({

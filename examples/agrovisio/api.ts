@@ -9,6 +9,7 @@ import { portfolioRoutes } from "./portfolios.ts";
 type Limits = Record<"standard" | "write" | "expensive" | "burst" | "parcel", number>;
 
 const plan = ({ standard, write, expensive, burst, parcel }: Limits): PlanConfig => ({
+  listed: true,
   billing: "postpaid",
   pools: {
     standard: { limit: standard, burst },

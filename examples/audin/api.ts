@@ -17,7 +17,7 @@ const count = z.coerce.number().int().min(1);
 export const audin: ApiConfig = {
   name: "audin",
   contract: "audin",
-  plans: { default: { pools: { standard: { limit: 100 } } } },
+  plans: { default: { listed: true, pools: { standard: { limit: 100 } } } },
   routes: {
     "POST /leads": defineRoute({
       summary: "Create a lead",

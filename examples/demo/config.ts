@@ -6,6 +6,7 @@ import { llm } from "../llm/api.ts";
 import { sellraze } from "../sellraze/api.ts";
 
 const plan = (scale: number): PlanConfig => ({
+  listed: true,
   grant: 100 * scale,
   pools: { standard: { limit: 120 * scale }, write: { limit: 30 * scale, burst: 5 * scale } },
   quotas: { seat: 3 * scale, order: { limit: 1000 * scale, per: "month" } },

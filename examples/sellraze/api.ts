@@ -28,7 +28,7 @@ const UNIDENTIFIED = `The item could not be identified, and no credit was used. 
 export const sellraze: ApiConfig = {
   name: "sellraze",
   contract: "sellraze",
-  plans: { default: { grant: 100, pools: { standard: { limit: 1200 }, write: { limit: 600 } } } },
+  plans: { default: { listed: true, grant: 100, pools: { standard: { limit: 1200 }, write: { limit: 600 } } } },
   builtins: { account: "/v1/account" },
   routes: {
     "POST /v1/analyze": defineRoute({

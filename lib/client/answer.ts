@@ -36,7 +36,7 @@ export function readError({ status, headers, type }: Response, body: unknown) {
     kind: (headers.get("oncegate-error") ?? "http_error") as ErrorKind,
     code: firstText(inner.code, inner.type, outer.code),
     message: firstText(inner.message, outer.detail, outer.message, outer.error, outer.title) ?? fallback,
-    docsUrl: firstText(inner.docs_url, inner.doc_url, outer.type) ?? null,
+    docsUrl: firstText(inner.docs_url, inner.doc_url, outer.type === "about:blank" ? undefined : outer.type) ?? null,
     fields: (fields ?? []) as OncegateError["fields"],
     retryAfterMs: retryAfterMs(headers),
     replayed: isReplay(headers),

@@ -33,7 +33,8 @@ export function answerProblem(
   known?: Partial<Occasion>,
 ): BufferedAnswer {
   if (problem.options.outage) runtime.recentCalls.fail(problem.options.outage);
-  const referenceUrl = `${publicOrigin(call.incoming, call.config)}/reference/${call.api.name}`;
+  const { config } = call;
+  const referenceUrl = config.reference ? `${publicOrigin(call.incoming, config)}/reference/${call.api.name}` : null;
   const occasion = { requestId: call.id, referenceUrl, ...known };
   try {
     return renderProblem(call.api.contract, problem, occasion);

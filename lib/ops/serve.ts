@@ -79,6 +79,7 @@ export async function runCall(
 
 function errorResponse({ runtime, incoming, requestId }: Exchange, error: unknown): Response {
   const problem = toProblem(runtime, error, { request_id: requestId });
-  const referenceUrl = `${requestOrigin(incoming, runtime.config)}/reference/ops`;
+  const { config } = runtime;
+  const referenceUrl = config.reference ? `${requestOrigin(incoming, config)}/reference/ops` : null;
   return toResponse(renderProblem(standard, problem, { requestId, referenceUrl }), incoming.method);
 }

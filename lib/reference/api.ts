@@ -3,11 +3,12 @@ import { ERROR_CODES, type ErrorCode } from "../base/contracts/errors.ts";
 import type { Contract } from "../base/contracts/types.ts";
 import type { Decision } from "../base/limits/types.ts";
 import { SECOND } from "../base/util/time.ts";
-import { type PlanEdit, planInForce } from "../domain/customers/caller.ts";
+import type { PlanEdit } from "../domain/customers/caller.ts";
 import { describeEndpoints } from "./endpoints.ts";
 import { describeErrors } from "./errors.ts";
 import { meteringTopic } from "./metering.ts";
 import { replacementFor } from "./own-errors.ts";
+import { publicPlans } from "./public-plans.ts";
 import { retriesTopic } from "./retries.ts";
 import {
   authenticationTopic,
@@ -23,7 +24,7 @@ import type { Reference } from "./types.ts";
 /** One of the config's APIs, with the limits that are in force. Its routes should include its builtins. */
 export function describeApi(api: Api, origin: string, edits: PlanEdit[]): Reference {
   const { name, contract, routes } = api;
-  const plans: Plans = Object.entries(api.plans).map(([plan, given]) => [plan, planInForce(api, plan, edits) ?? given]);
+  const plans = publicPlans(api, edits);
   const baseUrl = origin + api.mount;
   const referenceUrl = `${origin}/reference/${name}`;
   return {

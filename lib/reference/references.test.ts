@@ -9,7 +9,7 @@ import { sendJson, startBackend } from "../testing/http.ts";
 import { fieldsOf } from "./schemas.ts";
 import { checkedDocument } from "./testing/openapi.ts";
 
-const plans = { free: { grant: 3, pools: { standard: { limit: 50, burst: 12 } }, quotas: { seat: 0 } } };
+const plans = { free: { listed: true, grant: 3, pools: { standard: { limit: 50, burst: 12 } }, quotas: { seat: 0 } } };
 const done = () => ({ status: 201, body: { id: "a" } });
 const routes = {
   "POST /orders": {

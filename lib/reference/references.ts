@@ -17,7 +17,7 @@ type Peer = Pick<Incoming, "headers" | "address" | "secure">;
 
 export interface References {
   list(): Promise<Listed[]>;
-  /** Undefined if there is no such API. The ops API is `ops`. */
+  /** Undefined if there is no such API, or the config turns the pages off. The ops API is `ops`. */
   describe(name: string, peer: Peer): Promise<Reference | undefined>;
   openApi(name: string, peer: Peer): Promise<Record<string, unknown> | undefined>;
   /** Answers `/reference/<api>/openapi.json` and `client.mjs`, and `/reference/<api>` with a plain page. */
@@ -53,9 +53,10 @@ export function createReferences(runtime: Runtime): References {
   }
 
   return {
-    describe,
+    describe: async (name, peer) => (runtime.config.reference ? describe(name, peer) : undefined),
     async list() {
       const { config, settings } = runtime;
+      if (!config.reference) return [];
       const listed = config.apis.map(({ name, mount }) => ({ name, title: `${name} API`, path: mount || "/" }));
       const ops = { name: "ops", title: "Ops API, for operators", path: `${OPS_PATH}/v1` };
       return settings.separateAdmin ? listed : [...listed, ops];

@@ -29,13 +29,32 @@ export function authenticationTopic({ contract, authenticate, routes }: Api): To
 }
 
 export function limitsTopic({ contract }: Api, plans: Plans, limitHeaders: Record<string, string>): Topic {
+  const hasPools = namesOf(plans, "pools").length > 0;
+  const hasQuotas = namesOf(plans, "quotas").length > 0;
+  const capped = plans.some(([, plan]) => plan.concurrency);
+  const blocks: Block[] = [hasPools ? rateRules(contract, plans, limitHeaders) : "This API has no rate limit."];
+  if (!hasPools && !hasQuotas && !capped) return { id: "limits", title: "Limits", blocks };
+
+  const table = limitsTable(plans.filter(([, plan]) => plan.listed));
+  if (table) blocks.push(table);
+  blocks.push(
+    sentences(
+      hasQuotas && "A quota caps what an account may have or use. Only a success counts against it.",
+      capped &&
+        `A call beyond those that may run at once gets ${errorName(contract, "rate_limited")}. Jobs do not count.`,
+      table ? "Your own account's limits may differ from these." : "The limits depend on your account's plan.",
+    ),
+  );
+  return { id: "limits", title: "Limits", blocks };
+}
+
+/** Null if these plans limit nothing. */
+function limitsTable(plans: Plans): Block | null {
   const pools = namesOf(plans, "pools");
   const quotas = namesOf(plans, "quotas");
-  const blocks: Block[] = [pools.length > 0 ? rateRules(contract, plans, limitHeaders) : "This API has no rate limit."];
   const capped = plans.some(([, plan]) => plan.concurrency);
-  if (pools.length + quotas.length === 0 && !capped) return { id: "limits", title: "Limits", blocks };
-
-  blocks.push({
+  if (pools.length + quotas.length === 0 && !capped) return null;
+  return {
     columns: [
       "Plan",
       ...pools.map((name) => `${name} pool`),
@@ -48,16 +67,7 @@ export function limitsTopic({ contract }: Api, plans: Plans, limitHeaders: Recor
       ...quotas.map((quota) => quotaCell(plan.quotas[quota])),
       ...(capped ? [`${plan.concurrency ?? "–"}`] : []),
     ]),
-  });
-  blocks.push(
-    sentences(
-      quotas.length > 0 && "A quota caps what an account may have or use. Only a success counts against it.",
-      capped &&
-        `A call beyond those that may run at once gets ${errorName(contract, "rate_limited")}. Jobs do not count.`,
-      "Your own account's limits may differ from its plan's.",
-    ),
-  );
-  return { id: "limits", title: "Limits", blocks };
+  };
 }
 
 function rateRules(contract: Contract, plans: Plans, limitHeaders: Record<string, string>): string {

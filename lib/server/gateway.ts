@@ -57,8 +57,7 @@ export function createGateway(config: OncegateConfig, options: GatewayOptions = 
 function notStarted(request: Request, error: Error, { logger = createLogger() }: GatewayOptions): Response {
   const requestId = newId("req", Date.now());
   logger.error({ request_id: requestId, cause: error.message }, "Oncegate could not start");
-  const referenceUrl = new URL("/reference", request.url).href;
-  const answer = renderProblem(standard, new Problem("unavailable"), { requestId, referenceUrl });
+  const answer = renderProblem(standard, new Problem("unavailable"), { requestId, referenceUrl: null });
   answer.headers["x-request-id"] = requestId;
   return toResponse(answer, request.method);
 }

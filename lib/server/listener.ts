@@ -3,7 +3,16 @@ import { getRequestListener } from "@hono/node-server";
 import type { Hono } from "hono";
 import { Problem } from "../base/contracts/problem.ts";
 import { fromNode, sendToNode } from "../base/http/node.ts";
-import { isPage, isPortalPage, isUnder, OPS_PATH, parseTarget, portalAt, type Target } from "../base/http/paths.ts";
+import {
+  isPage,
+  isPortalPage,
+  isUnder,
+  OPS_PATH,
+  parseTarget,
+  portalAt,
+  REFERENCE_PATH,
+  type Target,
+} from "../base/http/paths.ts";
 import { apiAt } from "../gateway/call.ts";
 import { handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
@@ -50,22 +59,23 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
   return (audience) => (request, response) => {
     const target = parseTarget(request.url ?? "/");
     const { path } = target;
+    const { config } = runtime;
     const isOps = isUnder(path, OPS_PATH);
-    const isAdmin = isOps ? path !== `${OPS_PATH}/health` : isUnder(path, "/dashboard");
     const elsewhere = () =>
       api(request, response, target, new Problem("not_found", "This port does not serve that path."));
 
-    if (isAdmin && audience === "customers") return elsewhere();
-    if (isOps || isPage(path)) {
+    if (isOps && audience === "customers" && path !== `${OPS_PATH}/health`) return elsewhere();
+    if (isOps || isPage(path, config, audience !== "customers")) {
       request.url = path + target.search;
-      return (isOps ? ops : isUnder(path, "/reference") ? reference : pages)(request, response);
+      return (isOps ? ops : isUnder(path, REFERENCE_PATH) ? reference : pages)(request, response);
     }
-    if (audience !== "operators" && portalAt(runtime.config.apis, path)) {
+    if (audience !== "operators" && portalAt(config.apis, path)) {
       request.url = path + target.search;
       return (isPortalPage(path) ? portalPages : portalCalls)(request, response);
     }
-    if (path === "/" && (audience === "operators" || !apiAt(runtime.config, path))) {
-      return response.writeHead(307, { location: audience === "customers" ? "/reference" : "/dashboard" }).end();
+    if (path === "/" && (audience === "operators" || !apiAt(config, path))) {
+      const location = audience === "customers" ? config.reference && REFERENCE_PATH : "/dashboard";
+      if (location) return response.writeHead(307, { location }).end();
     }
     return audience === "operators" ? elsewhere() : api(request, response, target);
   };

@@ -1,5 +1,5 @@
 import { fromFetch, toResponse } from "../base/http/fetch.ts";
-import { isUnder, OPS_PATH, parseTarget, portalAt } from "../base/http/paths.ts";
+import { isUnder, OPS_PATH, parseTarget, portalAt, REFERENCE_PATH } from "../base/http/paths.ts";
 import { handle } from "../gateway/pipeline.ts";
 import { createOpsApp } from "../ops/app.ts";
 import { createPortalApp } from "../portal/app.ts";
@@ -20,7 +20,7 @@ export function mountRuntime(runtime: Runtime): Mounted {
     async fetch(request) {
       const { pathname } = new URL(request.url);
       if (isUnder(pathname, OPS_PATH)) return ops.fetch(request);
-      if (isUnder(pathname, "/reference")) return references.fetch(request);
+      if (runtime.config.reference && isUnder(pathname, REFERENCE_PATH)) return references.fetch(request);
       if (portalAt(runtime.config.apis, pathname)) return portal.fetch(request);
       const incoming = fromFetch(request);
       return toResponse(await handle(runtime, incoming, parseTarget(incoming.target)), request.method);

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { MessageChannel, type MessagePort, parentPort } from "node:worker_threads";
 import next from "next";
-import { isPage, isPortalPage, parseTarget } from "../base/http/paths.ts";
+import { isPortalPage, isUnder, PAGE_PATHS, parseTarget } from "../base/http/paths.ts";
 import { packagePath } from "../base/util/package.ts";
 import { type ReferenceSource, shared } from "../reference/shared.ts";
 
@@ -31,7 +31,7 @@ const render = app.getRequestHandler();
 const server = createServer({ maxHeaderSize: 64 * 1024 }, (request, response) => {
   // The app's own /api route would start a second gateway.
   const { path } = parseTarget(request.url ?? "/");
-  if (isPage(path) || isPortalPage(path)) void render(request, response);
+  if (PAGE_PATHS.some((prefix) => isUnder(path, prefix)) || isPortalPage(path)) void render(request, response);
   else response.writeHead(404).end();
 });
 await once(server.listen(0, "127.0.0.1"), "listening");

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { isUnder, RESERVED_PATHS } from "../http/paths.ts";
 import { MAX_AMOUNT, MAX_BALANCE } from "../util/amounts.ts";
 import { HOUR, SECOND } from "../util/time.ts";
 import { contractSchema } from "./contract.ts";
@@ -66,12 +65,7 @@ const authenticateUrl = z.preprocess(
 
 const options = z.strictObject({
   name: name.refine((text) => text !== "ops", "The name ops is reserved"),
-  mount: field.path
-    .refine(
-      (path) => !RESERVED_PATHS.some((reserved) => isUnder(path, reserved)),
-      `These paths are reserved: ${RESERVED_PATHS.join(", ")}`,
-    )
-    .optional(),
+  mount: field.path.optional(),
   contract: contractSchema.prefault("standard"),
   upstream: upstreamSchema.optional(),
   plans: z

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { portalAt } from "../http/paths.ts";
+import { isUnder, portalAt, reservedPaths } from "../http/paths.ts";
 import { apiSchema } from "./api.ts";
 import { duration, httpUrl } from "./fields.ts";
 
@@ -41,14 +41,12 @@ const configSchema = z
         ctx.addIssue({ code: "custom", path: ["apis", i, option], message: `An earlier API has the same ${option}` });
       }
     }
+    const reserved = reservedPaths(reference);
     for (const [i, { mount }] of apis.entries()) {
+      const refuse = (message: string) => ctx.addIssue({ code: "custom", path: ["apis", i, "mount"], message });
       const owner = portalAt(apis, mount);
-      if (owner)
-        ctx.addIssue({
-          code: "custom",
-          path: ["apis", i, "mount"],
-          message: `The portal of ${owner.name} is served there`,
-        });
+      if (owner) refuse(`The portal of ${owner.name} is served there`);
+      if (reserved.some((path) => isUnder(mount, path))) refuse(`These paths are reserved: ${reserved.join(", ")}`);
     }
     return {
       apis,

@@ -3,11 +3,14 @@ import { ERRORS } from "./errors.ts";
 import type { Problem } from "./problem.ts";
 import type { Contract } from "./types.ts";
 
+/** RFC 9457's `type` for a problem that has no page. */
+const NO_DOCS = "about:blank";
+
 /** What is known of the call that an error answers. */
 export interface Occasion {
   requestId: string;
-  /** The API's reference page. */
-  referenceUrl: string;
+  /** The API's reference page, unless the config turns it off. */
+  referenceUrl: string | null;
   /** A retry gets this call's outcome rather than a second run. */
   keyed?: boolean;
   rerunSafe?: boolean;
@@ -39,6 +42,8 @@ export function renderProblem(contract: Contract, problem: Problem, occasion: Oc
   }
   if (status === 401 && contract.credentials.includes("bearer")) headers["www-authenticate"] = "Bearer";
 
+  // A code that a handler or a template made up has no entry of its own on the page.
+  const anchor = options.own || contract.errors[kind]?.code?.includes("{") ? kind : code;
   const body = contract.envelope({
     kind,
     code,
@@ -47,8 +52,7 @@ export function renderProblem(contract: Contract, problem: Problem, occasion: Oc
     message,
     retriable,
     requestId: occasion.requestId,
-    // A code that a handler or a template made up has no entry of its own on the page.
-    docsUrl: `${occasion.referenceUrl}#${options.own || contract.errors[kind]?.code?.includes("{") ? kind : code}`,
+    docsUrl: occasion.referenceUrl === null ? NO_DOCS : `${occasion.referenceUrl}#${anchor}`,
     detail: options.detail,
     fields: options.fields,
     fromHandler: options.own !== undefined,

@@ -1,6 +1,9 @@
 export const OPS_PATH = "/api/ops";
-const PAGE_PATHS = ["/dashboard", "/reference", "/_next"];
-export const RESERVED_PATHS = [...PAGE_PATHS, OPS_PATH];
+export const REFERENCE_PATH = "/reference";
+const DASHBOARD_PATH = "/dashboard";
+/** Every page's scripts and styles. */
+const ASSETS_PATH = "/_next";
+export const PAGE_PATHS = [DASHBOARD_PATH, REFERENCE_PATH, ASSETS_PATH];
 /** The dashboard's session and a portal's. Neither goes to an upstream, and an upstream cannot set them. */
 export const SESSION_COOKIE = "oncegate_session";
 export const PORTAL_COOKIE = "oncegate_portal";
@@ -18,8 +21,18 @@ export const portalAt = <Api extends { name: string; portal?: object }>(apis: Ap
 /** A portal's pages, as against its calls. Only plain spellings count, so that Next.js cannot read one as a call. */
 export const isPortalPage = (path: string) => /^\/portal\/[\w.-]+(\/(?!api(\/|$))[\w-]+(\/[^/\\]+)?)?\/?$/i.test(path);
 
-/** Whether a path is one that Next.js serves. */
-export const isPage = (path: string) => PAGE_PATHS.some((prefix) => isUnder(path, prefix));
+type Site = { reference: boolean; apis: { portal?: object }[] };
+
+/** Whether a path is one that Next.js serves, portals aside. A port leaves to the APIs the paths of pages that it lacks. */
+export function isPage(path: string, { reference, apis }: Site, hasDashboard: boolean): boolean {
+  if (isUnder(path, DASHBOARD_PATH)) return hasDashboard;
+  if (isUnder(path, REFERENCE_PATH)) return reference;
+  return isUnder(path, ASSETS_PATH) && (hasDashboard || reference || apis.some(({ portal }) => portal));
+}
+
+/** Where no API can be mounted. */
+export const reservedPaths = (reference: boolean) =>
+  [...PAGE_PATHS, OPS_PATH].filter((path) => reference || path !== REFERENCE_PATH);
 
 export interface Target {
   /** As sent, less its dot segments. The server's split, the route match and the fingerprint all use this one path. */

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { OUTCOMES } from "../../../db/vocabulary.ts";
 import { exampleBody } from "../../base/config/example.ts";
 import { text } from "../../base/fields.ts";
-import { isUnder, parseTarget, RESERVED_PATHS } from "../../base/http/paths.ts";
+import { isPage, isUnder, OPS_PATH, parseTarget } from "../../base/http/paths.ts";
 import { maskTarget } from "../../base/util/mask.ts";
 import { newCustomer, TRIAL } from "../../domain/customers/customers.ts";
 import { apiAt } from "../../gateway/call.ts";
@@ -94,7 +94,8 @@ export const playgroundCalls = [
       const api = findApi(runtime, input.api);
       const target = targetOf(api, input.path);
       const { path } = parseTarget(target);
-      if (apiAt(runtime.config, path) !== api || RESERVED_PATHS.some((reserved) => isUnder(path, reserved))) {
+      const { config, settings } = runtime;
+      if (apiAt(config, path) !== api || isUnder(path, OPS_PATH) || isPage(path, config, !settings.separateAdmin)) {
         throw invalid("path", `It leads out of the API ${api.name}`);
       }
 

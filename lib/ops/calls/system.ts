@@ -12,6 +12,7 @@ const apiSchema = z.object({
   unit: z.union([z.literal("credits"), z.object({ currency: z.string(), decimals: z.int() })]),
   own_credentials: z.boolean().describe("It has `authenticate`, and so takes none of Oncegate's API keys."),
   portal: z.boolean(),
+  reference: z.boolean().describe("It has a public reference page."),
   scopes: z.array(scopeSchema).describe("What its API keys can be limited to."),
   plans: z.array(z.string()),
   routes: z.array(
@@ -57,6 +58,7 @@ export const systemCalls = [
           unit,
           own_credentials: identify !== null,
           portal: portal !== undefined,
+          reference: context.runtime.config.reference,
           scopes: scopesOf({ routes }),
           plans: Object.keys(plans),
           routes: routes.map(routeDocument),

@@ -20,6 +20,7 @@ export default defineConfig({
       // New customers start on the first plan. Operators can change the limits in the dashboard.
       plans: {
         free: {
+          listed: true, // shown on the public reference page
           grant: 100, // the starting balance, in credits
           pools: {
             standard: { limit: 600 }, // reads a minute
