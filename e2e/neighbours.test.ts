@@ -1,13 +1,15 @@
 // Short versions of the cases of `npm run bench -- neighbours`, which count bytes and calls where that measures time.
+// The others are beside their code: unknown-callers, budget, lanes, bodies, overview, and the workers' shares.
 import { readFileSync } from "node:fs";
 import { expect, test, vi } from "vitest";
 import { MIB } from "../lib/base/util/units.ts";
 import { RESOURCES } from "../lib/runtime/shares/resources.ts";
 import { latch, sendJson, startBackend, tally, times } from "../lib/testing/http.ts";
 import { head, openSocket } from "./support/raw.ts";
+import { createDatabase } from "./support/services.ts";
 import { startServer } from "./support/test-server.ts";
 
-const LARGE = Buffer.alloc(8 * MIB);
+const LARGE = Buffer.alloc(8 * MIB, "x");
 const ROUTES = ["forwarded", "priced", "handler"];
 const PATIENCE = { timeout: 60_000, interval: 20 };
 const arrayOf = (item, count) => Buffer.from(`[${`${item},`.repeat(count - 1)}${item}]`);
@@ -23,18 +25,23 @@ const config = (upstream) => `
       "POST /priced/:how": { price: ({ body }) => (body === null ? 2 : 1) },
       "POST /handler/:how": { price: 1, handler },
       "POST /public": { public: true },
+      "POST /jobs/:how": { job: { type: "t", backoff: [] } },
     } },
   ] };`;
 
 /** A server whose heap could not hold one large tree. Calls to …/slow wait for `go`. */
-async function start() {
+async function start(database = "sqlite") {
   const go = latch();
   const backend = await startBackend(async ({ url }, response) => {
     if (url.endsWith("/slow")) await go;
     if (url.endsWith("/large")) response.end(LARGE);
     else sendJson(response, 200, {});
   });
-  const server = await startServer({ config: config(backend.url), nodeArgs: ["--max-old-space-size=200"] });
+  const server = await startServer({
+    config: config(backend.url),
+    nodeArgs: ["--max-old-space-size=200"],
+    ...(database === "postgres" && { args: ["--single-node"], env: { DATABASE_URL: await createDatabase() } }),
+  });
   const [customer, neighbour] = [await server.customer({ credits: 1000 }), await server.customer({ credits: 1000 })];
   let keys = 0;
   const headers = { "content-type": "application/json" };
@@ -46,9 +53,9 @@ async function start() {
     customer,
     post: (path, body, as = customer) => as.call(`POST ${path}`, { key: `k${keys++}`, body, headers }),
     /** Sends only a head, and reads nothing. */
-    open(path, more) {
+    open(path, more, method = "POST") {
       const socket = openSocket(server.url);
-      socket.write(head(`POST ${path}`, { "x-api-key": customer.secret, "idempotency-key": keys++, ...more }));
+      socket.write(head(`${method} ${path}`, { "x-api-key": customer.secret, "idempotency-key": keys++, ...more }));
       return socket;
     },
     shareOf: async (owner) =>
@@ -109,11 +116,14 @@ test.each(["priced", "handler"])(
   },
 );
 
-test.each(["forwarded", "handler"])(
-  "large answers of a %s route wait for room while earlier ones are unread",
+test.each([
+  ["forwarded", "postgres"],
+  ["handler", "sqlite"],
+])(
+  "large answers of a %s route on %s wait for room while earlier ones are unread",
   { timeout: 90_000 },
-  async (route) => {
-    const { open, customer, shareOf, expectNeighbourServed } = await start();
+  async (route, database) => {
+    const { open, customer, shareOf, expectNeighbourServed } = await start(database);
     const sockets = Array.from({ length: 16 }, () => open(`/${route}/large`));
     const share = await vi.waitUntil(async () => {
       const now = await shareOf(customer.id);
@@ -126,6 +136,17 @@ test.each(["forwarded", "handler"])(
     await vi.waitUntil(async () => (await customer.account()).balance === 1000 - 16, PATIENCE);
   },
 );
+
+test("polls of a large result that are never read hold no more than a share", { timeout: 90_000 }, async () => {
+  const { open, post, customer, shareOf, expectNeighbourServed, peakMiB } = await start();
+  const { pathname } = new URL((await post("/jobs/large")).json.poll_url, "http://gate.test");
+  await vi.waitUntil(async () => (await customer.call(`GET ${pathname}`)).json.status === "completed", PATIENCE);
+  for (let i = 0; i < 100; i++) open(pathname, {}, "GET");
+  await vi.waitUntil(async () => (await shareOf(customer.id))?.refused > 0, PATIENCE);
+  expect((await shareOf(customer.id)).held.answer_memory).toBeLessThan(0.75 * RESOURCES.answer_memory.capacity);
+  await expectNeighbourServed();
+  expect(peakMiB()).toBeLessThan(500);
+});
 
 test("lengths that are declared and never sent hold nothing", async () => {
   const { open, post, customer, shareOf, expectNeighbourServed } = await start();

@@ -9,13 +9,14 @@ import { newCustomer, type Scene, Stage, until } from "../neighbours/scene.ts";
 import { STORE_SCENES } from "../neighbours/store-scenes.ts";
 import { peakMb, residentMb } from "../proc.ts";
 import { figure } from "../report.ts";
-import { fetchOps, startOncegate } from "../servers/oncegate.ts";
+import { type Oncegate, ops, startOncegate } from "../servers/oncegate.ts";
 import { newFolder, type Server, startNode, withServer } from "../servers/server.ts";
 import type { Case } from "./case.ts";
 
 const SCENES = [...REQUEST_SCENES, ...STORE_SCENES];
 const DATABASES = ["sqlite", "postgres"];
 const HEAP = "--max-old-space-size=512";
+const MOST_P99_MS = 100;
 const MOST_PEAK_MB = 700;
 /** V8 gives memory back only once it has been idle for a while. */
 const SETTLE_SECONDS = 60;
@@ -52,42 +53,70 @@ const behindProxy = (scene: Scene, options: Options) =>
     }),
   );
 
-async function behindOncegate(scene: Scene, postgres: boolean, backend: Server, options: Options) {
-  const config = "bench/neighbours/oncegate.config.ts";
-  return withServer(
-    startOncegate({ config, nodeArgs: [HEAP], postgres, redis: postgres, upstream: backend }),
-    async (server) => {
-      const { url } = server;
-      const [customer, neighbour] = [await newCustomer(server, scene.credit ?? 1e9), await newCustomer(server, 1e9)];
-      const stage = new Stage(url, customer.apiKey, backend.url, options, server);
-      const startMb = residentMb(server.process.pids()[0] ?? 0);
-      await scene.prepare?.(stage);
-      const [pid = 0] = server.process.pids();
+/** Plays a scene against a new server, and checks that it did what it is meant to. */
+async function measure(scene: Scene, server: Oncegate, backend: Server, options: Options) {
+  const { url } = server;
+  const [customer, neighbour] = [await newCustomer(server, scene.credit ?? 1e9), await newCustomer(server, 1e9)];
+  const stage = new Stage(url, customer.apiKey, backend.url, options, server);
+  const startMb = residentMb(server.process.pids()[0] ?? 0);
+  await scene.prepare?.(stage);
+  const [pid = 0] = server.process.pids();
 
-      let unhealthy = 0;
-      const watch = setInterval(async () => {
-        const health = await fetch(`${url}/api/ops/health`).catch(() => undefined);
-        if (!health?.ok) unhealthy++;
-        await health?.arrayBuffer();
-      }, 250);
-      const fared = await play(scene, stage, neighbour.apiKey).finally(() => clearInterval(watch));
+  let unhealthy = 0;
+  const watch = setInterval(async () => {
+    const health = await fetch(`${url}/api/ops/health`).catch(() => undefined);
+    if (!health?.ok) unhealthy++;
+    await health?.arrayBuffer();
+  }, 250);
+  const fared = await play(scene, stage, neighbour.apiKey).finally(() => clearInterval(watch));
+  const answers = [...stage.statuses].map(([status, count]) => `${count} × ${status || "cut off"}`).join(", ");
+  if (scene.gets && !stage.statuses.has(scene.gets)) throw new Error(`${scene.name} got no ${scene.gets}: ${answers}`);
 
-      // A backend that hangs keeps its calls until their timeout.
-      await until(
-        "the last calls",
-        async () => /calls_in_flight 0\n/.test(await (await fetchOps(url, "/metrics")).text()),
-        180,
-      );
-      const count = async (address: string) => Number(await (await fetch(address)).text());
-      const ran = (await count(`${backend.url}/runs`)) + (await count(`${url}/handler/runs`));
-      const uncharged = ran - (await customer.spent()) - (await neighbour.spent());
-      const peak = peakMb(pid);
-      for (let waited = 0; waited < SETTLE_SECONDS && residentMb(pid) > startMb + NEAR_START_MB; waited++)
-        await sleep(1000);
-      return { ...fared, stage, unhealthy, uncharged, peak, grown: residentMb(pid) - startMb };
-    },
-  );
+  const text = async (address: string) => (await fetch(address)).text();
+  await text(`${backend.url}/release`);
+  await until("the last calls", async () => (await ops<{ held: { calls: number } }>(url, "/shares")).held.calls === 0);
+  const ran = Number(await text(`${backend.url}/runs`)) + Number(await text(`${url}/handler/runs`));
+  const uncharged = ran - (await customer.spent()) - (await neighbour.spent());
+  return { ...fared, answers, harms: stage.harms, unhealthy, uncharged, peak: peakMb(pid), pid, startMb };
 }
+
+/** How far above its start an idle server's memory stays. */
+async function keptMb({ pid, startMb }: { pid: number; startMb: number }): Promise<number> {
+  const kept = () => residentMb(pid) - startMb;
+  for (let waited = 0; waited < SETTLE_SECONDS && kept() > NEAR_START_MB; waited++) await sleep(1000);
+  return kept();
+}
+
+/** It returns once the scene is over. The server is left idle while the next scenes play, until `kept` is known. */
+const behindOncegate = (scene: Scene, postgres: boolean, options: Options) =>
+  withServer(startScript("neighbours/backend.mjs"), async (upstream) => {
+    const config = "bench/neighbours/oncegate.config.ts";
+    const starting = startOncegate({ config, nodeArgs: [HEAP], postgres, redis: postgres, upstream });
+    const measuring = starting.then((server) => measure(scene, server, upstream, options));
+    const kept = withServer(starting, () => measuring.then(keptMb)).catch(() => Number.NaN);
+    return { ...(await measuring), kept };
+  });
+
+type Run = Awaited<ReturnType<typeof behindOncegate>> & { name: string; proxyP99: number };
+
+const missesOf = (run: Run, kept: number) =>
+  [
+    run.refused > 0 && "the neighbour was refused",
+    run.p99 >= MOST_P99_MS && !(run.p99 <= 3 * run.proxyP99) && "p99",
+    run.longest > 250 && "a call over 250 ms",
+    run.peak >= MOST_PEAK_MB && "peak memory",
+    kept > NEAR_START_MB && "memory kept",
+    run.unhealthy > 0 && "health",
+    run.uncharged !== 0 && `${run.uncharged} ran uncharged`,
+    ...run.harms.map(({ what, value, most }) => !(value <= most) && what),
+  ].filter(Boolean);
+
+const rowOf = (run: Run, kept: number) => [
+  run.name,
+  ...[run.refused, run.p99, run.proxyP99, run.longest, run.peak, kept].map((value) => figure(value)),
+  run.answers,
+  run.harms.map(({ what, value }) => `${what}: ${figure(value, 1)}`).join("; "),
+];
 
 /** `--only` takes scenes, groups of them such as `numbers`, and databases, with commas between. */
 function chosen({ only }: Options) {
@@ -108,39 +137,29 @@ export const neighbours: Case = {
   title: "One customer at its worst, beside another's small keyed calls",
   async run(options) {
     const { scenes, databases } = chosen(options);
+    const runs: Run[] = [];
+    for (const scene of scenes) {
+      let proxyP99: number | undefined;
+      for (const database of databases) {
+        const got = await behindOncegate(scene, database === "postgres", options);
+        // Under that, the target is met whatever the proxy does.
+        if (scene.proxied && got.p99 >= MOST_P99_MS) proxyP99 ??= await behindProxy(scene, options);
+        const run = { ...got, name: `${scene.name}, ${database}`, proxyP99: proxyP99 ?? Number.NaN };
+        say(`  ${rowOf(run, Number.NaN).join(" | ")}`);
+        runs.push(run);
+      }
+    }
+
     const table = [
       ["", "Refused", "p99 ms", "Proxy's p99", "Longest ms", "Peak MB", "MB kept", "Its own answers", "Its own harm"],
     ];
     const verdicts: string[] = [];
-    for (const scene of scenes) {
-      const proxyP99 = scene.proxied ? await behindProxy(scene, options) : Number.NaN;
-      for (const database of databases) {
-        const name = `${scene.name}, ${database}`;
-        const { stage, ...got } = await withServer(startScript("neighbours/backend.mjs"), (backend) =>
-          behindOncegate(scene, database === "postgres", backend, options),
-        );
-        const missed = [
-          got.refused > 0 && "the neighbour was refused",
-          got.p99 >= 100 && !(got.p99 <= 3 * proxyP99) && "p99",
-          got.longest > 250 && "a call over 250 ms",
-          got.peak >= MOST_PEAK_MB && "peak memory",
-          got.grown > NEAR_START_MB && "memory kept",
-          got.unhealthy > 0 && "health",
-          got.uncharged !== 0 && `${got.uncharged} ran uncharged`,
-          ...stage.harms.map(({ what, value, most }) => !(value <= most) && what),
-        ].filter(Boolean);
-        if (missed.length > 0) verdicts.push(`${name}: MISSED ${missed.join("; ")}`);
-        const row = [
-          name,
-          ...[got.refused, got.p99, proxyP99, got.longest, got.peak, got.grown].map((value) => figure(value)),
-          [...stage.statuses].map(([status, count]) => `${count} × ${status || "cut off"}`).join(", "),
-          stage.harms.map(({ what, value }) => `${what}: ${figure(value, 1)}`).join("; "),
-        ];
-        say(`  ${row.join(" | ")}`);
-        table.push(row);
-      }
+    for (const run of runs) {
+      const kept = await run.kept;
+      table.push(rowOf(run, kept));
+      const missed = missesOf(run, kept);
+      if (missed.length > 0) verdicts.push(`${run.name}: MISSED ${missed.join("; ")}`);
     }
-    const runs = table.length - 1;
-    return { table, verdicts: [...verdicts, `${runs - verdicts.length} of ${runs} met every target`] };
+    return { table, verdicts: [...verdicts, `${runs.length - verdicts.length} of ${runs.length} met every target`] };
   },
 };

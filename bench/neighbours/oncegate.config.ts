@@ -31,11 +31,6 @@ export const configFor = (upstream: string): OncegateConfig => ({
         "POST /jobs/large": job("large"),
         "POST /jobs/hang": job("hang"),
         "POST /jobs/refused": job("refused", { price: 1 }),
-        "POST /jobs/failing": {
-          job: { type: "failing", backoff: ["24h"] },
-          retrySafe: true,
-          handler: () => ({ status: 503 }),
-        },
         "POST /records": {
           handler({ body, records, operationId }) {
             records.put("documents", operationId, body);

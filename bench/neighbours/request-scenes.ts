@@ -1,6 +1,7 @@
 // What a customer can do with its requests and their answers.
 import { randomUUID } from "node:crypto";
 import { gzipSync } from "node:zlib";
+import { ops } from "../servers/oncegate.ts";
 import { newCustomer, type Scene, type Stage, until } from "./scene.ts";
 import { MB } from "./sizes.mjs";
 
@@ -9,8 +10,11 @@ export const arrayOf = (item: string, bytes: number) =>
   Buffer.from(`[${`${item},`.repeat(Math.floor((bytes - 1) / (item.length + 1)) - 1)}${item}]`);
 
 /** The same scene on a route that only forwards, on one with `price(ctx)`, and on one with a handler. */
-const onEachRoute = (name: string, scene: (route: string) => Omit<Scene, "name">): Scene[] =>
-  ["forwarded", "priced", "handler"].map((route) => ({ name: `${name}/${route}`, proxied: true, ...scene(route) }));
+const onEachRoute = (
+  name: string,
+  scene: (route: string) => Omit<Scene, "name">,
+  routes = ["forwarded", "priced", "handler"],
+): Scene[] => routes.map((route) => ({ name: `${name}/${route}`, proxied: true, ...scene(route) }));
 
 function sending(count: number, line: string, makeBody: () => Buffer): Scene["act"] {
   return (stage) => {
@@ -19,10 +23,12 @@ function sending(count: number, line: string, makeBody: () => Buffer): Scene["ac
   };
 }
 
-function opening(count: number, open: (stage: Stage) => void): Scene["act"] {
-  return (stage) => {
-    for (let i = 0; i < count; i++) open(stage);
-    return stage.over;
+function opening(count: number, open: (stage: Stage, number: number) => void): Scene["act"] {
+  return async (stage) => {
+    for (let i = 0; i < count; i++) open(stage, i);
+    const inFlight = async () => (await ops<{ held: { calls: number } }>(stage.url, "/shares")).held.calls;
+    if (stage.oncegate) await until("the calls to be let in", async () => (await inFlight()) >= 10, 10);
+    await stage.over;
   };
 }
 
@@ -40,15 +46,28 @@ let stuckKey = "";
 export const REQUEST_SCENES: Scene[] = [
   ...onEachRoute("numbers", (route) => ({
     credit: 0,
+    gets: route === "forwarded" ? 402 : 413,
     act: sending(2, `POST /${route}/small`, () => arrayOf("1e999", 10 * MB)),
   })),
-  ...onEachRoute("objects", (route) => ({ act: sending(11, `POST /${route}/slow`, () => arrayOf("{}", 10 * MB)) })),
+  ...onEachRoute("objects", (route) => ({
+    gets: route === "forwarded" ? 200 : 413,
+    act: sending(11, `POST /${route}/slow`, () => arrayOf("{}", 10 * MB)),
+  })),
   // As many values as a route's code may be given.
-  ...onEachRoute("values", (route) => ({ act: sending(50, `POST /${route}/slow`, () => arrayOf("{}", 599_000)) })),
+  ...onEachRoute(
+    "values",
+    (route) => ({ gets: 200, act: sending(50, `POST /${route}/slow`, () => arrayOf("{}", 599_000)) }),
+    ["priced", "handler"],
+  ),
   // The largest that does not leave the request thread.
-  ...onEachRoute("medium", (route) => ({ act: sending(200, `POST /${route}/small`, () => arrayOf("1e999", MB / 8)) })),
+  ...onEachRoute(
+    "medium",
+    (route) => ({ gets: 200, act: sending(200, `POST /${route}/small`, () => arrayOf("1e999", MB / 8)) }),
+    ["handler"],
+  ),
   {
     name: "compressed",
+    gets: 200,
     act(stage) {
       const body = gzipSync(arrayOf("{}", 10 * MB));
       return stage.keep(50, () => stage.call("POST /forwarded/small", body, stage.apiKey, "gzip"));
@@ -62,15 +81,15 @@ export const REQUEST_SCENES: Scene[] = [
     act: opening(200, (stage) => stage.open(poll)),
   },
   ...onEachRoute("unread-answers", (route) => ({ act: opening(200, (stage) => stage.open(`POST /${route}/large`)) })),
-  ...onEachRoute("large-answers", (route) => ({ act: sending(100, `POST /${route}/large`, () => Buffer.from("{}")) })),
+  ...onEachRoute("large-answers", (route) => ({
+    gets: 200,
+    act: sending(100, `POST /${route}/large`, () => Buffer.from("{}")),
+  })),
   {
     name: "unsent-bodies",
     proxied: true,
     bodyBytes: 40_000,
-    act(stage) {
-      for (let i = 0; i < 20; i++) stage.open(i < 11 ? "POST /forwarded/small" : "POST /public", 10 * MB);
-      return stage.over;
-    },
+    act: opening(20, (stage, i) => stage.open(i < 11 ? "POST /forwarded/small" : "POST /public", 10 * MB)),
   },
   {
     name: "hanging-backend",

@@ -21,6 +21,8 @@ export interface Scene {
   bodyBytes?: number;
   /** Of the customer. By default it has plenty. */
   credit?: number;
+  /** A status that the customer must get, or the scene has not done what it is meant to. */
+  gets?: number;
   /** Runs before the neighbour starts. */
   prepare?(stage: Stage): Promise<unknown>;
   /** Its promise, and so the measurement, ends soon after `stage.over`. */

@@ -37,17 +37,19 @@ function callTo(runtime: Runtime, path: string): Call {
   return openCall(runtime, { ...incoming, hungUp: () => false }, { path, search: "" });
 }
 
-/** For each minute of 30 days, calls to every route, quick and slow. Only their rollups are written. */
+export const CHARTED_ROUTES = 5;
+
+/** For each minute of 30 days, calls to some routes, quick and slow. Only their rollups are written. */
 export const seedTraffic = (stage: Stage) =>
   inPlaceOf(stage, 0, async (runtime) => {
     const call = callTo(runtime, "/");
     const row = logRow(call, { status: 200 });
     const now = Date.now();
     for (let at = now - 29.9 * DAY; at < now; at += MINUTE) {
-      for (const { name: route } of call.api.routes) {
+      for (const { name: route } of call.api.routes.slice(0, CHARTED_ROUTES)) {
         for (const durationMs of [3, 300]) runtime.log.record({ ...row, at, route, durationMs }, null, true);
       }
-      if (at % HOUR < MINUTE) await runtime.log.flush();
+      if (at % (15 * MINUTE) < MINUTE) await runtime.log.flush();
     }
   });
 

@@ -1,13 +1,24 @@
 // What a customer can do with what is stored: its jobs, records and webhooks, and an operator with its charts.
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { MAX_FAILED_BYTES } from "../../lib/domain/jobs/budget.ts";
 import { cpuMicros } from "../proc.ts";
-import { fetchOps, ops } from "../servers/oncegate.ts";
+import { ops } from "../servers/oncegate.ts";
 import { completedJob } from "./request-scenes.ts";
-import { newCustomer, type Scene, type Stage } from "./scene.ts";
-import { seedTraffic, seedWaitingJobs } from "./seed.ts";
+import { newCustomer, type Scene, type Stage, until } from "./scene.ts";
+import { CHARTED_ROUTES, seedTraffic, seedWaitingJobs } from "./seed.ts";
 import { MB } from "./sizes.mjs";
 
 const times = (count: number, step: () => Promise<unknown>) => Promise.all(Array.from({ length: count }, step));
-const textOf = (bytes: number) => Buffer.from(JSON.stringify({ text: "x".repeat(bytes - 20) }));
+/** Random, since PostgreSQL would compress a repeated letter to nothing. */
+const textOf = (bytes: number) =>
+  Buffer.from(
+    JSON.stringify({
+      text: randomBytes(bytes)
+        .toString("base64")
+        .slice(0, bytes - 20),
+    }),
+  );
 
 async function timeLookups(stage: Stage): Promise<void> {
   const { url } = stage;
@@ -18,7 +29,8 @@ async function timeLookups(stage: Stage): Promise<void> {
 /** A new API key is in no cache, so its first call waits for the store. */
 async function timeNewCallers(stage: Stage): Promise<void> {
   await stage.longest("Longest first call of a new customer, ms", 250, async () => {
-    await stage.call("POST /public", {}, (await newCustomer(stage.server, 0)).apiKey);
+    const { status } = await stage.call("POST /forwarded/small", {}, (await newCustomer(stage.server, 0)).apiKey);
+    if (status !== 402) throw new Error(`A new customer without credit was answered ${status}`);
   });
 }
 
@@ -26,23 +38,24 @@ export const STORE_SCENES: Scene[] = [
   {
     name: "refused-jobs",
     credit: 1,
-    async prepare(stage) {
-      // Far more than any budget, so that the measurement sees whether it has levelled off.
-      const body = textOf(10 * MB);
-      for (let i = 0; i < 150; i++) await stage.call("POST /jobs/refused", body);
-    },
+    gets: 202,
     async act(stage) {
       const body = textOf(10 * MB);
-      const before = await stage.server.storedBytes();
-      await stage.keep(1, () => stage.call("POST /jobs/refused", body));
-      const value = ((await stage.server.storedBytes()) - before) / MB;
-      stage.harms.push({ what: "Further MB stored", value, most: 25 });
+      let most = 0;
+      // Half as much again as the budget, to see whether it levels off.
+      await until("the jobs to be accepted", async () => {
+        await stage.call("POST /jobs/refused", body);
+        most = Math.max(most, await stage.server.read("select sum(length(bytes)) from body_parts"));
+        return (stage.statuses.get(202) ?? 0) * body.length > 1.5 * MAX_FAILED_BYTES;
+      });
+      stage.harms.push({ what: "Most MB stored", value: most / MB, most: (1.25 * MAX_FAILED_BYTES) / MB });
     },
   },
   {
     name: "scans",
+    gets: 200,
     async prepare(stage) {
-      const body = textOf(MB / 10);
+      const body = textOf(Math.round(MB / 10));
       for (let i = 0; i < 100; i++) await times(10, () => stage.call("POST /records", body));
     },
     act: (stage) => Promise.all([stage.keep(100, () => stage.call("GET /records")), timeNewCallers(stage)]),
@@ -55,17 +68,20 @@ export const STORE_SCENES: Scene[] = [
         if (status !== 201) throw new Error(`An endpoint was refused: ${text}`);
       }
     },
-    act: (stage) => Promise.all([times(4, () => stage.call("POST /jobs/large", {})), stage.over]),
+    async act(stage) {
+      await times(4, () => stage.call("POST /jobs/large", {}));
+      const delivered = () => stage.server.read("select count(*) from webhook_deliveries where status = 'delivered'");
+      await stage.over;
+      await until("the deliveries", async () => (await delivered()) === 4 * 16);
+    },
   },
   {
     name: "slow-jobs",
+    gets: 202,
     prepare: (stage) => times(32, () => stage.call("POST /jobs/hang", {})),
     async act(stage) {
       const { apiKey } = await newCustomer(stage.server, 0);
-      const job = () => completedJob(stage, "/jobs/small", apiKey);
-      await stage.longest("Longest job of a neighbour, ms", 1000, () =>
-        Promise.race([job().catch(() => {}), stage.over]),
-      );
+      await stage.longest("Longest job of a neighbour, ms", 1000, () => completedJob(stage, "/jobs/small", apiKey));
     },
   },
   {
@@ -73,9 +89,8 @@ export const STORE_SCENES: Scene[] = [
     prepare: seedTraffic,
     act(stage) {
       const chart = async () => {
-        const answer = await fetchOps(stage.url, "/traffic?since=30d");
-        if (!answer.ok) throw new Error(`The chart was refused: ${await answer.text()}`);
-        await answer.arrayBuffer();
+        const { calls } = await ops<{ calls: number }>(stage.url, "/traffic?since=30d");
+        if (calls < 29 * 24 * 60 * CHARTED_ROUTES * 2) throw new Error(`The chart has only ${calls} calls`);
       };
       return Promise.all([stage.keep(2, chart), timeLookups(stage)]);
     },
@@ -87,9 +102,9 @@ export const STORE_SCENES: Scene[] = [
       await seedWaitingJobs(stage, options.rows / 20);
       // Before the neighbour starts, since it is the idle node that is measured.
       const pids = [server.process, ...server.stores].flatMap((service) => service.pids());
-      await new Promise((resolve) => setTimeout(resolve, 3000));
+      await sleep(3000);
       const before = cpuMicros(pids);
-      await new Promise((resolve) => setTimeout(resolve, 5000));
+      await sleep(5000);
       harms.push({ what: "Idle, % of a core", value: (cpuMicros(pids) - before) / 50_000, most: 3 });
     },
     act: (stage) => stage.over,

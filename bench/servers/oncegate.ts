@@ -23,8 +23,8 @@ export interface Oncegate extends Server, Store {
   /** From the start of the process to its first healthy answer. */
   startMs: number;
   databaseUrl: string | undefined;
-  /** The size of its database. */
-  storedBytes(): Promise<number>;
+  /** One number, from its database. */
+  read(query: string): Promise<number>;
 }
 
 export interface OncegateOptions {
@@ -68,12 +68,9 @@ export async function startOncegate(options: OncegateOptions = {}): Promise<Once
   const apiKeys =
     options.store?.apiKeys ?? (await inParallel(options.customers ?? 1, (n) => createCustomer(url, n, options.plan)));
   const count = `select count(*) from ${options.jobs ? "jobs where status = 'completed'" : "records"}`;
-  const stored = async () => (postgres ? readPostgres(postgres.url, count) : readSqlite(data, count));
+  const read = async (query: string) => (postgres ? readPostgres(postgres.url, query) : readSqlite(data, query));
+  const stored = () => read(count);
   const stores = [redis, postgres].filter((store) => store !== undefined);
-  const storedBytes = async () =>
-    postgres
-      ? readPostgres(postgres.url, "select pg_database_size(current_database())")
-      : readSqlite(data, "select page_count * page_size from pragma_page_count, pragma_page_size");
   const databaseUrl = postgres?.url;
   return {
     url,
@@ -83,7 +80,7 @@ export async function startOncegate(options: OncegateOptions = {}): Promise<Once
     data,
     databaseUrl,
     startMs,
-    storedBytes,
+    read,
     stored: options.upstream?.stored ?? stored,
   };
 }

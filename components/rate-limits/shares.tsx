@@ -8,22 +8,18 @@ const NAMES = { unknown: "Callers not yet known", public: "Callers of public rou
 
 const megabytes = (bytes: number) => formatCount(Math.round(bytes / 2 ** 20));
 
-function memory(resource: "request_memory" | "answer_memory", header: string): Column<Owner> {
+function bytes(header: string, of: (owner: Owner) => [held: number, limit: number]): Column<Owner> {
   return {
     header,
-    className: "md:w-1/5",
-    cell: ({ held, limit }) => (
-      <Meter
-        label={header}
-        value={held[resource]}
-        max={limit[resource]}
-        text={`${megabytes(held[resource])} / ${megabytes(limit[resource])} MB`}
-      />
-    ),
+    className: "md:w-1/6",
+    cell(owner) {
+      const [held, limit] = of(owner);
+      return <Meter label={header} value={held} max={limit} text={`${megabytes(held)} / ${megabytes(limit)} MB`} />;
+    },
   };
 }
 
-const COLUMNS: Column<Owner>[] = [
+const columns = (maxQueuedBytes: number): Column<Owner>[] => [
   {
     header: "Customer",
     grow: true,
@@ -32,11 +28,12 @@ const COLUMNS: Column<Owner>[] = [
   },
   {
     header: "Calls in flight",
-    className: "md:w-1/5",
+    className: "md:w-1/6",
     cell: ({ held, limit }) => <Meter label="Calls in flight" value={held.calls} max={limit.calls} />,
   },
-  memory("request_memory", "Request bodies"),
-  memory("answer_memory", "Answers"),
+  bytes("Request bodies", ({ held, limit }) => [held.request_memory, limit.request_memory]),
+  bytes("Answers", ({ held, limit }) => [held.answer_memory, limit.answer_memory]),
+  bytes("Unfinished jobs", ({ queued_bytes }) => [queued_bytes, maxQueuedBytes]),
   { header: "Waiting", align: "right", cell: ({ waiting }) => formatCount(waiting) },
   { header: "Time", align: "right", hideBelow: "xl", cell: ({ thread_ms }) => formatSpan(thread_ms) },
   {
@@ -58,10 +55,10 @@ export function Shares({ api, customer }: { api?: string; customer?: string }) {
       description={`What each customer holds of ${query.data?.node ?? "this node"} now, against what the others leave it. Refusals and time spent on large bodies are from within the last hour.`}
     >
       <Loaded query={query}>
-        {({ owners }) => (
+        {({ owners, max_queued_bytes }) => (
           <DataTable
             label="Shares"
-            columns={COLUMNS}
+            columns={columns(max_queued_bytes)}
             rows={owners}
             rowId={({ api, owner, customer_id }) => `${api}~${customer_id ?? owner}`}
             empty={

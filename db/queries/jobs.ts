@@ -48,3 +48,15 @@ export async function changeQueuedJobs(q: Queries, customerId: string, progress:
     .set({ progress, runAt: sql`coalesce(${jobs.runAt}, ${now})` })
     .where(and(eq(jobs.customerId, customerId), eq(jobs.status, "queued")));
 }
+
+/** A customer's failed and cancelled jobs that still have their requests. */
+export const oldestFailedJobs = ({ db, tables: { jobs } }: Queries, customerId: string, limit: number) =>
+  db
+    .select({ id: jobs.id })
+    .from(jobs)
+    .where(and(eq(jobs.customerId, customerId), sql`finished_at is not null and kept_bytes > 0`))
+    .orderBy(jobs.finishedAt)
+    .limit(limit);
+
+export const queuedBytesOf = ({ db, dialect, tables: { customers } }: Queries, { ids }: { ids: string[] }) =>
+  db.select({ id: customers.id, bytes: customers.queuedBytes }).from(customers).where(dialect.oneOf(customers.id, ids));

@@ -74,7 +74,7 @@ export function expiredOperations(q: Queries, sweep: Sweep) {
     .limit(sweep.limit);
 }
 
-/** Deletes those of `ids` that are still expired and reserve nothing, with their jobs. Returns how many. */
+/** Deletes those of `ids` that are still expired and reserve nothing, with their jobs. Returns how many, and those jobs. */
 export async function deleteExpiredOperations(q: Queries, ids: string[], now: number) {
   const { operations, jobs } = q.tables;
   const deleted = await q.db
@@ -82,7 +82,11 @@ export async function deleteExpiredOperations(q: Queries, ids: string[], now: nu
     .where(and(q.dialect.oneOf(operations.id, ids), isExpired(q, now), isNull(operations.reserved)))
     .returning({ jobId: operations.jobId });
   const jobIds = deleted.flatMap(({ jobId }) => jobId ?? []);
-  if (jobIds.length > 0) await q.db.delete(jobs).where(q.dialect.oneOf(jobs.id, jobIds));
+  const { id, customerId, keptBytes } = jobs;
+  const theirJobs =
+    jobIds.length > 0
+      ? await q.db.delete(jobs).where(q.dialect.oneOf(id, jobIds)).returning({ customerId, keptBytes })
+      : [];
   await recheckBodies(q, ids, now);
-  return deleted.length;
+  return { deleted: deleted.length, jobs: theirJobs };
 }

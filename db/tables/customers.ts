@@ -76,6 +76,9 @@ export function customerTables({ table, text, integer, boolean, json, index, uni
         fraction: text().notNull().default("0"),
         /** Its operations that are running and `counted`. */
         running: integer().notNull().default(0),
+        /** The `keptBytes` of its unfinished jobs, and of its failed and cancelled ones. */
+        queuedBytes: integer().notNull().default(0),
+        failedBytes: integer().notNull().default(0),
         erasedAt: integer(),
         email: text(),
         metadata: json<Record<string, unknown>>(),

@@ -165,6 +165,8 @@ export function operationTables({
         startedAt: integer(),
         finishedAt: integer(),
         expiresAt: integer().notNull(),
+        /** What it counts as in its customer's budgets. Zero once it has completed, or has lost its request. */
+        keptBytes: integer().notNull().default(0),
         /** JSON text, kept as written so that long numbers keep their digits. */
         result: text(),
         /** In place of `result`. */
@@ -174,6 +176,7 @@ export function operationTables({
         index("jobs_by_turn").on(t.customerId, t.runAt, t.id).where(sql`run_at is not null`),
         index("jobs_by_time").on(t.runAt, t.customerId).where(sql`run_at is not null`),
         index("jobs_off_schedule").on(t.id).where(sql`status = 'queued' and run_at is null`),
+        index("jobs_by_failure").on(t.customerId, t.finishedAt).where(sql`finished_at is not null and kept_bytes > 0`),
         index("jobs_by_customer").on(t.customerId, t.id),
         index("jobs_by_api").on(t.api, t.id),
         index("jobs_by_type").on(t.type, t.id),

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { Problem } from "../base/contracts/problem.ts";
 import { type Answer, isBuffered } from "../base/http/message.ts";
+import { MAX_KEPT_REQUEST_BYTES } from "./claim/compare.ts";
 import type { Answered, Result } from "./run/result.ts";
 import { run } from "./run/run.ts";
 import { endingOf, errorAnswer } from "./settle/answer.ts";
@@ -62,7 +63,15 @@ function isRelayed(work: CallWork, result: Result): result is Answered & { answe
   return false;
 }
 
-function retire({ runtime, attempt }: CallWork): void {
+function retire(work: CallWork): void {
+  const { runtime, attempt } = work;
+  if (work.route.recover) dropLargeRequest(work);
   runtime.attempts.delete(attempt);
   attempt.retire();
+}
+
+/** A large body was stored only for `recover`. If the store fails now, it goes with its key. */
+function dropLargeRequest({ runtime: { store, clock }, call: { caller, operationId }, input }: CallWork): void {
+  if (!caller || !operationId || input.bytes.length <= MAX_KEPT_REQUEST_BYTES) return;
+  store.write.dropRequestUnlessHeld({ customerId: caller.customerId, operationId, now: clock.now() }).catch(() => {});
 }

@@ -61,7 +61,9 @@ export async function renderMetrics(runtime: Runtime): Promise<string> {
   counter(
     "share_refusals_total",
     "Calls that were refused because a share was full.",
-    perResource(({ refused }, resource) => refused[resource]),
+    used.flatMap(({ api, refused }) =>
+      Object.entries(refused).map(([resource, count]): Sample => [{ api, resource }, count]),
+    ),
   );
   counter(
     "share_thread_seconds_total",

@@ -1,4 +1,5 @@
 import { getBodyPart } from "../../db/queries/bodies.ts";
+import { queuedBytesOf } from "../../db/queries/jobs.ts";
 import { countRecords, getRecord, listRecords } from "../../db/queries/records.ts";
 import * as attentionCommands from "../domain/attention/commands.ts";
 import * as attentionReads from "../domain/attention/reads.ts";
@@ -65,7 +66,7 @@ export const CATALOG = {
   /** Customers' reads that may be long or large. */
   scan: { ...customerScans, countRecords, listRecords, getLargeRecord: getRecord, resumableJobs, getBodyPart },
   /** Operators' reads of one thing, by its ID. */
-  lookup: { ...lookups, ...targetLookups },
+  lookup: { ...lookups, ...targetLookups, queuedBytesOf },
   /** Lists, charts and checks. */
   report: { ...opsReports, ...logReports },
 };

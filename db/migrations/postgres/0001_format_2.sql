@@ -155,6 +155,8 @@ ALTER TABLE "customers" ADD COLUMN "expiring" text collate "C";--> statement-bre
 ALTER TABLE "customers" ADD COLUMN "terms" text collate "C";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "fraction" text collate "C" DEFAULT '0' NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "running" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "queued_bytes" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE "customers" ADD COLUMN "failed_bytes" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "erased_at" bigint;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "email" text collate "C";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "metadata" text collate "C";--> statement-breakpoint
@@ -176,6 +178,7 @@ ALTER TABLE "operations" ADD COLUMN "counted" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "ask_at" bigint;--> statement-breakpoint
 ALTER TABLE "operations" ADD COLUMN "recovery" text collate "C";--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "api_key_id" text collate "C";--> statement-breakpoint
+ALTER TABLE "jobs" ADD COLUMN "kept_bytes" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "jobs" ADD COLUMN "large_result" "bytea";--> statement-breakpoint
 ALTER TABLE "webhook_endpoints" ADD COLUMN "previous" text collate "C";--> statement-breakpoint
 ALTER TABLE "webhook_events" ADD COLUMN "large_result" "bytea";--> statement-breakpoint
@@ -207,6 +210,7 @@ CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WH
 CREATE INDEX "operations_to_recover" ON "operations" USING btree ("api","route","ask_at") WHERE state = 'held';--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX "jobs_off_schedule" ON "jobs" USING btree ("id") WHERE status = 'queued' and run_at is null;--> statement-breakpoint
+CREATE INDEX "jobs_by_failure" ON "jobs" USING btree ("customer_id","finished_at") WHERE finished_at is not null and kept_bytes > 0;--> statement-breakpoint
 CREATE INDEX "webhook_events_by_customer" ON "webhook_events" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "webhook_events_by_result" ON "webhook_events" USING btree ("large_result") WHERE large_result is not null;--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_by_time" ON "webhook_deliveries" USING btree ("run_at","endpoint_id") WHERE run_at is not null;--> statement-breakpoint

@@ -179,6 +179,8 @@ ALTER TABLE `customers` ADD `expiring` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `terms` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `fraction` text DEFAULT '0' NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `running` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `queued_bytes` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
+ALTER TABLE `customers` ADD `failed_bytes` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `erased_at` integer;--> statement-breakpoint
 ALTER TABLE `customers` ADD `email` text;--> statement-breakpoint
 ALTER TABLE `customers` ADD `metadata` text;--> statement-breakpoint
@@ -202,9 +204,11 @@ ALTER TABLE `operations` ADD `recovery` text;--> statement-breakpoint
 CREATE INDEX `operations_by_retry` ON `operations` (`retry_hash`) WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX `operations_to_recover` ON `operations` (`api`,`route`,`ask_at`) WHERE state = 'held';--> statement-breakpoint
 ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
+ALTER TABLE `jobs` ADD `kept_bytes` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `large_result` blob;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint
 CREATE INDEX `jobs_off_schedule` ON `jobs` (`id`) WHERE status = 'queued' and run_at is null;--> statement-breakpoint
+CREATE INDEX `jobs_by_failure` ON `jobs` (`customer_id`,`finished_at`) WHERE finished_at is not null and kept_bytes > 0;--> statement-breakpoint
 ALTER TABLE `webhook_endpoints` ADD `previous` text;--> statement-breakpoint
 ALTER TABLE `webhook_events` ADD `large_result` blob;--> statement-breakpoint
 ALTER TABLE `webhook_events` ADD `customer_id` text;--> statement-breakpoint

@@ -20,7 +20,8 @@ export const durationBetween = quantity(parseDuration, formatDuration, 'a durati
 export const duration = durationBetween(0, 3650 * DAY);
 /** Timeouts become timers, which cannot count past 24 days. */
 export const timeout = durationBetween(1, 7 * DAY);
-export const bodySize = quantity(parseSize, formatSize, 'a size such as "512KB" or "10MB"')(0, 256 * MIB);
+export const sizeBetween = quantity(parseSize, formatSize, 'a size such as "512KB" or "10MB"');
+export const bodySize = sizeBetween(0, 256 * MIB);
 
 export const amount = z.int().min(0);
 

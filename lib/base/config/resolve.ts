@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isUnder, portalAt, reservedPaths } from "../http/paths.ts";
 import { apiSchema } from "./api.ts";
-import { duration, httpUrl } from "./fields.ts";
+import { duration, httpUrl, sizeBetween } from "./fields.ts";
 
 /** Something that whoever runs Oncegate must put right. It is shown as it is, without a stack trace. */
 export class SetupError extends Error {}
@@ -20,7 +20,12 @@ const alertsSchema = z.strictObject({
 const configSchema = z
   .strictObject({
     apis: z.array(apiSchema).min(1, "Give at least one API"),
-    jobs: z.strictObject({ concurrency: z.int().min(0).max(1000).default(16) }).prefault({}),
+    jobs: z
+      .strictObject({
+        concurrency: z.int().min(0).max(1000).default(16),
+        maxQueued: sizeBetween(0, 2 ** 50).prefault("1GB"),
+      })
+      .prefault({}),
     retention: z.strictObject({ requests: duration.prefault("30d") }).prefault({}),
     webhooks: z
       .strictObject({

@@ -210,7 +210,11 @@ export interface ApiConfig {
 
 export interface OncegateConfig {
   apis: ApiConfig[];
-  jobs?: { concurrency?: number };
+  jobs?: {
+    concurrency?: number;
+    /** The most that the requests of one customer's unfinished jobs may take in the store. */
+    maxQueued?: Size;
+  };
   retention?: { requests?: Duration };
   webhooks?: { backoff?: Duration[]; allowHosts?: string[] };
   /** Where to send what joins or leaves "Needs attention". With a `secret` (`whsec_` and base64), it is signed. */

@@ -43,6 +43,8 @@ export async function createCustomer(q: Queries, args: NewCustomer): Promise<Cus
     spent: 0,
     fraction: "0",
     running: 0,
+    queuedBytes: 0,
+    failedBytes: 0,
     allowanceGranted: 0,
     entries: 0,
     expiring: null,

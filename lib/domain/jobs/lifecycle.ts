@@ -1,6 +1,6 @@
 import { isLarge, type LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Job, Operation, RequestRow } from "../../../db/tables/index.ts";
+import type { Job, RequestRow } from "../../../db/tables/index.ts";
 import type { JobAttempt, JobError } from "../../../db/tables/operations.ts";
 import { ERRORS } from "../../base/contracts/errors.ts";
 import { DAY } from "../../base/util/time.ts";
@@ -8,6 +8,7 @@ import { type Demand, findShortfall, release, reserve, type Shortfall } from "..
 import { type Locked, lockOperation, type StoredAnswer } from "../operations/transitions.ts";
 import { freeOfCharge } from "../pricing/meter-terms.ts";
 import { announce } from "../webhooks/events.ts";
+import { countBytes, countFinished } from "./budget.ts";
 
 export interface LockedJob extends Locked {
   job: Job;
@@ -19,6 +20,8 @@ export interface NewJob {
   answer: StoredAnswer<Uint8Array>;
   /** The accepting request's row, which the job's charge will name. */
   log?: RequestRow;
+  /** The most that its customer's unfinished jobs may keep. */
+  maxQueuedBytes: number;
 }
 
 export interface Failure {
@@ -40,7 +43,8 @@ export async function lockJob(q: Queries, ids: { customerId: string; jobId: stri
 }
 
 /** Turns a freshly claimed operation into a job. Its key is completed at once, and its reservation stays open. */
-export function enqueue(q: Queries, operation: Operation, { row, answer, log }: NewJob): void {
+export function enqueue(q: Queries, { customer, operation }: Locked, { row, answer, log }: NewJob): void {
+  countBytes(q, customer, "queuedBytes", row.keptBytes);
   if (log) q.requests.insert({ ...log, operationId: operation.id });
   q.jobs.insert({ operationId: operation.id, quotas: operation.reservedQuotas ?? [], largeResult: null, ...row });
   q.operations.update(operation, {
@@ -97,6 +101,7 @@ async function finish(q: Queries, locked: LockedJob, status: "completed" | "fail
   const progress = status === "completed" ? { pct: 100, step: "done" } : { pct: job.progress.pct, step: status };
   q.jobs.update(job, { status, progress, runAt: null, finishedAt: now, expiresAt });
   await announce(q, locked, `job.${status}`, now);
+  await countFinished(q, customer, job, now);
 }
 
 /** After the charge, which the caller has made in the same command. */
@@ -146,6 +151,8 @@ export function revive(q: Queries, locked: LockedJob, quotas: Demand["quotas"], 
   q.operations.update(operation, reserve(q, customer, demand, now));
   if (operation.meter) q.operations.update(operation, { meter: freeOfCharge(operation.meter) });
   q.jobs.update(job, { backoffMs: [] });
+  countBytes(q, customer, "failedBytes", -job.keptBytes);
+  countBytes(q, customer, "queuedBytes", job.keptBytes);
   requeue(q, locked, now);
   return null;
 }

@@ -8,6 +8,7 @@ import type { StoredRequest } from "../../../db/tables/operations.ts";
 import type { EndState } from "../../../db/vocabulary.ts";
 import { catchUp } from "../billing/catch-up.ts";
 import { type Demand, findShortfall, reserve, type Shortfall } from "../billing/reservations.ts";
+import { type QueueFull, queueFull } from "../jobs/budget.ts";
 import { enqueue, type NewJob } from "../jobs/lifecycle.ts";
 import { countRunning, type TooManyRunning, tooManyRunning } from "../pricing/concurrency.ts";
 import { displacedScope, vacateKey } from "./holds.ts";
@@ -48,7 +49,7 @@ type KeyRefusal = Exclude<Verdict, "new" | "rerun" | "replay"> | "result_not_sto
 
 export type Refusal =
   | { kind: "refused"; reason: KeyRefusal; operationId: string; firstRequestId: string; first?: FirstRequest }
-  | ({ kind: "refused" } & (Shortfall | TooManyRunning));
+  | ({ kind: "refused" } & (Shortfall | TooManyRunning | QueueFull));
 
 export interface Stored {
   kind: "stored";
@@ -65,7 +66,7 @@ export type Claim = { kind: "granted"; operationId: string; fence: number; attem
  * comes first, so that a replay never fails for lack of credit.
  */
 export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
-  const { onceHash, keyless, fingerprint, now } = args;
+  const { onceHash, keyless, fingerprint, job, now } = args;
   const customer = await q.customers.get(args.customerId);
   if (!customer) throw new Error(`There is no customer ${args.customerId}`);
 
@@ -88,7 +89,10 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
 
   if (args.price > 0) catchUp(q, customer, now, args.terms);
   // Too many at once comes first: it passes, and so may a lack of credit that those calls' reservations cause.
-  const shortfall = tooManyRunning(customer, args.concurrency) ?? findShortfall(customer, args, now);
+  const tooMany = job
+    ? queueFull(customer, job.row.keptBytes, job.maxQueuedBytes)
+    : tooManyRunning(customer, args.concurrency);
+  const shortfall = tooMany ?? findShortfall(customer, args, now);
   if (shortfall) return { kind: "refused", ...shortfall };
   if (args.dryRun) return { kind: "granted", operationId: args.newOperationId, fence: 0, attempt: 0 };
 
@@ -99,7 +103,7 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();
   const operation = earlier ? rerun(q, customer, earlier, { ...args, scope }) : create(q, customer, args);
   if (args.concurrency) countRunning(q, customer, operation);
-  if (args.job) enqueue(q, operation, args.job);
+  if (job) enqueue(q, { customer, operation }, job);
   if (keyless) runFor(q, operation, keyless, now);
   return granted(operation);
 }

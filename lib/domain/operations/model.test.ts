@@ -196,13 +196,17 @@ async function expectSameTables({ db, tables }, model) {
   expect(jobs).toHaveLength(model.ops.filter(({ job }) => job).length);
   expect(sorted((await read("requests")).map(({ id }) => id))).toEqual(sorted(model.logged));
 
-  for (const { id, balance, reserved, fraction, running, quotas } of await read("customers")) {
+  for (const { id, balance, reserved, fraction, running, quotas, queuedBytes, failedBytes } of await read(
+    "customers",
+  )) {
     const customer = CUSTOMERS.indexOf(id);
     const own = ({ customerId }) => customerId === id;
     const seats = { seats: quotas.seat?.active ?? 0, reservedSeats: quotas.seat?.reserved ?? 0 };
     expect({ balance, reserved, fraction, ...seats }).toEqual(model.account(customer));
     const isRunning = (op) => op.customer === customer && op.state === "running";
     expect(running).toBe(CONCURRENCY[customer] ? model.ops.filter(isRunning).length : 0);
+    const jobsThatAre = (...statuses) => jobs.filter((job) => own(job) && statuses.includes(job.status)).length;
+    expect([queuedBytes, failedBytes]).toEqual([jobsThatAre("queued", "running"), jobsThatAre("failed", "cancelled")]);
     if (PREPAID[customer]) expect(balance - reserved).toBeGreaterThanOrEqual(0);
 
     const book = model.books[customer];
@@ -267,7 +271,7 @@ describe.each(DATABASES)("on %s", (dialect) => {
     // A generator that never reached these would prove nothing about them.
     const due = [
       ...["rerun", "replayed", "request_in_progress", "outcome_unknown"].map((answer) => `retry ${answer}`),
-      ...["idempotency_key_reused", "quota_exceeded"].map((answer) => `call ${answer}`),
+      ...["idempotency_key_reused", "quota_exceeded", "queue_full"].map((answer) => `call ${answer}`),
       ...["ask not_now", "recover still held", "recover retryable", "recover completed", "recover stale"],
       ...["end stale", "end 2", "purge true", "purge false", "resolve true", "refund 1", "startJob true"],
       ...["rerun", "replayed", "request_in_progress"].map((answer) => `retry without a key ${answer}`),

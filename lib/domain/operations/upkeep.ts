@@ -1,6 +1,7 @@
 import { deleteExpiredOperations, expiredOperations, type Sweep } from "../../../db/queries/operations.ts";
 import type { Deletion } from "../../../db/queries/retention.ts";
 import type { Queries } from "../../../db/session.ts";
+import { countBytes } from "../jobs/budget.ts";
 import { CRASHED, failAttempt, lockJob } from "../jobs/lifecycle.ts";
 import { forgetDisplaced, keepLonger } from "./holds.ts";
 import { leaseHasLapsed, outlastsKey } from "./states.ts";
@@ -47,5 +48,10 @@ export async function reclaim(q: Queries, sweep: Sweep & { retentionMs: number }
     if (customer) forgetDisplaced(q, customer, expired.at(-1)?.keepUntil ?? 0);
   }
   const ids = expired.map(({ id }) => id);
-  return { deleted: await deleteExpiredOperations(q, ids, now), more: expired.length === limit };
+  const { deleted, jobs } = await deleteExpiredOperations(q, ids, now);
+  for (const { customerId, keptBytes } of jobs) {
+    const customer = keptBytes > 0 && (await q.customers.get(customerId));
+    if (customer) countBytes(q, customer, "failedBytes", -keptBytes);
+  }
+  return { deleted, more: expired.length === limit };
 }

@@ -6,6 +6,7 @@ import type { Finding } from "../../../db/tables/recovery.ts";
 import { derivedId } from "../../base/util/ids.ts";
 import { MINUTE, SECOND } from "../../base/util/time.ts";
 import { restartLifetime } from "../operations/holds.ts";
+import { dropRequests } from "../operations/requests.ts";
 import type { Settlement } from "../operations/settle.ts";
 import {
   age,
@@ -153,4 +154,10 @@ async function decide(q: Queries, locked: Locked, ending: StoredEnding, charged:
     address: null,
   });
   return charged;
+}
+
+/** Once a call has ended and is not held, `recover` will never need its body. */
+export async function dropRequestUnlessHeld(q: Queries, args: Omit<Lease, "fence"> & { now: number }): Promise<void> {
+  const state = (await lockOperation(q, args))?.operation.state;
+  if (state && state !== "held" && state !== "running") await dropRequests(q, [args.operationId], args.now);
 }

@@ -3,6 +3,7 @@ import type { Route } from "../../base/config/route.ts";
 import { newId } from "../../base/util/ids.ts";
 import { looksSecret } from "../../base/util/mask.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
+import { JOB_BYTES } from "../../domain/jobs/budget.ts";
 import { acceptedAnswer } from "../../domain/jobs/document.ts";
 import type { NewJob } from "../../domain/jobs/lifecycle.ts";
 import type { ClaimArgs } from "../../domain/operations/claim.ts";
@@ -31,6 +32,7 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
   if (count !== null) work.waiter = new Waiter(work.runtime, call, caller, count, print);
   const runsLater = route.job !== undefined || (route.recover !== undefined && (keyed || count !== null));
   const kept = runsLater || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);
+  const request = keyed || runsLater ? storedRequest(call, route, kept) : null;
   return {
     customerId: caller.customerId,
     api: call.api.name,
@@ -54,9 +56,9 @@ export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
       once: work.once,
       retrySafe: work.retrySafe,
     }).state,
-    request: keyed || runsLater ? storedRequest(call, route, kept) : null,
+    request,
     requestBody: kept ? input.bytes : null,
-    job: route.job ? newJob(work, route.job, caller, now) : null,
+    job: route.job ? newJob(work, route.job, caller, request, now) : null,
     dryRun: false,
     spareLeases: work.runtime.directory.recovering,
   };
@@ -85,7 +87,13 @@ function storedRequest(call: Call, route: Route, bodyKept: boolean): StoredReque
   return request;
 }
 
-function newJob({ call, route }: CallWork, job: NonNullable<Route["job"]>, caller: Caller, now: number): NewJob {
+function newJob(
+  { call, route, input }: CallWork,
+  job: NonNullable<Route["job"]>,
+  caller: Caller,
+  request: StoredRequest | null,
+  now: number,
+): NewJob {
   const { api } = call;
   const row: NewJob["row"] = {
     id: newId("job", now),
@@ -107,8 +115,9 @@ function newJob({ call, route }: CallWork, job: NonNullable<Route["job"]>, calle
     startedAt: null,
     finishedAt: null,
     expiresAt: now + api.contract.ms.jobKeep,
+    keptBytes: JOB_BYTES + JSON.stringify(request).length + input.bytes.length,
     result: null,
   };
   const answer = acceptedAnswer(api, row, now);
-  return { row, answer, log: logRow(call, answer) };
+  return { row, answer, log: logRow(call, answer), maxQueuedBytes: call.config.jobs.maxQueued };
 }

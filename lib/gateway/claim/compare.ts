@@ -6,7 +6,7 @@ import type { Route } from "../../base/config/route.ts";
 import type { Context } from "../../base/config/types.ts";
 import { parseTarget } from "../../base/http/paths.ts";
 import { asBuffer, EMPTY } from "../../base/util/bytes.ts";
-import { formatSize, KIB } from "../../base/util/units.ts";
+import { KIB } from "../../base/util/units.ts";
 import type { FirstRequest } from "../../domain/operations/claim.ts";
 import { comparedPart, digest, TINY_BYTES } from "../admit/examine.ts";
 import { type Input, readerOf, validateInput } from "../admit/input.ts";
@@ -67,9 +67,7 @@ export async function diffFrom(
 
   const withoutBody = (request: ApiRequest) => ({ ...comparedPart(request), bodyKind: "none", body: null });
   const found = differences(withoutBody(firstRequest), withoutBody(call));
-  const size = before
-    ? `(${first.body?.length ?? 0} bytes)`
-    : `(over ${formatSize(MAX_KEPT_REQUEST_BYTES)}, so not kept)`;
+  const size = before ? `(${first.body?.length ?? 0} bytes)` : "(too large to keep)";
   return found.length > 0 ? found : [{ path: "body", before: size, after: `(${input.bytes.length} bytes)` }];
 }
 

@@ -12,6 +12,7 @@ export async function refusalOf(work: CallWork, refusal: Refusal): Promise<Probl
     const message = `The plan allows ${refusal.limit} running at once, and no more. Retry when one has ended.`;
     return new Problem("rate_limited", message, { detail: { concurrency: refusal.limit } });
   }
+  if (refusal.reason === "queue_full") return work.runtime.shares.refuseJob(call.ticket.share, refusal.limit);
   if (refusal.reason === "quota_exceeded") {
     const { name, limit, active, reserved, requested } = refusal;
     const pending = reserved > 0 ? `, ${reserved} more pending` : "";

@@ -1,4 +1,5 @@
 import { describe, expect, test, vi } from "vitest";
+import { connect } from "../../../db/connection.ts";
 import { DATABASES, startGate } from "../../testing/gate.ts";
 import { startBackend } from "../../testing/http.ts";
 
@@ -36,6 +37,24 @@ describe.each(DATABASES)("on %s", (database) => {
     clock.advance("20d");
     const always = (await ops("GET /traffic?since=1900-01-01")).json;
     expect(always).toMatchObject({ step_seconds: 6 * 3600, points: { length: 81, 0: { calls: 6 } } });
+  });
+
+  test("a long chart reads no minute that a whole hour or day has summed", async () => {
+    const { ops, customer, clock, runtime } = await startGate(shop, { database });
+    const { call } = await customer();
+    const since = new Date(clock.now()).toISOString();
+    for (const wait of ["90m", "3d", "20d"]) {
+      clock.advance(wait);
+      await call("POST /orders", { body: {} });
+    }
+    clock.advance("2h");
+    await runtime.log.flush();
+    const connection = await connect(runtime.location, "write");
+    await connection.begin();
+    await connection.execute("update traffic set calls = 1000", []);
+    await connection.commit();
+    await connection.close();
+    expect((await ops(`GET /traffic?since=${since}`)).json).toMatchObject({ calls: 3, routes: [{ calls: 3 }] });
   });
 
   test("percentiles come from the histogram of executed calls", async () => {

@@ -22,6 +22,7 @@ const ownerSchema = z.object({
   customer_id: z.string().nullable(),
   held: amounts,
   limit: amounts.describe("The most that it may hold while the others hold what they do."),
+  queued_bytes: z.int().describe("What its unfinished jobs take in the store, of `max_queued_bytes`."),
   waiting: z.int().describe("Calls that are waiting for memory."),
   refused: z.int().describe("Calls refused at a full share, within the last hour."),
   thread_ms: z.int().describe("Time spent on its bodies and large answers, within the last hour."),
@@ -41,9 +42,10 @@ export const shareCalls = [
       node: z.string(),
       capacity: amounts,
       held: amounts,
+      max_queued_bytes: z.int(),
       owners: z.array(ownerSchema).describe(`The ${MAX_OWNERS} that were refused most, or else hold most.`),
     }),
-    handler({ runtime: { shares, node, config }, input }) {
+    async handler({ runtime: { shares, node, config, store }, input }) {
       const owners = config.apis.flatMap(({ name: api }) => {
         if (input.api !== undefined && input.api !== api) return [];
         const ofApi = shares.node.child(api);
@@ -66,17 +68,23 @@ export const shareCalls = [
               waiting: share.waiting,
               refused: sumOf(Object.values(refused), Number),
               thread_ms: Math.round(sumOf(Object.values(threadMs), Number)),
-            } satisfies z.output<typeof ownerSchema>;
+            } satisfies Omit<z.output<typeof ownerSchema>, "queued_bytes">;
           });
       });
       const part = ({ held }: (typeof owners)[number]) =>
         sumOf(RESOURCE_NAMES, (name) => held[name] / RESOURCES[name].capacity);
       owners.sort((a, b) => b.refused - a.refused || part(b) - part(a) || b.thread_ms - a.thread_ms);
+      const shown = owners.slice(0, MAX_OWNERS);
+      const queued = await store.lookup.queuedBytesOf({ ids: shown.flatMap(({ customer_id }) => customer_id ?? []) });
       return {
         node,
         capacity: each((resource) => RESOURCES[resource].capacity),
         held: each((resource) => shares.node.held[resource]),
-        owners: owners.slice(0, MAX_OWNERS),
+        max_queued_bytes: config.jobs.maxQueued,
+        owners: shown.map((it) => ({
+          ...it,
+          queued_bytes: queued.find(({ id }) => id === it.customer_id)?.bytes ?? 0,
+        })),
       };
     },
   }),

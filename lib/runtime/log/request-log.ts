@@ -102,8 +102,10 @@ export class RequestLog {
     return this.#rollups.hasUsageBefore(time);
   }
 
-  #isFlood({ customerId, outcome }: RequestRow): boolean {
-    if (customerId !== null && (outcome === "executed" || outcome === "replayed" || outcome === "error")) return false;
+  #isFlood({ customerId, outcome, error }: RequestRow): boolean {
+    // A full share is an error to its caller, but one that the caller can cause at will.
+    const isRefusal = outcome === "error" ? error?.detail?.share : outcome !== "executed" && outcome !== "replayed";
+    if (customerId !== null && !isRefusal) return false;
     const count = (this.#minute.refusals.get(customerId) ?? 0) + 1;
     this.#minute.refusals.set(customerId, count);
     return count > FLOOD_ROWS;

@@ -15,6 +15,10 @@ export const RESOURCE_NAMES = Object.keys(RESOURCES) as Resource[];
 export type Memory = Exclude<Resource, "calls">;
 export const MEMORIES: Memory[] = ["request_memory", "answer_memory"];
 
+/** A share of the store and not of a node, so `lib/domain/jobs/budget.ts` keeps its sums. */
+export const QUEUED_JOBS = "queued_jobs";
+export type Refusable = Resource | typeof QUEUED_JOBS;
+
 /** What is shared by taking turns. */
 export const THREADS = ["request_thread", "body_thread"] as const;
 export type Thread = (typeof THREADS)[number];

@@ -1,5 +1,6 @@
 import { Problem } from "../../base/contracts/problem.ts";
-import { type Memory, PUBLIC, type Resource, type Thread, UNKNOWN } from "./resources.ts";
+import { formatSize } from "../../base/util/units.ts";
+import { type Memory, PUBLIC, QUEUED_JOBS, type Resource, type Thread, UNKNOWN } from "./resources.ts";
 import { Share } from "./share.ts";
 import { Turns } from "./turns.ts";
 import { Usage } from "./usage.ts";
@@ -52,6 +53,13 @@ export class Shares {
     const whose = isMinor ? "api" : share.name === UNKNOWN || share.name === PUBLIC ? share.name : "customer";
     const message = `${WHOSE[whose]} a full share of this node's ${WHAT[resource]}, so nothing ran. Retry shortly.`;
     return new Problem("unavailable", message, { detail: { share: whose, resource } });
+  }
+
+  /** The same for a customer whose unfinished jobs fill its share of the store. */
+  refuseJob(share: Share, limitBytes: number): Problem {
+    this.usage.countRefusal(share, QUEUED_JOBS);
+    const message = `This account's unfinished jobs fill its share of ${formatSize(limitBytes)}, so no job was started. Retry when some have ended.`;
+    return new Problem("unavailable", message, { detail: { share: "customer", resource: QUEUED_JOBS } });
   }
 
   #turnsOn(thread: Thread, rest: number): Turns {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { HOUR } from "../../base/util/time.ts";
-import type { Resource, Thread } from "./resources.ts";
+import type { Refusable, Thread } from "./resources.ts";
 import type { Share } from "./share.ts";
 
 /** What an owner has used up, where its share says only what it holds now. */
@@ -8,14 +8,14 @@ export interface Used {
   api: string;
   /** Null for a whole API. */
   owner: string | null;
-  refused: Record<Resource, number>;
+  refused: Record<Refusable, number>;
   threadMs: Record<Thread, number>;
 }
 
 export const nothingUsed = (api: string, owner: string | null): Used => ({
   api,
   owner,
-  refused: { calls: 0, request_memory: 0, answer_memory: 0 },
+  refused: { calls: 0, request_memory: 0, answer_memory: 0, queued_jobs: 0 },
   threadMs: { request_thread: 0, body_thread: 0 },
 });
 
@@ -24,7 +24,7 @@ export class Usage {
   readonly byApi = new Map<string, Used>();
   readonly byOwner = new LRUCache<string, Used>({ max: 1000, ttl: HOUR });
 
-  countRefusal(share: Share, resource: Resource): void {
+  countRefusal(share: Share, resource: Refusable): void {
     for (const used of this.#of(share)) used.refused[resource]++;
   }
 

@@ -12,6 +12,8 @@ export const GRANT = 9;
 export const PREPAID = [true, false];
 /** For the postpaid customer. */
 export const CONCURRENCY = [undefined, 3];
+/** Unfinished jobs of one customer. */
+export const MAX_QUEUED = 2;
 export const UNCLAIMED = 120_000;
 export const ESTIMATE = 5;
 export const ROUTES = {
@@ -105,6 +107,7 @@ export class Model {
     const { seats, job } = ROUTES[call.route];
     const running = own.filter(({ state }) => state === "running").length;
     if (!job && running >= CONCURRENCY[customer]) return { refused: "too_many_running" };
+    if (job && own.filter((op) => op.job && isOpen(op)).length >= MAX_QUEUED) return { refused: "queue_full" };
     const refused = this.#shortfall(customer, { price: priceOf(call), seats });
     if (refused) return { refused };
     return this.#start(

@@ -21,6 +21,7 @@ import {
   getsAnswer,
   JOB_KEEP,
   LEASE,
+  MAX_QUEUED,
   onceOf,
   PREPAID,
   priceOf,
@@ -114,7 +115,9 @@ export function subject(q, now) {
         },
         ...{ request: { method: "POST", target: "/", headers: {} }, requestBody: null, dryRun: false },
         onLapse: classify(standard, "uncertain", circumstances(call)).state,
-        job: job ? { row: jobRow(call, customerId, now), answer: answerOf(202, call.name) } : null,
+        job: job
+          ? { row: jobRow(call, customerId, now), answer: answerOf(202, call.name), maxQueuedBytes: MAX_QUEUED }
+          : null,
       });
       if (result.kind === "granted")
         return { granted: result.operationId, attempt: result.attempt, fence: result.fence };
@@ -217,7 +220,7 @@ const jobRow = ({ name, route }, customerId, now) => ({
   ...{ id: `job_op_${name}`, api: "shop", customerId, user: null, route, type: route, status: "queued" },
   ...{ attempts: 0, backoffMs: BACKOFF, estimateMs: 0, progress: { pct: 0, step: "queued" }, attemptLog: [] },
   ...{ createdAt: now, runAt: now, startedAt: null, finishedAt: null, expiresAt: now + JOB_KEEP },
-  ...{ error: null, result: null },
+  ...{ error: null, result: null, keptBytes: 1 },
 });
 
 /** Only its ID is looked at. */

@@ -66,7 +66,12 @@ async function reviveJob(q: Queries, locked: LockedJob, apis: RetryableApi[], no
       `The config has no job route ${job.route} that is retrySafe, so it cannot run again.`,
     );
   }
-  if (!(await storedRequest(q, job.operationId))) {
+  const request = await storedRequest(q, job.operationId);
+  if (request?.bodyOmitted) {
+    const why = "This job's request was dropped to make room for the customer's later failures";
+    return refused("invalid_state", `${why}, so it cannot run again.`);
+  }
+  if (!request) {
     return refused("invalid_state", "This job's request was purged with its idempotency key, so it cannot run again.");
   }
 

@@ -20,6 +20,12 @@ export const BACKENDS = {
   recordTargetChange: [
     ["recordTargetChange", { api: "shop", url: "u", state: "down", reason: "r", node: "n", at: now }],
   ],
+  dropRequestUnlessHeld: [
+    ...held,
+    asked,
+    said({ finding: "not_run" }),
+    ["dropRequestUnlessHeld", { customerId, operationId, now }],
+  ],
   beginAsk: [...held, asked],
   "settleAsk with an answer": [...held, asked, said({ finding: "answer", status: 201, ending, effects })],
   "settleAsk with not_run": [...held, asked, said({ finding: "not_run" })],

@@ -42,11 +42,13 @@ export const claim = (changes) => ({
 });
 export const job = {
   answer,
+  maxQueuedBytes: 100,
   row: {
     ...{ id: "job_A", api: "shop", customerId, user: null, route: "POST /x", type: "t", status: "queued", attempts: 0 },
     ...{
       backoffMs: [10],
       estimateMs: 1,
+      keptBytes: 10,
       progress: { pct: 0, step: "queued" },
       error: null,
       attemptLog: [],
