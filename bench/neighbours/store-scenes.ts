@@ -1,6 +1,7 @@
 // What a customer can do with what is stored: its jobs, records and webhooks, and an operator with its charts.
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { DAY } from "../../lib/base/util/time.ts";
 import { MAX_FAILED_BYTES } from "../../lib/domain/jobs/budget.ts";
 import { cpuMicros } from "../proc.ts";
 import { ops } from "../servers/oncegate.ts";
@@ -42,13 +43,13 @@ export const STORE_SCENES: Scene[] = [
     async act(stage) {
       const body = textOf(10 * MB);
       let most = 0;
-      // Half as much again as the budget, to see whether it levels off.
+      // Twice the budget, to see whether it levels off. The sweeper may be a second or two behind.
       await until("the jobs to be accepted", async () => {
         await stage.call("POST /jobs/refused", body);
         most = Math.max(most, await stage.server.read("select sum(length(bytes)) from body_parts"));
-        return (stage.statuses.get(202) ?? 0) * body.length > 1.5 * MAX_FAILED_BYTES;
+        return (stage.statuses.get(202) ?? 0) * body.length > 2 * MAX_FAILED_BYTES;
       });
-      stage.harms.push({ what: "Most MB stored", value: most / MB, most: (1.25 * MAX_FAILED_BYTES) / MB });
+      stage.harms.push({ what: "Most MB stored", value: most / MB, most: (1.5 * MAX_FAILED_BYTES) / MB });
     },
   },
   {
@@ -88,8 +89,9 @@ export const STORE_SCENES: Scene[] = [
     name: "chart",
     prepare: seedTraffic,
     act(stage) {
+      const since = new Date(Date.now() - 30 * DAY).toISOString();
       const chart = async () => {
-        const { calls } = await ops<{ calls: number }>(stage.url, "/traffic?since=30d");
+        const { calls } = await ops<{ calls: number }>(stage.url, `/traffic?since=${since}`);
         if (calls < 29 * 24 * 60 * CHARTED_ROUTES * 2) throw new Error(`The chart has only ${calls} calls`);
       };
       return Promise.all([stage.keep(2, chart), timeLookups(stage)]);
