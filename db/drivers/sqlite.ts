@@ -4,7 +4,7 @@ import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
 import type { Access, Connection, Database, Dialect, SqlColumn, Values, Write } from "../connection.ts";
-import { addDecimals } from "../decimals.ts";
+import { addDecimals, sumDecimalList } from "../decimals.ts";
 import { sqliteFiles } from "./sqlite-files.ts";
 import { tables } from "./sqlite-schema.ts";
 import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
@@ -30,7 +30,7 @@ const dialect: Dialect = {
   oneOf: (id, ids) =>
     sql`${id} in (select value from json_each(${sql.param(ids, { mapToDriverValue: JSON.stringify })}))`,
   addDecimals: (a, b) => `add_decimals(${a}, ${b})`,
-  sumDecimals: (column) => sql`sum_decimals(${column})`,
+  sumDecimals: (column) => sql`sum_decimals(group_concat(${column}))`,
   findTable: (name) => `select 1 from sqlite_schema where name = '${name}'`,
   clock: sql`null`,
 };
@@ -62,7 +62,7 @@ export function openSqlite(file: string, access: Access): Connection {
   }
 
   db.function("add_decimals", { deterministic: true }, addDecimals);
-  db.aggregate("sum_decimals", { start: "0", step: addDecimals });
+  db.function("sum_decimals", { deterministic: true }, sumDecimalList);
 
   const statements = new LRUCache<string, Sqlite.Statement<Values, Values>>({
     max: 500,

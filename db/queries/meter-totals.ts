@@ -1,6 +1,7 @@
-import { and, between, eq, gt, isNotNull, type SQL, sql } from "drizzle-orm";
+import { and, between, eq, gt, inArray, isNotNull, type SQL, sql } from "drizzle-orm";
 import type { Queries } from "../session.ts";
 import type { CustomerSpan } from "./books.ts";
+import { unindexed } from "./scan.ts";
 import { total } from "./sums.ts";
 
 /** UTC days, both ends included. */
@@ -11,7 +12,12 @@ export type UsageScope = { days: Days } & ({ api: string } | { customerIds: stri
 function within({ db, dialect, tables: { meterTotals, customers } }: Queries, scope: UsageScope): SQL | undefined {
   const whose =
     "api" in scope
-      ? sql`${meterTotals.customerId} in ${db.select({ id: customers.id }).from(customers).where(eq(customers.api, scope.api))}`
+      ? unindexed(
+          inArray(
+            meterTotals.customerId,
+            db.select({ id: customers.id }).from(customers).where(eq(customers.api, scope.api)),
+          ),
+        )
       : dialect.oneOf(meterTotals.customerId, scope.customerIds);
   return and(whose, between(meterTotals.day, ...scope.days));
 }

@@ -18,6 +18,9 @@ export interface RequestFilter {
   operation?: string;
 }
 
+/** The condition of the index `requests_by_failure`. */
+export const IS_FAILURE = sql`status >= 400`;
+
 /** All customers together have fewer of these than a busy one has calls. */
 const SELDOM: Outcome[] = ["cut", "conflict", "in_progress", "outcome_unknown", "error"];
 
@@ -28,7 +31,10 @@ function indexedPart({ db, tables: { requests, apiKeys } }: Queries, filter: Req
   if (operation !== undefined) return eq(requests.operationId, operation);
   const byOutcome = outcome && outcome !== "executed" && and(eq(requests.outcome, outcome), sql`outcome <> 'executed'`);
   if (byOutcome && SELDOM.includes(outcome)) return byOutcome;
-  if (customer !== undefined) return eq(requests.customerId, customer);
+  if (customer !== undefined) {
+    const isFailure = filter.status?.length && filter.status.every(([first]) => first >= 400);
+    return and(eq(requests.customerId, customer), isFailure ? IS_FAILURE : undefined);
+  }
   if (apiKey !== undefined) {
     const owner = db.select({ id: apiKeys.customerId }).from(apiKeys).where(eq(apiKeys.id, apiKey));
     return sql`${requests.customerId} = (${owner.getSQL()})`;

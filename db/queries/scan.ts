@@ -24,7 +24,7 @@ export interface Found<Row> {
 /** Most lists fill their page within this many rows, and so never pay for measuring the whole reach. */
 const FIRST_STRIDE = 1000;
 /** Rows that an index leads to lie scattered over the table, so each costs as much as several in a row. */
-const SCATTERED_COST = 4;
+export const SCATTERED_COST = 4;
 
 /** Keeps a planner from trading the index that was chosen for one that serves these conditions. */
 export const unindexed = (...conditions: (SQL | undefined)[]) => {

@@ -1,6 +1,8 @@
-import { and, desc, eq, exists, gte, inArray, lt, lte, sql, sum } from "drizzle-orm";
+import { and, desc, eq, exists, gte, inArray, lt, lte, max, sql, sum } from "drizzle-orm";
 import type { Queries } from "../session.ts";
+import { startOfStep } from "./activity.ts";
 import { equalIfGiven } from "./paging.ts";
+import { unindexed } from "./scan.ts";
 
 export interface UsageFilter {
   api?: string;
@@ -20,10 +22,12 @@ export const REFUSED = sql`window_refusals + burst_refusals > 0`;
 function matching({ db, tables: { usage, customers } }: Queries, filter: UsageFilter) {
   const { api, since, until } = filter;
   const ofApi = and(eq(customers.id, usage.customerId), equalIfGiven(customers.api, api));
+  const ofCustomer = equalIfGiven(usage.customerId, filter.customer);
+  // Refusals are few, so their own index is the narrower one even for one customer.
   return and(
     gte(usage.minute, since),
     until === undefined ? undefined : lt(usage.minute, until),
-    equalIfGiven(usage.customerId, filter.customer),
+    filter.refused ? unindexed(ofCustomer) : ofCustomer,
     equalIfGiven(usage.apiKeyId, filter.apiKey),
     equalIfGiven(usage.pool, filter.pool),
     filter.refused ? REFUSED : undefined,
@@ -31,8 +35,7 @@ function matching({ db, tables: { usage, customers } }: Queries, filter: UsageFi
   );
 }
 
-const sums = ({ tables: { usage } }: Queries) => ({
-  admitted: sum(usage.admitted).mapWith(Number),
+const refusals = ({ tables: { usage } }: Queries) => ({
   windowRefusals: sum(usage.windowRefusals).mapWith(Number),
   burstRefusals: sum(usage.burstRefusals).mapWith(Number),
 });
@@ -57,10 +60,11 @@ export function customersSeen(q: Queries, { api, ...filter }: UsageFilter, from:
 
 export function usageOfCustomers(q: Queries, ids: string[], filter: UsageFilter) {
   const { customerId, apiKeyId, pool } = q.tables.usage;
+  const theirs = inArray(customerId, ids);
   return q.db
-    .select({ customerId, apiKeyId, pool, ...sums(q) })
+    .select({ customerId, apiKeyId, pool, ...refusals(q) })
     .from(q.tables.usage)
-    .where(and(inArray(customerId, ids), matching(q, filter)))
+    .where(and(filter.refused ? unindexed(theirs) : theirs, matching(q, filter)))
     .groupBy(customerId, apiKeyId, pool);
 }
 
@@ -85,7 +89,14 @@ export function usageMinutes(q: Queries, filter: UsageFilter, before: MinutePosi
   const { minute, customerId, apiKeyId, pool } = q.tables.usage;
   const order = [minute, customerId, apiKeyId, pool];
   return q.db
-    .select({ minute, customerId, apiKeyId, pool, ...sums(q) })
+    .select({
+      minute,
+      customerId,
+      apiKeyId,
+      pool,
+      admitted: sum(q.tables.usage.admitted).mapWith(Number),
+      ...refusals(q),
+    })
     .from(q.tables.usage)
     .where(and(matching(q, filter), before && sql`${order} < ${before}`))
     .groupBy(...order)
@@ -93,11 +104,27 @@ export function usageMinutes(q: Queries, filter: UsageFilter, before: MinutePosi
     .limit(limit);
 }
 
-export function usageTotals(q: Queries, filter: UsageFilter) {
-  const { usage } = q.tables;
+export function refusalsOverTime(q: Queries, filter: UsageFilter, stepMs: number) {
+  const at = startOfStep(q.tables.usage.minute, stepMs);
   return q.db
-    .select({ minute: usage.minute, ...sums(q) })
+    .select({ at, ...refusals(q) })
+    .from(q.tables.usage)
+    .where(matching(q, { ...filter, refused: true }))
+    .groupBy(at);
+}
+
+/** For each step, the most calls that were admitted in one minute. */
+export function busiestMinutes(q: Queries, filter: UsageFilter, stepMs: number) {
+  const { usage } = q.tables;
+  const minutes = q.db
+    .select({ minute: usage.minute, admitted: sum(usage.admitted).as("admitted") })
     .from(usage)
     .where(matching(q, filter))
-    .groupBy(usage.minute);
+    .groupBy(usage.minute)
+    .as("minutes");
+  const at = startOfStep(minutes.minute, stepMs);
+  return q.db
+    .select({ at, admitted: max(minutes.admitted).mapWith(Number) })
+    .from(minutes)
+    .groupBy(at);
 }

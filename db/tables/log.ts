@@ -68,9 +68,10 @@ export function logTables({ table, text, integer, json, index, primaryKey }: Kit
       (t) => [
         index("requests_by_customer").on(t.customerId, t.id),
         index("requests_by_operation").on(t.operationId).where(sql`operation_id is not null`),
-        // Most calls succeed, and pay for neither of these. A query must repeat the condition, as a literal.
+        // Most calls succeed, and pay for none of these. A query must repeat the condition, as a literal.
         index("requests_by_rare_outcome").on(t.outcome, t.id).where(sql`outcome <> 'executed'`),
         index("requests_by_rare_status").on(t.status, t.id).where(sql`status >= 300`),
+        index("requests_by_failure").on(t.customerId, t.id, t.status).where(sql`status >= 400`),
       ],
     ),
 
@@ -93,8 +94,11 @@ export function logTables({ table, text, integer, json, index, primaryKey }: Kit
       },
       (t) => [
         primaryKey({ columns: [t.minute, t.node, t.customerId, t.apiKeyId, t.pool] }),
-        index("usage_by_customer").on(t.customerId, t.minute),
-        index("usage_refusals").on(t.minute).where(sql`window_refusals + burst_refusals > 0`),
+        // Each holds all that its charts need, since a month of their rows lies scattered over the whole table.
+        index("usage_by_customer").on(t.customerId, t.minute, t.apiKeyId, t.pool, t.admitted),
+        index("usage_refusals")
+          .on(t.minute, t.customerId, t.apiKeyId, t.pool, t.windowRefusals, t.burstRefusals)
+          .where(sql`window_refusals + burst_refusals > 0`),
       ],
     ),
   };

@@ -35,7 +35,8 @@ export function meteringTables({ table, text, integer, index, primaryKey }: Kit)
       },
       (t) => [
         primaryKey({ columns: [t.customerId, t.day, t.route, t.label, t.name] }),
-        index("meter_totals_by_day").on(t.day),
+        // In the order of a report's lines, so that summing a month of all customers needs no sort.
+        index("meter_totals_by_day").on(t.day, t.route, t.label, t.name, t.customerId),
       ],
     ),
   };

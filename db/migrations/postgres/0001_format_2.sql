@@ -146,6 +146,8 @@ CREATE TABLE "target_changes" (
 );
 --> statement-breakpoint
 DROP INDEX "ledger_by_operation";--> statement-breakpoint
+DROP INDEX "usage_by_customer";--> statement-breakpoint
+DROP INDEX "usage_refusals";--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "displaced_until" bigint;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "books_at" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE "customers" ADD COLUMN "spent" bigint DEFAULT 0 NOT NULL;--> statement-breakpoint
@@ -198,7 +200,7 @@ ALTER TABLE "ops_keys" ADD COLUMN "customer_id" text collate "C";--> statement-b
 CREATE INDEX "bodies_by_check" ON "bodies" USING btree ("check_at");--> statement-breakpoint
 CREATE INDEX "bodies_by_operation" ON "bodies" USING btree ("operation_id");--> statement-breakpoint
 CREATE INDEX "bodies_by_customer" ON "bodies" USING btree ("customer_id");--> statement-breakpoint
-CREATE INDEX "meter_totals_by_day" ON "meter_totals" USING btree ("day");--> statement-breakpoint
+CREATE INDEX "meter_totals_by_day" ON "meter_totals" USING btree ("day","route","label","name","customer_id");--> statement-breakpoint
 CREATE UNIQUE INDEX "portal_sessions_by_hash" ON "portal_sessions" USING btree ("hash");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_customer" ON "portal_sessions" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "portal_sessions_by_expiry" ON "portal_sessions" USING btree ("expires_at");--> statement-breakpoint
@@ -218,4 +220,7 @@ CREATE UNIQUE INDEX "ledger_charges" ON "ledger" USING btree ("operation_id") WH
 CREATE INDEX "ledger_refunds" ON "ledger" USING btree ("operation_id") WHERE kind = 'refund';--> statement-breakpoint
 CREATE INDEX "ledger_besides_charges" ON "ledger" USING btree ("customer_id","id") WHERE kind <> 'charge';--> statement-breakpoint
 CREATE INDEX "ledger_by_reference" ON "ledger" USING btree ("customer_id","reference") WHERE reference is not null;--> statement-breakpoint
-CREATE INDEX "audit_by_customer" ON "audit" USING btree ("customer_id","id");
+CREATE INDEX "requests_by_failure" ON "requests" USING btree ("customer_id","id","status") WHERE status >= 400;--> statement-breakpoint
+CREATE INDEX "audit_by_customer" ON "audit" USING btree ("customer_id","id");--> statement-breakpoint
+CREATE INDEX "usage_by_customer" ON "usage" USING btree ("customer_id","minute","api_key_id","pool","admitted");--> statement-breakpoint
+CREATE INDEX "usage_refusals" ON "usage" USING btree ("minute","customer_id","api_key_id","pool","window_refusals","burst_refusals") WHERE window_refusals + burst_refusals > 0;

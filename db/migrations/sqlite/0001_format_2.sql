@@ -33,7 +33,7 @@ CREATE TABLE `meter_totals` (
 	PRIMARY KEY(`customer_id`, `day`, `route`, `label`, `name`)
 );
 --> statement-breakpoint
-CREATE INDEX `meter_totals_by_day` ON `meter_totals` (`day`);--> statement-breakpoint
+CREATE INDEX `meter_totals_by_day` ON `meter_totals` (`day`,`route`,`label`,`name`,`customer_id`);--> statement-breakpoint
 CREATE TABLE `traffic_hours` (
 	`minute` integer NOT NULL,
 	`node` text NOT NULL,
@@ -170,6 +170,10 @@ CREATE UNIQUE INDEX `ledger_charges` ON `ledger` (`operation_id`) WHERE kind = '
 CREATE INDEX `ledger_refunds` ON `ledger` (`operation_id`) WHERE kind = 'refund';--> statement-breakpoint
 CREATE INDEX `ledger_besides_charges` ON `ledger` (`customer_id`,`id`) WHERE kind <> 'charge';--> statement-breakpoint
 CREATE INDEX `ledger_by_reference` ON `ledger` (`customer_id`,`reference`) WHERE reference is not null;--> statement-breakpoint
+DROP INDEX `usage_by_customer`;--> statement-breakpoint
+DROP INDEX `usage_refusals`;--> statement-breakpoint
+CREATE INDEX `usage_by_customer` ON `usage` (`customer_id`,`minute`,`api_key_id`,`pool`,`admitted`);--> statement-breakpoint
+CREATE INDEX `usage_refusals` ON `usage` (`minute`,`customer_id`,`api_key_id`,`pool`,`window_refusals`,`burst_refusals`) WHERE window_refusals + burst_refusals > 0;--> statement-breakpoint
 ALTER TABLE `customers` ADD `displaced_until` integer;--> statement-breakpoint
 ALTER TABLE `customers` ADD `books_at` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `customers` ADD `spent` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
@@ -218,4 +222,5 @@ ALTER TABLE `monthly_totals` ADD `covered` integer DEFAULT 0 NOT NULL;--> statem
 ALTER TABLE `audit` ADD `customer_id` text;--> statement-breakpoint
 CREATE INDEX `audit_by_customer` ON `audit` (`customer_id`,`id`);--> statement-breakpoint
 ALTER TABLE `ops_keys` ADD `customer_id` text;--> statement-breakpoint
-CREATE INDEX `webhook_deliveries_by_time` ON `webhook_deliveries` (`run_at`,`endpoint_id`) WHERE run_at is not null;
+CREATE INDEX `webhook_deliveries_by_time` ON `webhook_deliveries` (`run_at`,`endpoint_id`) WHERE run_at is not null;--> statement-breakpoint
+CREATE INDEX `requests_by_failure` ON `requests` (`customer_id`,`id`,`status`) WHERE status >= 400;

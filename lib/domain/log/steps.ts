@@ -16,5 +16,5 @@ export async function stepsOf(q: Queries, { until, ...span }: { since: number; u
   const stepMs = STEPS_MS.find(fits) ?? Math.ceil((until - since) / MAX_STEPS / DAY) * DAY;
   const startOf = (time: number) => time - (time % stepMs);
   const length = Math.max(0, Math.ceil((until - startOf(since)) / stepMs));
-  return { stepMs, startOf, starts: Array.from({ length }, (_, step) => startOf(since) + step * stepMs) };
+  return { stepMs, starts: Array.from({ length }, (_, step) => startOf(since) + step * stepMs) };
 }

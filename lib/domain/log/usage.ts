@@ -1,16 +1,17 @@
 import { listApiKeys } from "../../../db/queries/api-keys.ts";
 import {
+  busiestMinutes,
   customersSeen,
   customersWithIds,
   type MinutePosition,
   minuteAfterSkipping,
+  refusalsOverTime,
   type UsageFilter,
   usageMinutes,
   usageOfCustomers,
-  usageTotals,
 } from "../../../db/queries/usage.ts";
 import type { Queries } from "../../../db/session.ts";
-import { groupBy, sumOf } from "../../base/util/group.ts";
+import { groupBy } from "../../base/util/group.ts";
 import { iso, SECOND } from "../../base/util/time.ts";
 import { stepsOf } from "./steps.ts";
 
@@ -48,16 +49,16 @@ export async function usageByMinute(q: Queries, args: UsageFilter & { before?: M
 
 /** For a chart. All customers' admitted calls would be too many rows to read, so without one it has refusals alone. */
 export async function usageHistory(q: Queries, filter: UsageFilter & { until: number }) {
-  const { stepMs, starts, startOf } = await stepsOf(q, filter);
-  const refused = filter.customer === undefined;
-  const steps = groupBy(await usageTotals(q, { ...filter, refused }), ({ minute }) => startOf(minute));
-  const points = starts.map((at) => {
-    const minutes = steps.get(at) ?? [];
+  const { stepMs, starts } = await stepsOf(q, filter);
+  const refusals = await refusalsOverTime(q, filter, stepMs);
+  const busiest = filter.customer === undefined ? null : await busiestMinutes(q, filter, stepMs);
+  const points = starts.map((start) => {
+    const { windowRefusals = 0, burstRefusals = 0 } = refusals.find(({ at }) => at === start) ?? {};
     return {
-      at: iso(at),
-      busiest_minute: refused ? null : minutes.reduce((most, { admitted }) => Math.max(most, admitted), 0),
-      window_refusals: sumOf(minutes, ({ windowRefusals }) => windowRefusals),
-      burst_refusals: sumOf(minutes, ({ burstRefusals }) => burstRefusals),
+      at: iso(start),
+      busiest_minute: busiest && (busiest.find(({ at }) => at === start)?.admitted ?? 0),
+      window_refusals: windowRefusals,
+      burst_refusals: burstRefusals,
     };
   });
   return { step_seconds: stepMs / SECOND, points };

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Charge } from "../../../db/queries/double-charges.ts";
+import { SCATTERED_COST } from "../../../db/queries/scan.ts";
 import { integer, text, timestamp } from "../../base/fields.ts";
 import { iso, MINUTE } from "../../base/util/time.ts";
 import { DOUBLE_CHARGE_REASONS } from "../../domain/billing/double-charges.ts";
@@ -58,7 +59,8 @@ export const doubleChargeCalls = [
       const { runtime, input } = context;
       const withinMs = (input.within_minutes ?? DEFAULT_WITHIN_MINUTES) * MINUTE;
       const keyTtlMs = Math.min(...runtime.config.apis.flatMap(({ contract: { ms } }) => [ms.ttl, ms.jobTtl]));
-      const search = { customer: input.customer, withinMs, keyTtlMs, compared: COMPARED_ENTRIES };
+      const compared = input.customer === undefined ? COMPARED_ENTRIES : COMPARED_ENTRIES / SCATTERED_COST;
+      const search = { customer: input.customer, withinMs, keyTtlMs, compared };
       return paginateScan(
         context,
         "led",

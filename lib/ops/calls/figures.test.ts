@@ -27,15 +27,18 @@ describe.each(DATABASES)("on %s, a figure equals the rows that it links to", (da
     const refunded = await order("a");
     clock.advance("10m");
     for (const act of [201, 201, 400, 500]) await order(undefined, { act });
+    await ops(`POST /customers/${acme.id}/credits`, { body: { amount: 50 } });
     await ops(`POST /operations/${(await lookUp(refunded)).operation_id}/refund`, { body: {} });
 
     const activity = await get(`/customers/${acme.id}/activity`);
-    expect(activity).toMatchObject({ succeeded: 3, refused: 1, failed: 1, spent: 10_000 - (await acme.row()).balance });
+    expect(activity).toMatchObject({ succeeded: 3, refused: 1, failed: 1, spent: 10_050 - (await acme.row()).balance });
     expect(activity.points.filter(({ succeeded }) => succeeded)).toMatchObject([
       { succeeded: 1, spent: 2 },
       { succeeded: 2, spent: 2 },
     ]);
     expect(await ids(`/requests?customer=${acme.id}&status=2xx,3xx`)).toHaveLength(3);
+    expect(await ids(`/requests?customer=${acme.id}&status=4xx,5xx`)).toHaveLength(2);
+    expect(await ids(`/requests?customer=${acme.id}&status=201,5xx`)).toHaveLength(4);
   });
 
   test("a pool's refusals, an hour after they happened", async () => {
