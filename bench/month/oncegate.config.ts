@@ -1,4 +1,4 @@
-import type { OncegateConfig, RouteConfig } from "../../lib/index.ts";
+import type { Context, OncegateConfig, RouteConfig } from "../../lib/index.ts";
 import { orderSchema } from "../work.mjs";
 
 const created: RouteConfig["handler"] = ({ operationId: id }) => ({ status: 201, body: { id, status: "created" } });
@@ -21,13 +21,17 @@ export const configFor = (upstream: string | undefined): OncegateConfig => ({
         "POST /v1/exports": { pool: "exports", handler: created },
         "POST /v1/labels": { handler: () => ({ status: 500, body: {} }) },
         "POST /v1/chat": {
-          meter: { rates: { input: 1, output: 4 }, estimate: { input: 99 }, label: ({ body }) => body.model },
+          meter: {
+            rates: { input: 1, output: 4 },
+            estimate: { input: 99 },
+            label: (ctx: Context) => `${ctx.body.model}`,
+          },
           handler: () => ({ body: {}, usage: { input: 40, output: 12 } }),
         },
         "POST /v1/reports": {
           price: 5,
           job: { type: "report", backoff: [] },
-          handler: ({ body }) => ({ status: body.status, body: {} }),
+          handler: ({ body }) => ({ status: Number(body.status), body: {} }),
         },
         ...(upstream && { "POST /v1/payouts": { price: 3 } }),
       },
