@@ -208,3 +208,11 @@ test("an OpenAPI document has a named schema among its components, and no $defs"
   });
   expect(Object.keys(document.paths)).toContain("/models/{model}:grow");
 });
+
+test("an OpenAPI document gives any JSON value no schema that holds itself", async () => {
+  const routes = { "POST /whole": { body: z.json() }, "POST /part": { body: z.object({ value: z.json() }) } };
+  const { gate } = await startShop(undefined, { routes });
+  const { schemas } = (await gate.call("GET /reference/shop/openapi.json")).json.components;
+  const value = schemas[schemas.PostPartRequest.properties.value.$ref.split("/").at(-1)];
+  expect([schemas.PostWholeRequest, value]).toEqual([{}, {}]);
+});

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { JsonSchema } from "../../base/config/json-schema.ts";
 import { sha256 } from "../../base/util/hash.ts";
 import { rebase } from "../schemas.ts";
@@ -29,10 +30,10 @@ export class Schemas {
         return from ? moves.get(from) + item.slice(from.length) : item;
       });
     for (const { at, definition } of definitions) {
-      const { id: _id, ...rest } = relink(definition);
+      const { id: _id, ...rest } = relink(withoutAnyJson(definition, at));
       this.byName[moves.get(at)?.slice(HOME.length) ?? ""] = rest;
     }
-    return relink(schema);
+    return relink(withoutAnyJson(schema, place));
   }
 
   readonly #shapes = new Map<string, string>();
@@ -50,6 +51,17 @@ export class Schemas {
       if (this.#shapes.get(name) === shape) return name;
     }
   }
+}
+
+/** Zod spells "any JSON value" as a union that holds itself, and the types that are generated from that don't compile. */
+function withoutAnyJson(schema: JsonSchema, $ref: string): JsonSchema {
+  const { anyOf, ...rest } = schema;
+  const anyJson = [
+    ...["string", "number", "boolean", "null"].map((type) => ({ type })),
+    { type: "array", items: { $ref } },
+    { type: "object", propertyNames: { type: "string" }, additionalProperties: { $ref } },
+  ];
+  return isDeepStrictEqual(anyOf, anyJson) ? rest : schema;
 }
 
 /** With the pointer of each. They are at the root, except in a job's document, which holds its result's schema. */
