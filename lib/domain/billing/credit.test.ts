@@ -173,7 +173,8 @@ test("a wrong amount, date or reference is named, in the API's unit, and changes
   const { id, operation_id } = ledger[1];
   const refusals = [
     [account.grant({ amount: 1.5 }), "amount: Expected a whole number of the API's smallest unit"],
-    [account.grant({ amount: 0 }), "amount: "],
+    [account.grant({ amount: 0 }), "amount: Must be at least 1"],
+    [account.grant({ amount: 1e14 }), "amount: Must be at most 10,000,000,000,000"],
     [account.grant({ amount: 5, expires_at: "2027-02-30" }), "expires_at: Expected a time in ISO 8601"],
     [account.grant({ amount: 5, expires_at: "2027-01-02" }), "expires_at: 2027-01-02T00:00:00.000Z has passed already"],
     [account.grant({ amount: 5, reference: "" }), "reference: Must not be empty"],

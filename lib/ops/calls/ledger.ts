@@ -11,8 +11,8 @@ import { idRange, listInput, pageOf, paginate, timeRange } from "../list.ts";
 
 const amount = z
   .int("Expected a whole number of the API's smallest unit")
-  .min(1)
-  .max(MAX_AMOUNT)
+  .min(1, "Must be at least 1, in the API's smallest unit")
+  .max(MAX_AMOUNT, `Must be at most ${MAX_AMOUNT.toLocaleString("en")}, in the API's smallest unit`)
   .describe("In whole units.");
 
 const reference = text
