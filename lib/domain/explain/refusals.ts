@@ -96,7 +96,8 @@ export function rejected({ request: { error, status, key }, api: { unit } }: Req
   const advice = ADVICE[error?.code as ErrorCode] ?? CORRECT;
   return {
     verdict: "Refused",
-    cause,
+    // The sentence about money says so.
+    cause: cause.replace(" Nothing ran.", ""),
     advice: sentences(advice, key !== null && "Its idempotency key was not used up."),
   };
 }

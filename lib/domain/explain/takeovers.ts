@@ -5,8 +5,11 @@ import { when } from "./words.ts";
 /** Whether its SDK sent a retry count in place of an idempotency key. */
 export const isKeyless = ({ operation }: Facts) => typeof operation?.retryCount === "number";
 
-/** While an SDK's retry would still get this operation's result. */
-export function unclaimedInWords({ operation, now }: Facts): string | undefined {
+/** For an operation whose caller went without the answer: whether its SDK's retry has got it, or still can. */
+export function unclaimedInWords({ operation, request, now }: Facts): string | undefined {
+  if (operation?.waiter && !operation.retryHash && ![operation.requestId, request?.id].includes(operation.waiter)) {
+    return `Its caller went without the answer, and the SDK's retry got it, on request ${operation.waiter}.`;
+  }
   if (!operation?.retryHash || operation.waiter !== null) return undefined;
   const until = (operation.waitsUntil ?? 0) + UNCLAIMED_MS;
   return until > now

@@ -35,7 +35,8 @@ export function costInWords(charge: LedgerEntry, { api }: Facts): string {
 
 function usageInWords(metering: Metering, cost: string, unit: Unit, countsTokens: boolean): string {
   const lines = linesOf(metering, metering.usage).map(({ name, quantity, rate }) => {
-    const noun = (countsTokens && NOUNS[name]) || name;
+    const tokens = countsTokens && NOUNS[name];
+    const noun = tokens ? tokens.replace("tokens", quantity === 1 ? "token" : "tokens") : name;
     return `${number(quantity)} ${noun} at ${formatCost(toDecimal(rate), unit)} ${perInWords(metering.per)}`;
   });
   if (lines.length === 0) return "It has no usage to pay for.";

@@ -124,7 +124,9 @@ test("a takeover needs no credit, and is explained", async () => {
   const { status, headers } = await sdk(1);
   expect(status).toBe(201);
   await expectTotals(1, 10);
-  expect((await other.ops(`GET /requests/${headers["x-request-id"]}`)).json.explanation).toMatch(/took that call over/);
+  const why = async (id) => (await other.ops(`GET /requests/${id}`)).json.explanation;
+  expect(await why(headers["x-request-id"])).toMatch(/took that call over/);
+  expect(await why(headers["original-request"])).toContain(`retry got it, on request ${headers["x-request-id"]}`);
 });
 
 test("a retry waits for an identical call that has its own caller, and is then new work", async () => {
