@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
-import { RESERVED_PATHS, SESSION_COOKIE } from "../../lib/base/http/paths.ts";
+import { reservedPaths, SESSION_COOKIE } from "../../lib/base/http/paths.ts";
 import { launchServer } from "../support/server.ts";
 import { launchTwoNodes } from "./two-nodes.ts";
 
@@ -73,7 +73,8 @@ export const test = base.extend({
     });
     page.on("request", (request) => {
       const { protocol, hostname, pathname } = new URL(request.url());
-      const ours = hostname === "127.0.0.1" && [...RESERVED_PATHS, "/portal"].some((path) => pathname.startsWith(path));
+      const ours =
+        hostname === "127.0.0.1" && [...reservedPaths(true), "/portal"].some((path) => pathname.startsWith(path));
       if (protocol.startsWith("http") && !ours) complaints.push(`Asked for ${request.url()}`);
     });
     await use(page);
