@@ -56,7 +56,9 @@ const SIGHTS = [
 
 test("soon has something true for every page, and leaves nothing behind", { timeout: 60_000 }, async () => {
   const demo = await spawnDemo({ redis: true });
+  const began = performance.now();
   const ops = await signIn(demo);
+  expect(performance.now() - began).toBeLessThan(30_000);
   expect(demo.output()).toContain("a Redis of the demo's own");
 
   const missing = new Set(SIGHTS);

@@ -1,8 +1,8 @@
 "use client";
 
 import type { ReactNode } from "react";
-import { Card, type Instant, type Tone, useCost } from "@/components/ui";
-import { type Series, TimeChart } from "@/components/ui/chart";
+import { Card, type Tone, useChartedCost, useCost } from "@/components/ui";
+import { formatUtcDay, type Series, TimeChart } from "@/components/ui/chart";
 import { sumDecimals } from "@/lib/base/util/decimal";
 import { groupBy, sumOf } from "@/lib/base/util/group";
 import { DAY, dayOf, monthSpan } from "@/lib/base/util/time";
@@ -18,14 +18,12 @@ interface MeteredUsageProps {
 /** For the dearest few. The rest share the last. */
 const SERIES_TONES: Tone[] = ["info", "good", "clash", "warn", "unsure", "neutral"];
 
-const DAY_NAME = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
-const formatDay = (at: Instant) => DAY_NAME.format(new Date(at));
-
 const totalOf = (lines: UsageLine[]) => sumDecimals(lines.map(({ cost }) => cost));
 
 /** A month's metered usage: its cost on each day, and its quantities in all. */
 export function MeteredUsage({ report: { totals, days }, api, month, actions }: MeteredUsageProps) {
   const formatCost = useCost();
+  const formatCharted = useChartedCost(api);
   const { start, end } = monthSpan(month);
   const points = Array.from({ length: (end - start) / DAY }, (_, i) => ({ at: start + i * DAY }));
 
@@ -53,8 +51,8 @@ export function MeteredUsage({ report: { totals, days }, api, month, actions }: 
             <TimeChart
               label="Cost by day"
               {...{ points, series }}
-              format={(cost) => formatCost(sumDecimals([cost.toPrecision(6)]), api)}
-              formatAt={formatDay}
+              format={formatCharted}
+              formatAt={formatUtcDay}
               height={160}
             />
           </div>

@@ -22,7 +22,7 @@ export function Comparison({
     <table aria-label="The two requests" className="w-full table-fixed">
       <thead className="border-b bg-canvas">
         <tr className={cx(ROW, "eyebrow")}>
-          <th scope="col" className={cx(CELL, "w-1/4 font-medium max-md:sr-only")}>
+          <th scope="col" className={cx(CELL, "w-[30%] font-medium max-md:sr-only")}>
             Field
           </th>
           <th scope="col" className={cx(CELL, "font-medium")}>

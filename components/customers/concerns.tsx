@@ -10,12 +10,16 @@ const isNear = (used: number, limit: number | null) => used > 0 && limit !== nul
 const share = (used: number, limit: number | null) => `${formatCount(used)} of ${formatCount(limit ?? 0)}`;
 
 /** What refuses this customer's calls, or soon will. */
-export function Concerns({ customer: { id, api, quotas, spent, reserved, spend_limit } }: OfCustomer) {
+export function Concerns({ customer }: OfCustomer) {
+  const { id, api, quotas, spent, reserved, spend_limit, balance, low_balance } = customer;
   const pools = useOps("GET /usage", { customer: id, limit: 200 }).data?.data ?? [];
   const held = useOps("GET /idempotency-keys", { customer: id, state: "held" }).data;
   const money = useMoney();
   const concerns: { text: string; href?: string }[] = [];
 
+  if (low_balance !== null && balance < low_balance) {
+    concerns.push({ text: `The balance is low: under ${money(low_balance, api)}.` });
+  }
   if (spend_limit !== null && isNear(spent + reserved, spend_limit)) {
     const state = spent + reserved >= spend_limit ? "reached" : "nearly reached";
     concerns.push({

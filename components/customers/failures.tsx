@@ -8,7 +8,6 @@ import {
   type Column,
   DataTable,
   humanize,
-  IdLink,
   pagePath,
   pathOfId,
   StatusCode,
@@ -27,7 +26,6 @@ const COLUMNS: Column<OpsItem<"GET /requests">>[] = [
       </>
     ),
   },
-  { header: "ID", hideBelow: "md", cell: ({ id }) => <IdLink id={id} /> },
 ];
 
 export function RecentFailures({ customer: { id } }: OfCustomer) {

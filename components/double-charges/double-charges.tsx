@@ -3,6 +3,7 @@
 import { CircleCheck } from "lucide-react";
 import { Refund } from "@/components/operations/refund";
 import { CustomerLink, type OpsItem, useOpsList } from "@/components/ops";
+import { Charged } from "@/components/requests/cells";
 import {
   Badge,
   type Column,
@@ -11,7 +12,6 @@ import {
   FilterBar,
   formatSpan,
   IdLink,
-  Money,
   Page,
   pathOfId,
   Time,
@@ -66,7 +66,7 @@ const COLUMNS: Column<DoubleCharge>[] = [
       </>
     ),
   },
-  { header: "Charged", align: "right", cell: ({ charged, api }) => <Money amount={charged} api={api} /> },
+  { header: "Charged", align: "right", cell: (charge) => <Charged request={charge} /> },
   { header: "", align: "right", cell: (charge) => <Remedy charge={charge} /> },
 ];
 

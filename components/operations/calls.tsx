@@ -7,7 +7,7 @@ const SHOWN_AT_EACH_END = 5;
 
 type Call = Pick<
   OperationFile["timeline"][number],
-  "id" | "api" | "created_at" | "outcome" | "status" | "charged" | "refunded"
+  "id" | "api" | "created_at" | "outcome" | "status" | "charged" | "refunded" | "cost"
 >;
 
 interface CallsProps {
@@ -51,7 +51,7 @@ export function CallsCard({ file: { timeline, timeline_has_earlier }, all, curre
                 <span className="flex flex-wrap items-center gap-x-2 font-normal">
                   {call.status !== null && <StatusCode status={call.status} />}
                   {call.id === current ? <span className="text-muted">this request</span> : <IdLink id={call.id} />}
-                  {call.charged > 0 && <Charged request={call} />}
+                  {(call.charged > 0 || Number(call.cost) > 0) && <Charged request={call} />}
                 </span>
               </>
             }

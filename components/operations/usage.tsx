@@ -19,6 +19,7 @@ export function UsageCard({ charge, api }: { charge: Costed; api: string | null 
   const { usage, rates, label, cost, estimated, uncollected } = charge;
   const per = charge.per ?? 1;
   const rows = Object.entries(usage).map(([name, quantity]) => ({ name, quantity, rate: rates?.[name] ?? 0 }));
+  if (rows.length === 0) return null;
   const columns: Column<(typeof rows)[number]>[] = [
     { header: "Of", grow: true, cell: ({ name }) => <code>{name}</code> },
     { header: "Quantity", align: "right", cell: ({ quantity }) => formatQuantity(quantity) },
@@ -35,7 +36,7 @@ export function UsageCard({ charge, api }: { charge: Costed; api: string | null 
   ];
   return (
     <Card flush title="What it used" description={label} actions={estimated && <Badge tone="warn">Estimated</Badge>}>
-      {rows.length > 0 && <DataTable label="What it used" columns={columns} rows={rows} />}
+      <DataTable label="What it used" columns={columns} rows={rows} />
       <p className="flex flex-wrap justify-end gap-x-4 border-t px-4 py-2">
         {uncollected > 0 && (
           <span className="text-warn">

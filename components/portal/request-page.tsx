@@ -52,8 +52,8 @@ export function RequestPage({ id }: { id: string }) {
               <Comparison request={{ ...request, comparison: diff.map((field) => ({ ...field, changed: true })) }} />
             </Card>
           ),
-          request.usage && <UsageCard key="usage" charge={request} api={request.api} />,
-          error && (
+          Object.keys(request.usage ?? {}).length > 0 && <UsageCard key="usage" charge={request} api={request.api} />,
+          error && outcome !== "cut" && (
             <Card key="error" title="The error that was sent">
               <KeyValues items={{ Kind: <code>{error.code}</code>, Message: error.message }} />
             </Card>

@@ -9,17 +9,17 @@ import {
   DataTable,
   Empty,
   formatCount,
-  type Instant,
   Loaded,
   Money,
   plural,
   Segmented,
   type Tone,
+  useChartedCost,
   useFilters,
   useMoney,
 } from "@/components/ui";
-import { type Series, stepRange, TimeChart } from "@/components/ui/chart";
-import { sumOf } from "@/lib/base/util/group";
+import { formatUtcDay, type Series, stepRange, TimeChart } from "@/components/ui/chart";
+import { groupBy, sumOf } from "@/lib/base/util/group";
 import { DAY, dayOf, SECOND } from "@/lib/base/util/time";
 import { type Output, portalPage, useRead, useVisit } from "./data";
 
@@ -33,40 +33,36 @@ const GROUPINGS = [
 ];
 /** The dearest get a colour each, and the rest share one. */
 const TONES: Tone[] = ["info", "busy", "unsure", "warn", "good"];
-const UTC_DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
-const formatDay = (at: Instant) => UTC_DAY.format(new Date(at));
 
-/** What a day, or the whole period, cost by route or by label, the dearest first. */
-function partsOf({ routes, usage }: Usage | Day, by: string): [name: string, amount: number][] {
-  if (by !== "label") return routes.map(({ route, charged }) => [route, charged]);
-  const costs = new Map<string, number>();
-  for (const { label, cost } of usage) if (label) costs.set(label, (costs.get(label) ?? 0) + Number(cost));
-  return [...costs].sort(([, a], [, b]) => b - a);
+/**
+ * What a day, or the whole period, cost by route or by label, the dearest first. Metered calls count at their exact
+ * cost: by their whole charges, a day of small calls would look free.
+ */
+function partsOf({ routes, usage }: Usage | Day, by: string): [name: string | null, amount: number][] {
+  const fixed = routes.filter(({ route }) => !usage.some((line) => line.route === route));
+  const lines = [...usage, ...fixed.map(({ route, charged }) => ({ route, label: null, cost: charged }))];
+  return [...groupBy(lines, ({ route, label }) => (by === "label" ? label : route))]
+    .map(([name, alike]): [string | null, number] => [name, sumOf(alike, ({ cost }) => Number(cost))])
+    .sort(([, a], [, b]) => b - a);
 }
 
 function seriesOf(usage: Usage, by: string): Series<Day>[] {
-  const named = partsOf(usage, by)
-    .slice(0, TONES.length)
-    .map(([name]) => name);
-  const amountOf = (day: Day, names: string[]) =>
-    sumOf(
-      partsOf(day, by).filter(([name]) => names.includes(name)),
-      ([, amount]) => amount,
-    );
-  // Exact costs and whole charges differ by less than a unit, which is nothing to draw.
-  const rest = (day: Day) => Math.max(0, Math.floor(day.charged - amountOf(day, named)));
+  const names = partsOf(usage, by).map(([name]) => name);
+  const named = names.filter((name) => name !== null).slice(0, TONES.length);
+  const others = names.filter((name) => name === null || !named.includes(name));
+  const amountOf = (wanted: typeof names) => (day: Day) =>
+    sumOf(partsOf(day, by), ([name, amount]) => (wanted.includes(name) ? amount : 0));
   const series = named.map(
-    (label, i): Series<Day> => ({ label, tone: TONES[i] ?? "neutral", value: (day) => amountOf(day, [label]) }),
+    (label, i): Series<Day> => ({ label, tone: TONES[i] ?? "neutral", value: amountOf([label]) }),
   );
-  return usage.data.some((day) => rest({ ...day, at: day.day }) > 0)
-    ? [...series, { label: "Other", tone: "neutral", value: rest }]
-    : series;
+  return others.length > 0 ? [...series, { label: "Other", tone: "neutral", value: amountOf(others) }] : series;
 }
 
 export function Spending() {
   const api = useVisit().api.name;
   const router = useRouter();
   const money = useMoney();
+  const formatCharted = useChartedCost(api);
   const { values, set } = useFilters(["days", "by"]);
   const days = PERIODS.find(({ value }) => value === values.days)?.value ?? "30";
   const from = dayOf(Date.now() - (Number(days) - 1) * DAY);
@@ -101,8 +97,8 @@ export function Spending() {
                   height={220}
                   points={usage.data.map((day) => ({ ...day, at: `${day.day}T00:00:00Z` }))}
                   series={seriesOf(usage, by)}
-                  format={(amount) => money(Math.round(amount), api)}
-                  formatAt={formatDay}
+                  format={formatCharted}
+                  formatAt={formatUtcDay}
                   onPick={({ at }) => router.push(portalPage("requests", stepRange(at, DAY / SECOND)))}
                 />
               </div>

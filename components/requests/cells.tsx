@@ -1,5 +1,5 @@
 import type { OpsItem } from "@/components/ops";
-import { Money } from "@/components/ui";
+import { Cost, Money } from "@/components/ui";
 
 type Request = OpsItem<"GET /requests">;
 
@@ -16,28 +16,37 @@ export const RequestLine = ({
     </code>
   );
 
+const NOTE = "block text-muted text-xs";
+
+/** A call that costs less than a unit is often charged 0, so its exact cost is shown too: it was not free. */
 export function Charged({
-  request: { charged, refunded, api },
+  request: { charged, refunded, cost, api },
 }: {
-  request: Pick<Request, "charged" | "refunded" | "api">;
+  request: Pick<Request, "charged" | "refunded" | "cost" | "api">;
 }) {
-  const amount = <Money amount={charged || null} api={api} />;
-  if (refunded > 0 && refunded < charged) {
+  const hasFraction = cost !== null && cost !== `${charged}`;
+  const amount = <Money amount={charged || (hasFraction ? 0 : null)} api={api} />;
+  if (refunded > 0 && refunded === charged) {
     return (
-      <>
+      <s className="text-muted" title="Refunded">
         {amount}
-        <span className="block text-muted text-xs">
-          <Money amount={refunded} api={api} /> refunded
-        </span>
-      </>
+        <span className="sr-only">, refunded</span>
+      </s>
     );
   }
-  return refunded > 0 ? (
-    <s className="text-muted" title="Refunded">
+  return (
+    <>
       {amount}
-      <span className="sr-only">, refunded</span>
-    </s>
-  ) : (
-    amount
+      {hasFraction && (
+        <span className={NOTE}>
+          Cost <Cost cost={cost} api={api} />
+        </span>
+      )}
+      {refunded > 0 && (
+        <span className={NOTE}>
+          <Money amount={refunded} api={api} /> refunded
+        </span>
+      )}
+    </>
   );
 }

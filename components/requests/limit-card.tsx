@@ -48,6 +48,7 @@ const COLUMNS: Column<Window["calls"][number]>[] = [
   {
     header: "API key",
     grow: true,
+    className: "w-3/5",
     cell: ({ api_key_id, api_key_hint }) => (
       <>
         <IdLink id={api_key_id} /> {api_key_hint && <span className="text-muted">ends in {api_key_hint}</span>}

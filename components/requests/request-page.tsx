@@ -85,7 +85,7 @@ function Explained({ request }: { request: Request }) {
             current={request.id}
           />
         )}
-        {error && (
+        {error && outcome !== "cut" && (
           <Card title="Error" description="What the caller was told, with the code of the standard contract.">
             <JsonView label="error" value={{ ...error, detail: error.detail ?? undefined }} />
           </Card>
@@ -134,7 +134,7 @@ function Details({ request }: { request: Request }) {
           "API key": request.api_key_id !== null && <IdLink id={request.api_key_id} />,
           API: api,
           Route: request.route && <code>{request.route}</code>,
-          [request.cost === null || request.usage === null ? "Price" : "Reserved"]: request.price > 0 && (
+          [request.cost === null || request.usage === null ? "Price" : "Had reserved"]: request.price > 0 && (
             <Money amount={request.price} api={api} />
           ),
           Key: key === null ? <span className="text-muted">{noKey}</span> : <VisibleText text={key} />,

@@ -2,8 +2,10 @@
 
 import Link from "next/link";
 import { Bar, CartesianGrid, ComposedChart, Line, ReferenceLine, Tooltip, XAxis, YAxis } from "recharts";
+import { sumOf } from "@/lib/base/util/group";
 import { Dot } from "./badge";
 import { formatCount, formatMinute, type Instant } from "./format";
+import { ticksFor } from "./ticks";
 import type { Tone } from "./tones";
 
 export interface Series<Point> {
@@ -33,10 +35,26 @@ interface TimeChartProps<Point> {
 const colourOf = (tone: Tone) => `var(--color-${tone}-mark)`;
 const AXIS = { tickLine: false, axisLine: false, tick: { fill: "var(--color-muted)", fontSize: 11 } };
 
+const LOCAL_DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric" });
+const UTC_DAY = new Intl.DateTimeFormat("en", { month: "short", day: "numeric", timeZone: "UTC" });
+const formatLocalDay = (at: Instant) => LOCAL_DAY.format(new Date(at));
+export const formatUtcDay = (at: Instant) => UTC_DAY.format(new Date(at));
+
+/** Over several days, the axis names each day where it begins, and leaves the hours to the readout. */
+function timeAxis(times: Instant[], formatAt?: (at: Instant) => string) {
+  const days = times.map(formatLocalDay);
+  const ticks = times.filter((_, i) => i > 0 && days[i] !== days[i - 1]);
+  if (!formatAt && ticks.length > 2) return { ticks, tickFormatter: formatLocalDay };
+  return { tickFormatter: (at: Instant) => (formatAt ?? formatMinute)(at) };
+}
+
 export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<Point>) {
   const { label, points, series, kind = "bars", limit, format = formatCount, onPick, height = 200 } = props;
   const { formatAt = formatMinute } = props;
   const pointAt = (index: unknown) => (index === null ? undefined : points[Number(index)]);
+  const values = points.map((point) => series.map(({ value }) => value(point) ?? 0));
+  const heights = kind === "bars" ? values.map((stack) => sumOf(stack, (value) => value)) : values.flat();
+  const ticks = ticksFor([...heights, limit ?? 0], heights.every(Number.isInteger));
   return (
     <figure aria-label={label} className="grid grid-cols-1 gap-3">
       <ComposedChart
@@ -52,11 +70,19 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
         }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="at" tickFormatter={(at) => formatAt(at)} minTickGap={48} {...AXIS} />
+        <XAxis
+          dataKey="at"
+          {...timeAxis(
+            points.map(({ at }) => at),
+            props.formatAt,
+          )}
+          minTickGap={48}
+          {...AXIS}
+        />
         <YAxis
           width="auto"
-          allowDecimals={false}
-          niceTicks="snap125"
+          ticks={ticks}
+          domain={[Math.min(...ticks), Math.max(...ticks)]}
           interval={0}
           tickFormatter={(value) => format(value).replace(" ", "\u00a0")}
           {...AXIS}
@@ -76,7 +102,6 @@ export function TimeChart<Point extends { at: Instant }>(props: TimeChartProps<P
         {limit !== undefined && (
           <ReferenceLine
             y={limit}
-            ifOverflow="extendDomain"
             stroke="var(--color-muted)"
             strokeDasharray="4 3"
             label={{ value: `Limit ${format(limit)}`, position: "insideTopLeft", ...AXIS.tick }}

@@ -9,7 +9,9 @@ import { TONES, type Tone } from "./tones";
 export function Stats({ children }: { children: ReactNode }) {
   return (
     <div className="overflow-clip rounded-lg border bg-surface">
-      <div className="-mr-px -mb-px flex flex-wrap sm:max-xl:has-[>:nth-child(6)]:*:basis-1/3!">{children}</div>
+      <div className="-mr-px -mb-px flex flex-wrap sm:max-xl:has-[>:nth-child(6)]:*:basis-1/3! xl:has-[>:nth-child(7)]:*:basis-28!">
+        {children}
+      </div>
     </div>
   );
 }

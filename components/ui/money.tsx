@@ -1,6 +1,7 @@
 "use client";
 
 import { formatAmount, formatCost } from "@/lib/base/util/amounts";
+import { toDecimal } from "@/lib/base/util/decimal";
 import { useSite } from "./site";
 import { None } from "./values";
 
@@ -19,6 +20,12 @@ export function useMoney(): (amount: number, api: string | null | undefined) => 
 export function useCost(): (cost: string, api: string | null | undefined) => string {
   const unitOf = useUnit();
   return (cost, api) => formatCost(cost, unitOf(api));
+}
+
+/** For a chart, whose sums of exact costs are only near enough to draw. */
+export function useChartedCost(api: string): (cost: number) => string {
+  const format = useCost();
+  return (cost) => format(toDecimal(Number.isInteger(cost) ? cost : cost.toFixed(6)), api);
 }
 
 export function Cost({ cost, api }: { cost: string; api: string | null | undefined }) {

@@ -40,7 +40,7 @@ export function Webhooks() {
   return (
     <Page
       title="Webhooks"
-      description="One delivery for each job that ends and each endpoint that wants to know."
+      description="One delivery for each event, such as a job's end or a low balance, and each endpoint that wants it."
       actions={
         <RoleGate least="operator">
           <ResendFailures filters={filters} fields={FIELDS} />

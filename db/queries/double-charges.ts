@@ -11,9 +11,12 @@ export interface Stretch extends Span {
 const within = ({ tables: { ledger } }: Queries, stretch: Stretch) =>
   and(equalIfGiven(ledger.customerId, stretch.customer), withinPage(ledger.id, stretch));
 
+/** A metered call that used nothing has a charge of nothing, which is no half of a double charge. */
+const COST_SOMETHING = sql`coalesce(cost, '') <> '0'`;
+
 function chargeColumns({ tables: { ledger } }: Queries) {
-  const { id, customerId, amount, operationId, requestId, route, key, fingerprint, createdAt } = ledger;
-  return { id, customerId, amount, operationId, requestId, route, key, fingerprint, createdAt };
+  const { id, customerId, amount, cost, operationId, requestId, route, key, fingerprint, createdAt } = ledger;
+  return { id, customerId, amount, cost, operationId, requestId, route, key, fingerprint, createdAt };
 }
 
 /** Where the newest `reach` entries of a stretch begin, or undefined if it has fewer. */
@@ -25,7 +28,7 @@ export const chargesIn = (q: Queries, stretch: Stretch) =>
   q.db
     .select(chargeColumns(q))
     .from(q.tables.ledger)
-    .where(and(within(q, stretch), eq(q.tables.ledger.kind, "charge")))
+    .where(and(within(q, stretch), eq(q.tables.ledger.kind, "charge"), COST_SOMETHING))
     .orderBy(desc(q.tables.ledger.id));
 
 export type Charge = Awaited<ReturnType<typeof chargesIn>>[number];
@@ -37,7 +40,7 @@ export function lastChargesSharing(q: Queries, shared: "fingerprint" | "key", ea
   const last = q.db
     .select({ id: max(ledger.id) })
     .from(ledger)
-    .where(and(within(q, earlier), sql`${ledger.kind} = 'charge'`, inArray(ledger[shared], values)))
+    .where(and(within(q, earlier), sql`${ledger.kind} = 'charge'`, COST_SOMETHING, inArray(ledger[shared], values)))
     // Fingerprint first, or SQLite walks the whole of the index by customer to save itself a sort.
     .groupBy(ledger.fingerprint, ledger.customerId, ledger[shared]);
   return q.db.select(chargeColumns(q)).from(ledger).where(inArray(ledger.id, last));

@@ -95,7 +95,8 @@ export function logTables({ table, text, integer, json, index, primaryKey }: Kit
       (t) => [
         primaryKey({ columns: [t.minute, t.node, t.customerId, t.apiKeyId, t.pool] }),
         // Each holds all that its charts need, since a month of their rows lies scattered over the whole table.
-        index("usage_by_customer").on(t.customerId, t.minute, t.apiKeyId, t.pool, t.admitted),
+        // With `admitted` last, SQLite would read the whole of the first to spare itself sorting one minute's rows.
+        index("usage_by_customer").on(t.customerId, t.minute, t.admitted, t.apiKeyId, t.pool),
         index("usage_refusals")
           .on(t.minute, t.customerId, t.apiKeyId, t.pool, t.windowRefusals, t.burstRefusals)
           .where(sql`window_refusals + burst_refusals > 0`),

@@ -28,6 +28,9 @@ test("metered usage shows on its request, its customer's page and Billing", asyn
   await open(`requests/${await logged(server, refused)}`);
   await expect(page.getByText("613 were taken, and this call was estimated at 600")).toBeVisible();
 
+  await open("requests");
+  await expect(rowsOf(page, "Requests").last()).toContainText("0.00 USDCost 0.003125 USD");
+
   for (const path of [`customers/${id}`, "billing"]) {
     await open(path);
     await expect(rowsOf(page, "Metered usage")).toContainText([/best.*600 seconds.*0.15 USD/, /draft.*0.003125 USD/]);

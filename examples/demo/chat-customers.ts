@@ -19,7 +19,7 @@ export const CHAT_CUSTOMERS: DemoCustomer[] = [
     everySeconds: 10,
     // Indexes long contracts, and has the large model sum them up.
     async habit({ call, n }) {
-      const contract = CLAUSE.repeat(60 + ((37 * n) % 200));
+      const contract = `Contract ${n}. ${CLAUSE.repeat(60 + ((37 * n) % 200))}`;
       await call("POST /v1/embeddings", { model: "embed", input: contract }, null);
       await call("POST /v1/chat/completions", chat(n % 3 === 0 ? "large" : "small", contract, 200), null);
     },
@@ -32,7 +32,7 @@ export const CHAT_CUSTOMERS: DemoCustomer[] = [
     everySeconds: 6,
     // Streams to people, who sometimes press Stop. Now and then it asks for a model that is not on sale.
     async habit({ call, n }) {
-      const question = { ...chat("small", "Why is the sky blue?", 200), stream: true };
+      const question = { ...chat("small", `What is ${n + 12} squared?`, 200), stream: true };
       await call("POST /v1/chat/completions", question, null, n % 5 === 0 ? 8 : undefined);
       if (n % 30 === 0) await call("POST /v1/chat/completions", { ...question, model: "huge" }, null);
     },

@@ -5,9 +5,8 @@ import { audin } from "../audin/api.ts";
 import { llm } from "../llm/api.ts";
 import { sellraze } from "../sellraze/api.ts";
 
-const plan = (scale: number): PlanConfig => ({
+const limits = (scale: number): PlanConfig => ({
   listed: true,
-  grant: 100 * scale,
   pools: { standard: { limit: 120 * scale }, write: { limit: 30 * scale, burst: 5 * scale } },
   quotas: { seat: 3 * scale, order: { limit: 1000 * scale, per: "month" } },
 });
@@ -16,7 +15,11 @@ const plan = (scale: number): PlanConfig => ({
 const shop = (upstream: string): ApiConfig => ({
   name: "shop",
   upstream,
-  plans: { free: plan(1), business: plan(20) },
+  plans: {
+    free: { ...limits(1), grant: 100, lowBalance: 50 },
+    business: { ...limits(20), grant: 2000 },
+    subscription: { ...limits(20), billing: "postpaid", allowance: 100, spendLimit: 50_000 },
+  },
   builtins: { account: "/v1/account", webhooks: "/v1/webhooks", requests: "/v1/requests", usage: "/v1/usage" },
   portal: { title: "Shop API", topUpUrl: "https://example.com/top-up?customer={customer_id}" },
   routes: {

@@ -63,7 +63,7 @@ export const CUSTOMERS: DemoCustomer[] = [
     plan: "business",
     name: "Harbor & Finch",
     signedUpDaysAgo: 23,
-    credits: 100_000,
+    credits: 20_000,
     everySeconds: 24,
     // Makes a new key for every retry, and so pays for each.
     async habit({ call, n, pause }) {
@@ -88,10 +88,9 @@ export const CUSTOMERS: DemoCustomer[] = [
   },
   {
     api: "shop",
-    plan: "business",
+    plan: "subscription",
     name: "Okafor Analytics",
     signedUpDaysAgo: 16,
-    credits: 500_000,
     webhook: "/okafor",
     everySeconds: 40,
     async habit({ call, n, pause }) {

@@ -2,6 +2,8 @@ import { randomUUID } from "node:crypto";
 import { type Call, client, type Gateway } from "./client.ts";
 import type { DemoCustomer } from "./customers.ts";
 
+const YEAR = 365 * 86_400_000;
+
 const mustSucceed =
   (call: Call): Call =>
   async (line, body) => {
@@ -23,9 +25,11 @@ export async function openOffice(gateway: Gateway, adminToken: string, receiverU
   return {
     async signUp({ api, plan, name, credits, webhook }: DemoCustomer) {
       const external_id = name.toLowerCase().match(/\w+/g)?.join("-");
-      const { id } = (await website("POST /customers", { api, plan, name, external_id })).json;
-      if (credits) await website(`POST /customers/${id}/credits`, { amount: credits, note: "Annual prepayment" });
-      const { secret } = (await website(`POST /customers/${id}/api-keys`, {})).json;
+      const email = `billing@${external_id}.example`;
+      const { id } = (await website("POST /customers", { api, plan, name, external_id, email })).json;
+      const pack = { amount: credits, note: "Annual prepayment", expires_at: new Date(Date.now() + YEAR) };
+      if (credits) await website(`POST /customers/${id}/credits`, pack);
+      const { secret } = (await website(`POST /customers/${id}/api-keys`, { name: "Production" })).json;
       const call = mustSucceed(client(gateway, `/api/${api}`, secret));
       if (webhook) await call("POST /v1/webhooks", { url: receiverUrl + webhook });
       return { id, secret };

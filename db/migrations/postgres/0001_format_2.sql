@@ -222,5 +222,5 @@ CREATE INDEX "ledger_besides_charges" ON "ledger" USING btree ("customer_id","id
 CREATE INDEX "ledger_by_reference" ON "ledger" USING btree ("customer_id","reference") WHERE reference is not null;--> statement-breakpoint
 CREATE INDEX "requests_by_failure" ON "requests" USING btree ("customer_id","id","status") WHERE status >= 400;--> statement-breakpoint
 CREATE INDEX "audit_by_customer" ON "audit" USING btree ("customer_id","id");--> statement-breakpoint
-CREATE INDEX "usage_by_customer" ON "usage" USING btree ("customer_id","minute","api_key_id","pool","admitted");--> statement-breakpoint
+CREATE INDEX "usage_by_customer" ON "usage" USING btree ("customer_id","minute","admitted","api_key_id","pool");--> statement-breakpoint
 CREATE INDEX "usage_refusals" ON "usage" USING btree ("minute","customer_id","api_key_id","pool","window_refusals","burst_refusals") WHERE window_refusals + burst_refusals > 0;

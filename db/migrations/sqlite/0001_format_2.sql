@@ -172,7 +172,7 @@ CREATE INDEX `ledger_besides_charges` ON `ledger` (`customer_id`,`id`) WHERE kin
 CREATE INDEX `ledger_by_reference` ON `ledger` (`customer_id`,`reference`) WHERE reference is not null;--> statement-breakpoint
 DROP INDEX `usage_by_customer`;--> statement-breakpoint
 DROP INDEX `usage_refusals`;--> statement-breakpoint
-CREATE INDEX `usage_by_customer` ON `usage` (`customer_id`,`minute`,`api_key_id`,`pool`,`admitted`);--> statement-breakpoint
+CREATE INDEX `usage_by_customer` ON `usage` (`customer_id`,`minute`,`admitted`,`api_key_id`,`pool`);--> statement-breakpoint
 CREATE INDEX `usage_refusals` ON `usage` (`minute`,`customer_id`,`api_key_id`,`pool`,`window_refusals`,`burst_refusals`) WHERE window_refusals + burst_refusals > 0;--> statement-breakpoint
 ALTER TABLE `customers` ADD `displaced_until` integer;--> statement-breakpoint
 ALTER TABLE `customers` ADD `books_at` integer DEFAULT 0 NOT NULL;--> statement-breakpoint

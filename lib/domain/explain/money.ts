@@ -11,6 +11,7 @@ export const NOT_CHARGED = "Nothing was charged.";
 export function moneyInWords(facts: Facts): string {
   const charge = chargeOf(facts);
   if (!charge) return reservation(facts) ?? NOT_CHARGED;
+  if (charge.cost === "0" && charge.amount === 0) return "Nothing was charged: the work has no usage to pay for.";
   return sentences(charged(charge, facts), costInWords(charge, facts), refunds(charge, facts));
 }
 

@@ -16,7 +16,7 @@ const step = fc.oneof(
     item: fc.nat(1),
   }),
   of(4, "retry", { pick, change: fc.constantFrom({}, {}, { item: 9 }) }),
-  of(6, "end", { pick, ending: fc.constantFrom("success", "success", "failure", "refusal", "proxy", "dropped") }),
+  of(6, "end", { pick, ending: fc.constantFrom("success", "measured", "failure", "refusal", "proxy", "dropped") }),
   of(2, "wait", { ms: fc.constantFrom(2 * SECOND, 40 * SECOND, DAY) }),
   of(3, "sweep"),
   of(1, "purge", { pick }),
@@ -28,10 +28,9 @@ const step = fc.oneof(
 
 /** Every amount in the text, with the words that say what it is. */
 const amountsIn = (text) =>
-  [...text.matchAll(/(charged|refund of|leaves|price,)? (\d+) credits?/g)].map(([, what, amount]) => [
-    what,
-    Number(amount),
-  ]);
+  [...text.matchAll(/(charged|refund of|leaves|price,|cost,?| at|steps of)? ([\d.]+) credits?/g)].map(
+    ([, what, amount]) => [what?.replace("cost,", "price,").trim(), Number(amount)],
+  );
 
 function expectLedgersAmounts({ explanation, operation }, entries) {
   const charge = entries.find(({ kind }) => kind === "charge");
@@ -40,9 +39,22 @@ function expectLedgersAmounts({ explanation, operation }, entries) {
   const isRefundedWhole = refunds.length === 1 && left === 0;
   const reserved = /is reserved/.test(explanation) ? [["price,", operation.reserved]] : [];
   const parts = isRefundedWhole ? [] : refunds.map((amount) => ["refund of", amount]);
-  const paid = [["charged", -charge?.amount], ...parts, ...(parts.length > 0 && left > 0 ? [["leaves", left]] : [])];
+  const used = charge?.cost
+    ? [
+        ["at", charge.rates.pages],
+        ["cost", Number(charge.cost)],
+      ]
+    : [];
+  if (charge?.cost && Number(charge.cost) !== -charge.amount) used.push(["steps of", 1]);
+  const paid = [
+    ["charged", -charge?.amount],
+    ...used,
+    ...parts,
+    ...(parts.length > 0 && left > 0 ? [["leaves", left]] : []),
+  ];
   expect(amountsIn(explanation), explanation).toEqual(charge ? paid : reserved);
   expect(/That was refunded/.test(explanation), explanation).toBe(isRefundedWhole);
+  expect(/an estimate/.test(explanation), explanation).toBe(charge?.estimated ?? false);
   if (charge) expect(explanation).not.toMatch(/nothing (was|has been) charged|neither/i);
 }
 
@@ -70,6 +82,7 @@ test.each(["standard", "sellraze"])(
           const next = readAdvice(told.explanation_parts.advice);
           const isPaidFor = entries.length > 0 || (told.operation?.bound && told.operation.reserved > 0);
           seen.add(`${told.outcome}, ${isPaidFor ? "paid" : "unpaid"}: ${next}`);
+          if (entries[0]?.cost) seen.add("metered");
           if (!isPaidFor) continue;
           expect(next, told.explanation).not.toBe("new key");
           if (next !== "same key") continue;
@@ -86,7 +99,7 @@ test.each(["standard", "sellraze"])(
     await fc.assert(property, { seed: SEED, numRuns: RUNS, endOnFailure: true });
 
     // A generator that never reached these would prove nothing about them.
-    const reached = ["conflict, paid: nothing", "in_progress, paid: same key", "executed, paid: nothing"];
+    const reached = ["conflict, paid: nothing", "in_progress, paid: same key", "executed, paid: nothing", "metered"];
     expect([...seen]).toEqual(expect.arrayContaining(reached));
   },
   240_000,

@@ -39,6 +39,5 @@ function usageInWords(metering: Metering, cost: string, unit: Unit, countsTokens
     const noun = tokens ? tokens.replace("tokens", quantity === 1 ? "token" : "tokens") : name;
     return `${number(quantity)} ${noun} at ${formatCost(toDecimal(rate), unit)} ${perInWords(metering.per)}`;
   });
-  if (lines.length === 0) return "It has no usage to pay for.";
   return `${metering.label === null ? "It" : `With ${metering.label}, it`} used ${listed(lines)}, which cost ${cost}.`;
 }

@@ -47,6 +47,18 @@ describe.each(DATABASES)("on %s", (database) => {
     expect((await get("/double-charges")).data).toMatchObject([refunded, {}, {}]);
   });
 
+  test("a call that cost a fraction is listed with its exact cost, and one that used nothing is not", async () => {
+    const used = [0, 3, 0, 3];
+    const meter = { rates: { pages: 0.1 }, estimate: { pages: 5 } };
+    const routes = { "POST /orders": { meter, handler: () => ({ body: {}, usage: { pages: used.shift() } }) } };
+    const { order, get, lookUp } = await startDesk(database, { routes });
+    const [free, first, , second] = [await order(), await order(), await order(), await order()];
+    expect((await get("/double-charges")).data).toMatchObject([
+      { request_id: idOf(second), charged: 0, cost: "0.3", previous: { request_id: idOf(first) } },
+    ]);
+    expect((await lookUp(free)).explanation_parts.money).toMatch(/^Nothing was charged/);
+  });
+
   test("a pair is found when its charges fall on different pages", async () => {
     const desk = await startDesk(database);
     const { pairs } = await charge(desk);

@@ -5,6 +5,7 @@ import { integer, text, timestamp } from "../../base/fields.ts";
 import { iso, MINUTE } from "../../base/util/time.ts";
 import { DOUBLE_CHARGE_REASONS } from "../../domain/billing/double-charges.ts";
 import { owner, ownerOf } from "../../domain/log/document.ts";
+import { costSchema } from "../../domain/pricing/document.ts";
 import { defineCall } from "../call.ts";
 import { listInput, timeRange } from "../list.ts";
 import { paginateScan, scannedPageOf } from "../scan.ts";
@@ -19,6 +20,7 @@ const chargeSchema = z.object({
   key: z.string().nullable(),
   charged: z.int(),
   refunded: z.int(),
+  cost: costSchema.shape.cost,
   created_at: timestamp,
 });
 
@@ -29,6 +31,7 @@ const chargeDocument = (charge: Charge & { refunded: number }) => ({
   key: charge.key,
   charged: -charge.amount,
   refunded: charge.refunded,
+  cost: charge.cost,
   created_at: iso(charge.createdAt),
 });
 

@@ -6,10 +6,11 @@ export const ROUTES = {
   "POST /orders": { price: 7 },
   "POST /safe": { price: 11, retrySafe: true },
   "POST /publish": { price: 13, once: ({ body }) => body.item },
+  "POST /pages": { meter: { rates: { pages: 2.5 }, estimate: { pages: 5 } } },
   "POST /reports": { price: 17, retrySafe: true, job: { type: "report", backoff: ["1s"] } },
 };
 
-const ENDINGS = { success: 201, failure: 500, refusal: 400, proxy: 502 };
+const ENDINGS = { success: 201, measured: 201, failure: 500, refusal: 400, proxy: 502 };
 
 /** A real gateway whose backend holds each call until a step ends it, so that any history can be played on it. */
 export async function startHeldShop(contract) {
@@ -31,6 +32,8 @@ export async function startHeldShop(contract) {
 
   function end(pick, ending) {
     const [response] = open.splice(pick % open.length, 1);
+    // On the metered route, a success that reports nothing is charged the estimate.
+    if (ending === "measured") response?.setHeader("oncegate-usage", "pages=3");
     if (ending === "dropped") response?.destroy();
     else if (response) sendJson(response, ENDINGS[ending], {});
   }
