@@ -2,31 +2,34 @@ import { isUtf8 } from "node:buffer";
 import { LimitError, MAX_JSON_DEPTH } from "./canonical.ts";
 
 export const QUOTE = 0x22;
-export const OPEN_ARRAY = 0x5b;
-export const OPEN_OBJECT = 0x7b;
+const OPEN_ARRAY = 0x5b;
+const OPEN_OBJECT = 0x7b;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
 const COLON = 0x3a;
+const MINUS = 0x2d;
+const PLUS = 0x2b;
+const POINT = 0x2e;
+const ZERO = 0x30;
 
-const ESCAPE = /\\(?:["\\/bfnrt]|u[\da-fA-F]{4})/y;
-const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
-
-/** How many numbers describe one container. */
-const WIDTH = 3;
+const LITERALS = ["true", "false", "null"];
+const isDigit = (char: number) => char >= ZERO && char <= ZERO + 9;
+const isAmong = (chars: string, char: number) => chars.includes(String.fromCharCode(char));
 
 /**
- * Checks a JSON text, counts its values and notes where its arrays and objects end, without building any of them. A
- * tree of `[{},{},…]` takes twenty times the memory of its text. Containers are numbered from 0 as they open.
+ * Checks a JSON text, counts its values and notes where each is, without building any of them. A tree of `[{},{},…]`
+ * takes twenty times the memory of its text. Its _items_, which are its values and its members' names, are numbered
+ * from 0 in the order in which they are written.
  */
 export class JsonOutline {
   readonly bytes: Buffer;
-  /** A character for each byte. JSON's structure is all ASCII, so the bytes of its strings need no decoding. */
-  readonly text: string;
-  /** Where the value begins. */
-  readonly start: number;
   values = 0;
-  #containers = 0;
-  #table = new Int32Array(256 * WIDTH);
+  #items = 0;
+  /**
+   * Two numbers an item. A scalar has its start and its end, which is negative unless it is written as `JSON.stringify`
+   * would write it. A container has `~(2 × size)`, less 1 for an object, and the item after its last.
+   */
+  #table = new Int32Array(512);
 
   /** Throws a SyntaxError that names the fault. */
   static of(bytes: Buffer): JsonOutline {
@@ -35,98 +38,153 @@ export class JsonOutline {
   }
 
   private constructor(bytes: Buffer) {
-    const latin1 = bytes.toString("latin1");
     this.bytes = bytes;
-    this.text = latin1;
-    this.start = this.skipSpace(latin1.startsWith("\xef\xbb\xbf") ? 3 : 0);
-    const end = this.skipSpace(this.#readValue(this.start, 1));
-    if (end < latin1.length) throw this.#unexpected(end);
+    const start = this.#skipSpace(this.#has("\xef\xbb\xbf", 0) ? 3 : 0);
+    const end = this.#skipSpace(this.#readValue(start, 1));
+    if (end < bytes.length) throw this.#unexpected(end);
   }
 
-  /** How many items or members it has. */
-  sizeOf(container: number): number {
-    return this.#table[container * WIDTH] as number;
+  kindOf(item: number): "plain" | "scalar" | "array" | "object" {
+    const first = this.startOf(item);
+    if (first < 0) return ~first & 1 ? "object" : "array";
+    return (this.#table[2 * item + 1] as number) > 0 ? "plain" : "scalar";
   }
 
-  /** The place just past its closing bracket. */
-  endOf(container: number): number {
-    return this.#table[container * WIDTH + 1] as number;
+  /** Where a scalar's bytes begin. */
+  startOf(item: number): number {
+    return this.#table[2 * item] as number;
   }
 
-  /** The number of the first container that opens after it has closed. */
-  after(container: number): number {
-    return this.#table[container * WIDTH + 2] as number;
+  endOf(item: number): number {
+    return Math.abs(this.#table[2 * item + 1] as number);
   }
 
-  skipSpace(from: number): number {
+  /** How many elements or members a container has. */
+  sizeOf(item: number): number {
+    return ~this.startOf(item) >> 1;
+  }
+
+  /** The next item that is not inside this one. */
+  after(item: number): number {
+    return this.startOf(item) < 0 ? this.endOf(item) : item + 1;
+  }
+
+  /** Like the other readers, it returns the place just past what it has read. */
+  #readValue(from: number, depth: number): number {
+    this.values++;
+    const opening = this.#at(from);
+    if (opening === QUOTE) return this.#readString(from);
+    if (opening === MINUS || isDigit(opening)) return this.#readNumber(from);
+    if (opening !== OPEN_ARRAY && opening !== OPEN_OBJECT) return this.#readLiteral(from);
+    if (depth > MAX_JSON_DEPTH) throw new LimitError(`It is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
+
+    const item = this.#items;
+    this.#add(0, 0, true);
+    // In ASCII, each closing bracket comes two after its opening one.
+    const closing = opening + 2;
+    let size = 0;
+    let at = this.#skipSpace(from + 1);
+    for (; this.#at(at) !== closing; size++) {
+      if (size > 0) at = this.#skip(COMMA, at);
+      if (opening === OPEN_OBJECT) {
+        if (this.#at(at) !== QUOTE) throw this.#unexpected(at);
+        at = this.#skip(COLON, this.#skipSpace(this.#readString(at)));
+      }
+      at = this.#skipSpace(this.#readValue(at, depth + 1));
+    }
+    this.#table[2 * item] = ~(2 * size + (opening === OPEN_OBJECT ? 1 : 0));
+    this.#table[2 * item + 1] = this.#items;
+    return at + 1;
+  }
+
+  #readString(from: number): number {
+    const { bytes } = this;
+    let isPlain = true;
+    let at = from + 1;
+    while (at < bytes.length) {
+      const char = bytes[at] as number;
+      if (char === QUOTE) return this.#add(from, at + 1, isPlain);
+      if (char < 0x20) break;
+      if (char === BACKSLASH) {
+        isPlain = false;
+        at = this.#skipEscape(at);
+      } else at++;
+    }
+    throw this.#unexpected(at);
+  }
+
+  #skipEscape(from: number): number {
+    if (isAmong('"\\/bfnrt', this.#at(from + 1))) return from + 2;
+    if (/^u[\da-fA-F]{4}/.test(this.bytes.toString("latin1", from + 1, from + 6))) return from + 6;
+    throw this.#unexpected(from);
+  }
+
+  #readNumber(from: number): number {
+    const whole = this.#at(from) === MINUS ? from + 1 : from;
+    const isSmall = this.#at(whole) === ZERO;
+    let at = isSmall ? whole + 1 : this.#skipDigits(whole);
+    // JavaScript writes -0 as 0, drops a fraction's last zeros, and gives what is under a millionth an exponent.
+    let isPlain = !isSmall || whole === from;
+    if (this.#at(at) === POINT) {
+      at = this.#skipDigits(at + 1);
+      isPlain = this.#at(at - 1) !== ZERO && !(isSmall && this.#has("0.000000", whole));
+    }
+    if ((this.#at(at) | 0x20) !== 0x65) return this.#add(from, at, isPlain && at - from <= 15);
+    const sign = this.#at(at + 1);
+    return this.#add(from, this.#skipDigits(sign === PLUS || sign === MINUS ? at + 2 : at + 1), false);
+  }
+
+  #skipDigits(from: number): number {
     let at = from;
-    for (let char = this.bytes[at]; char === 32 || char === 10 || char === 13 || char === 9; ) {
-      char = this.bytes[++at];
+    while (isDigit(this.#at(at))) at++;
+    if (at === from) throw this.#unexpected(at);
+    return at;
+  }
+
+  #readLiteral(from: number): number {
+    for (const literal of LITERALS) if (this.#has(literal, from)) return this.#add(from, from + literal.length, true);
+    throw this.#unexpected(from);
+  }
+
+  #add(start: number, end: number, isPlain: boolean): number {
+    const row = 2 * this.#items++;
+    if (row === this.#table.length) this.#grow();
+    this.#table[row] = start;
+    this.#table[row + 1] = isPlain ? end : -end;
+    return end;
+  }
+
+  #grow(): void {
+    const full = this.#table;
+    // An item takes two bytes of text, but for those that are still open.
+    this.#table = new Int32Array(Math.min(8 * full.length, 2 * (Math.ceil(this.bytes.length / 2) + MAX_JSON_DEPTH)));
+    this.#table.set(full);
+  }
+
+  /** 0 past the end. */
+  #at(place: number): number {
+    return place < this.bytes.length ? (this.bytes[place] as number) : 0;
+  }
+
+  #has(latin1: string, from: number): boolean {
+    for (let i = 0; i < latin1.length; i++) if (this.#at(from + i) !== latin1.charCodeAt(i)) return false;
+    return true;
+  }
+
+  #skipSpace(from: number): number {
+    let at = from;
+    for (let char = this.#at(at); char <= 32 && (char === 32 || char === 10 || char === 13 || char === 9); ) {
+      char = this.#at(++at);
     }
     return at;
   }
 
-  /** The place just past the string, number or literal that begins at `from`. */
-  endOfScalar(from: number): number {
-    const { bytes } = this;
-    if (bytes[from] !== QUOTE) return this.#match(SCALAR, from);
-    for (let at = from + 1; ; ) {
-      const char = bytes[at] ?? 0;
-      if (char === QUOTE) return at + 1;
-      if (char === BACKSLASH) at = this.#match(ESCAPE, at);
-      else if (char >= 0x20) at++;
-      else throw this.#unexpected(at);
-    }
-  }
-
-  #readValue(from: number, depth: number): number {
-    this.values++;
-    const opening = this.bytes[from];
-    if (opening !== OPEN_ARRAY && opening !== OPEN_OBJECT) return this.endOfScalar(from);
-    if (depth > MAX_JSON_DEPTH) throw new LimitError(`It is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
-
-    const row = this.#newRow();
-    // In ASCII, each closing bracket comes two after its opening one.
-    const closing = opening + 2;
-    let size = 0;
-    let at = this.skipSpace(from + 1);
-    for (; this.bytes[at] !== closing; size++) {
-      if (size > 0) at = this.#skip(COMMA, at);
-      if (opening === OPEN_OBJECT) {
-        if (this.bytes[at] !== QUOTE) throw this.#unexpected(at);
-        at = this.#skip(COLON, this.skipSpace(this.endOfScalar(at)));
-      }
-      at = this.skipSpace(this.#readValue(at, depth + 1));
-    }
-    this.#table[row] = size;
-    this.#table[row + 1] = at + 1;
-    this.#table[row + 2] = this.#containers;
-    return at + 1;
-  }
-
-  #newRow(): number {
-    const row = this.#containers++ * WIDTH;
-    if (row === this.#table.length) {
-      const full = this.#table;
-      // Room for the most that the text could hold. The system gives memory only to the part that is written.
-      this.#table = new Int32Array((Math.ceil(this.text.length / 2) + MAX_JSON_DEPTH) * WIDTH);
-      this.#table.set(full);
-    }
-    return row;
-  }
-
   #skip(char: number, at: number): number {
-    if (this.bytes[at] !== char) throw this.#unexpected(at);
-    return this.skipSpace(at + 1);
-  }
-
-  #match(pattern: RegExp, at: number): number {
-    pattern.lastIndex = at;
-    if (!pattern.test(this.text)) throw this.#unexpected(at);
-    return pattern.lastIndex;
+    if (this.#at(at) !== char) throw this.#unexpected(at);
+    return this.#skipSpace(at + 1);
   }
 
   #unexpected(at: number): SyntaxError {
-    return new SyntaxError(at < this.text.length ? `Unexpected character at position ${at}` : "It ends too early");
+    return new SyntaxError(at < this.bytes.length ? `Unexpected character at position ${at}` : "It ends too early");
   }
 }

@@ -1,7 +1,7 @@
 import type { Hash } from "node:crypto";
 import { KIB } from "../util/units.ts";
 
-/** Gathers short pieces of Latin-1 text for a hash, which is slow to be given them one by one. */
+/** Gathers short pieces of text for a hash, which is slow to be given them one by one. */
 export class TokenWriter {
   readonly #hash: Hash;
   readonly #buffer = Buffer.allocUnsafe(16 * KIB);
@@ -11,7 +11,7 @@ export class TokenWriter {
     this.#hash = hash;
   }
 
-  /** A comma, and then the text. */
+  /** A comma, and then the text, which is ASCII. */
   write(text: string): void {
     if (!this.#begin(text.length)) return void this.#hash.update(text, "latin1");
     for (let i = 0; i < text.length; i++) this.#buffer[this.#length + i] = text.charCodeAt(i);
@@ -19,7 +19,7 @@ export class TokenWriter {
   }
 
   /** A comma, and then a part of the bytes. */
-  copy(bytes: Buffer, start: number, end: number): void {
+  copy(bytes: Buffer, start = 0, end = bytes.length): void {
     if (!this.#begin(end - start)) return void this.#hash.update(bytes.subarray(start, end));
     const buffer = this.#buffer;
     let length = this.#length;
