@@ -50,10 +50,15 @@ export class Reading {
     }
   }
 
-  /** Reads a JSON answer or an event's data, and returns its value. */
+  /** Reads a JSON answer or an event's data, and returns its value if it had to be parsed. */
   read(data: string, abridged = false): unknown {
     const reader = this.#reader;
     if (!reader) return undefined;
+    const text = reader.onlyText?.exec(data)?.[1];
+    if (text !== undefined) {
+      this.#measured += Buffer.byteLength(text);
+      return undefined;
+    }
     if (data === reader.lastEvent) this.ending ??= "complete";
     const value = data === reader.lastEvent ? undefined : this.#parse(data, reader);
     if (value === undefined) return undefined;

@@ -33,6 +33,11 @@ export interface Reader {
   lastEvent?: string;
   /** How much of the answer's content a value holds, in any measure that `guess` understands. */
   measure?(value: unknown): number;
+  /**
+   * Matches events that hold a piece of text and say nothing else, as nearly all of a stream's do. They are not parsed:
+   * the bytes of its first group are their measure.
+   */
+  onlyText?: RegExp;
   /** What was used, going by the content that passed, where the reports fall short. */
   guess?(known: { reported: Quantities; estimate: Quantities; measured: number }): Quantities;
 }

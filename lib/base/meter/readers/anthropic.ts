@@ -5,6 +5,7 @@ import { isObject, membersOf, writtenBytes } from "./tokens.ts";
 /** Anthropic's Messages. */
 export const anthropic: Reader = {
   ...llm,
+  onlyText: /^\{"type":"content_block_delta","index":\d+,"delta":\{"type":"text_delta","text":"([^"\\]*)"\} *\}$/,
 
   read(value) {
     const { usage: own, message } = membersOf(value);

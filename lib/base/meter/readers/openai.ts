@@ -2,10 +2,18 @@ import type { Reader } from "../types.ts";
 import { llm } from "./llm.ts";
 import { isObject, membersOf, writtenBytes } from "./tokens.ts";
 
+/** Members that say nothing about a chunk's content, usage or ending. */
+const LABEL = String.raw`"(?:id|object|created|model|system_fingerprint|service_tier|obfuscation|index)":(?:"[^"\\]*"|\d{1,15})`;
+const EMPTY = `"(?:usage|finish_reason|logprobs|system_fingerprint|token_ids)":null`;
+const among = (member: string) =>
+  String.raw`\{(?:(?:${LABEL}|${EMPTY}),){0,9}${member}(?:,(?:${LABEL}|${EMPTY})){0,9}\}`;
+const CHOICE = among(String.raw`"delta":\{"content":"([^"\\]*)"\}`);
+
 /** Chat, completions, embeddings and Responses, as OpenAI, vLLM, llama.cpp and Ollama answer them. */
 export const openai: Reader = {
   ...llm,
   lastEvent: "[DONE]",
+  onlyText: new RegExp(`^${among(String.raw`"choices":\[${CHOICE}\]`)}$`),
 
   read(value) {
     const { usage: own, response } = membersOf(value);

@@ -83,3 +83,26 @@ test("no JSON value makes a reader throw", () => {
     }
   }
 });
+
+const chunk = (choice, more = "") =>
+  `{"id":"c-1","object":"chat.completion.chunk","created":1,"choices":[${choice}]${more}}`;
+
+test.each([
+  [openai, true, chunk('{"index":0,"delta":{"content":" é語"},"logprobs":null,"finish_reason":null}', ',"usage":null')],
+  [openai, true, chunk('{"finish_reason":null,"index":0,"delta":{"content":""}}', ',"model":"m","obfuscation":"Xy"')],
+  [openai, false, chunk('{"index":0,"delta":{"content":"a"},"finish_reason":"stop"}')],
+  [openai, false, chunk('{"index":0,"delta":{"content":"a"}}', ',"usage":{"completion_tokens":1}')],
+  [openai, false, chunk('{"index":0,"delta":{"content":"a"}}', ',"error":{"message":"no"}')],
+  [openai, false, chunk('{"index":0,"delta":{"content":"a"}},{"index":1,"delta":{"content":"b"}}')],
+  [openai, false, chunk('{"index":0,"delta":{"content":"\\n"}}')],
+  [openai, false, chunk('{"index":0,"delta":{"content":"a"}}').slice(0, -1)],
+  [anthropic, true, '{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"Hé"}   }'],
+  [anthropic, false, '{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"output_tokens":2}}'],
+])("an event goes unparsed only if parsing it would find nothing but its text: %#", (reader, isOnlyText, data) => {
+  const text = reader.onlyText.exec(data)?.[1];
+  expect(text !== undefined).toBe(isOnlyText);
+  if (!isOnlyText) return;
+  const value = JSON.parse(data);
+  const found = [reader.read(value), reader.ending(value), reader.measure(value)];
+  expect(found).toEqual([undefined, undefined, Buffer.byteLength(text)]);
+});
