@@ -19,6 +19,7 @@ import {
   upstreamPost,
 } from "./cases/peers.ts";
 import { soak } from "./cases/soak.ts";
+import { storage } from "./cases/storage.ts";
 import { streams } from "./cases/streams.ts";
 import { transfers } from "./cases/transfers.ts";
 import { customers, priced, redis } from "./cases/variants.ts";
@@ -30,7 +31,7 @@ const CASES = [
   ...DEFAULT_CASES,
   ...[hundredCustomers, upstreamPost, upstreamGet, priced, customers, redis, postgres, oneClient, bodies, jobs],
   ...[metered, streams, ...transfers],
-  ...[allowance, monthTurn],
+  ...[allowance, monthTurn, storage],
   // These share the large store, and sweeping it comes last because that removes its rare rows.
   ...[start, dashboard, sweeping],
   neighbours,

@@ -38,6 +38,7 @@ export default {
       routes: {
         "POST /v1/orders": createOrder,
         "POST /v1/priced-orders": { ...createOrder, price: 1 },
+        "POST /v1/echo": { price: 1, handler: ({ body }) => ({ status: 201, body }) },
         "POST /v1/reports": { job: { type: "report" }, retrySafe: true, handler: () => ({ body: {} }) },
         ...(UPSTREAM_URL && forwarded),
       },

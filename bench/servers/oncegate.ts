@@ -112,7 +112,7 @@ export function readSqlite(data: string, query: string): number {
   }
 }
 
-async function readPostgres(url: string, text: string): Promise<number> {
+export async function readPostgres(url: string, text: string): Promise<number> {
   const client = new pg.Client(url);
   await client.connect();
   try {
