@@ -112,7 +112,12 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     this.#dropWrites();
 
     const writes = [...groups].map(([changed, rows]) => toWrite(this.#statements.update(changed.fields), rows));
-    return inserted.length > 0 ? [...writes, toWrite(this.#statements.insert, inserted)] : writes;
+    if (inserted.length === 0) return writes;
+    // Most of a new row is null, and sending a null costs nearly as much as sending a value.
+    let given = this.#noFields;
+    for (const field of this.#statements.fields)
+      if (inserted.some((row) => row[field] !== null)) given = given.with(field);
+    return [...writes, toWrite(this.#statements.insert(given.fields), inserted)];
   }
 
   /** Drops what was read, so that it is read again. */

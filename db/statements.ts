@@ -32,12 +32,12 @@ interface Select<Row> extends Statement<Row> {
 /** The SQL that reads and writes one table's rows by key. Each statement is built once for each list of fields. */
 export class Statements<Row> {
   readonly fields: Field<Row>[];
-  readonly insert: Statement<Row>;
   readonly #table: string;
   readonly #dialect: Dialect;
   readonly #columns: Record<string, Column>;
   readonly #options: StatementOptions<Row>;
   readonly #selects = new Map<Field<Row>[], Select<Row>>();
+  readonly #inserts = new Map<Field<Row>[], Statement<Row>>();
   readonly #updates = new Map<Field<Row>[], Statement<Row>>();
 
   constructor(dialect: Dialect, table: Table, options: StatementOptions<Row>) {
@@ -46,8 +46,16 @@ export class Statements<Row> {
     this.#columns = getTableColumns(table);
     this.#options = options;
     this.fields = Object.keys(this.#columns) as Field<Row>[];
-    const columns = this.#some(this.fields);
-    this.insert = { sql: dialect.insert(this.#table, columns.sql) + this.#onConflict(), columns };
+  }
+
+  insert(given: Field<Row>[]): Statement<Row> {
+    let statement = this.#inserts.get(given);
+    if (!statement) {
+      const columns = this.#some(given);
+      statement = { sql: this.#dialect.insert(this.#table, columns.sql) + this.#onConflict(), columns };
+      this.#inserts.set(given, statement);
+    }
+    return statement;
   }
 
   select(by: Field<Row>[]): Select<Row> {

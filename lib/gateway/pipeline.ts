@@ -26,6 +26,7 @@ import { refusalOf } from "./claim/refuse.ts";
 import { replay } from "./claim/replay.ts";
 import { execute } from "./execute.ts";
 import { finish } from "./finish.ts";
+import { logRow } from "./log-row.ts";
 import { preflight } from "./preflight.ts";
 import { answerProblem, outcomeOf, toProblem } from "./problems.ts";
 import { CallWork } from "./work.ts";
@@ -77,8 +78,8 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   }
 }
 
-function accepted({ runtime, call, waiter }: CallWork, { answer: { status, headers, body }, log }: NewJob): Answer {
-  call.logged = log ?? null;
+function accepted({ runtime, call, waiter }: CallWork, { answer: { status, headers, body } }: NewJob): Answer {
+  call.logged = logRow(call, { status });
   call.aftermath = waiter?.beginAnswer() ?? null;
   runtime.loop.wake("jobs");
   return { status, headers: Object.assign({}, headers), body: body ?? EMPTY };

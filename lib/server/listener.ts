@@ -20,6 +20,7 @@ import type { CallsEnv } from "../ops/serve.ts";
 import { createPortalApp } from "../portal/app.ts";
 import { createReferences } from "../reference/references.ts";
 import type { Runtime } from "../runtime/runtime.ts";
+import { createGathering } from "./gather.ts";
 import { paced } from "./pace.ts";
 import { createPages } from "./pages.ts";
 
@@ -45,8 +46,11 @@ export function createListeners(runtime: Runtime): (audience: Audience) => Reque
     (/\/(openapi\.json|client\.mjs)(\?|$)/.test(request.url ?? "") ? openApi : pages)(request, response),
   );
 
+  const gather = createGathering();
+
   async function api(request: IncomingMessage, response: ServerResponse, target: Target, refusal?: Problem) {
     try {
+      await gather();
       const answer = await handle(runtime, fromNode(request, response), target, refusal);
       if (runtime.stopping) answer.headers.connection = "close";
       sendToNode(answer, response);

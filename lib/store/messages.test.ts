@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { claim, settle } from "./messages.ts";
+import { claim, settle, stored } from "./messages.ts";
 
 /** Has every field that a form asks for, whichever those are. */
 const anything = (known = {}) => new Proxy(known, { get: (_, name) => (name in known ? known[name] : anything()) });
@@ -9,10 +9,12 @@ const numbered = (flat, place = "") =>
   Array.isArray(flat) ? flat.map((item, i) => numbered(item, `${place}.${i}`)) : place;
 
 const body = Buffer.from("x");
+const answer = anything({ body });
 
 test.each([
-  ["claim", claim, anything({ requestBody: body })],
-  ["settle", settle, anything({ answer: anything({ body }) })],
+  ["claim", claim, anything({ requestBody: body, job: anything({ answer }) })],
+  ["settle", settle, anything({ answer, effects: anything({ records: anything({ writes: [anything()] }) }) })],
+  ["replay", stored, anything({ answer })],
 ])("each value of a %s comes back in the field that it left", (_, form, args) => {
   const flat = numbered(form.flatten(args));
   expect(form.flatten(form.restore(flat))).toEqual(flat);

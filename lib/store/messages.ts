@@ -1,14 +1,16 @@
 // Between threads, a structured clone spells out the names of each object's fields, and the reader looks every one of
-// them up again. So the commands that each call makes travel as flat lists of values, and all others as they are.
+// them up again. So the commands that each call makes, and a replay, travel as flat lists of values, and all others as they are.
 //
 // To add a field, put it in both lists of its form: the object will not compile until you do. A field that is null or
 // undefined on most calls adds one byte to their message, and whatever it holds on the others is cloned.
 import { isLarge, type StoredBody } from "../../db/large-body.ts";
 import { asBuffer } from "../base/util/bytes.ts";
 import { KIB } from "../base/util/units.ts";
-import type { ClaimArgs } from "../domain/operations/claim.ts";
-import type { SettleArgs, SettleLog } from "../domain/operations/settle.ts";
-import type { Effects, StoredAnswer } from "../domain/operations/transitions.ts";
+import type { NewJob } from "../domain/jobs/lifecycle.ts";
+import type { ClaimArgs, Stored } from "../domain/operations/claim.ts";
+import type { SettleArgs } from "../domain/operations/settle.ts";
+import type { CallLog, Effects, StoredAnswer } from "../domain/operations/transitions.ts";
+import type { StagedRecords } from "../domain/records/commit.ts";
 
 /** With every field named, the optional ones too. */
 type Whole<Value> = Value & Record<keyof Value, unknown>;
@@ -49,39 +51,13 @@ const terms = form<ClaimArgs["terms"]>()(
   ([plan, unit, prepaid, allowance, spendLimit, lowBalance]) => ({ plan, unit, prepaid, allowance, spendLimit, lowBalance }),
 );
 
-// biome-ignore format: as above.
-export const claim = form<ClaimArgs>()(
-  (a) => [
-    a.customerId, a.api, a.route, a.requestId, a.newOperationId, a.now, a.onceHash, a.fingerprint,
-    a.price, terms.flatten(a.terms), a.quotas, a.meter, a.concurrency,
-    a.leaseMs, a.ttlMs, a.onLapse, a.job, a.dryRun, a.spareLeases, a.keyless,
-    a.scope?.key ?? "", a.scope?.hash, a.request && request.flatten(a.request), a.requestBody && flattenBytes(a.requestBody),
-  ],
-  ([
-    customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
-    price, flatTerms, quotas, meter, concurrency,
-    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases, keyless,
-    key, hash, flatRequest, body,
-  ]) => ({
-    customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
-    price, terms: terms.restore(flatTerms), quotas, meter, concurrency,
-    leaseMs, ttlMs, onLapse, job, dryRun, spareLeases, keyless,
-    scope: hash ? { key, hash } : null, request: flatRequest && request.restore(flatRequest), requestBody: restoreBytes(body),
-  }),
-);
-
 const answer = form<StoredAnswer>()(
   (a) => [a.status, a.headers, a.body && flattenBytes(a.body)],
   ([status, headers, body]) => ({ status, headers, body: restoreBytes(body) }),
 );
 
-const effects = form<Effects>()(
-  (e) => [e.charge, e.metered, e.quotas, e.records],
-  ([charge, metered, quotas, records]) => ({ charge, metered, quotas, records }),
-);
-
 // biome-ignore format: as above.
-const log = form<SettleLog>()(
+const log = form<CallLog>()(
   (r) => [
     r.id, r.at, r.apiKeyId, r.address, r.method, r.target, r.status, r.outcome, r.durationMs, r.key,
     r.price, r.pool, r.poolLimit, r.poolUsed, r.error, r.diff,
@@ -92,6 +68,52 @@ const log = form<SettleLog>()(
   ]) => ({
     id, at, apiKeyId, address, method, target, status, outcome, durationMs, key,
     price, pool, poolLimit, poolUsed, error, diff,
+  }),
+);
+
+const job = form<NewJob>()(
+  (j) => [j.row, j.maxQueuedBytes, answer.flatten(j.answer), j.log && log.flatten(j.log)],
+  ([row, maxQueuedBytes, flatAnswer, flatLog]) => ({
+    row,
+    maxQueuedBytes,
+    answer: answer.restore(flatAnswer) as NewJob["answer"],
+    log: flatLog && log.restore(flatLog),
+  }),
+);
+
+// biome-ignore format: as above.
+export const claim = form<ClaimArgs>()(
+  (a) => [
+    a.customerId, a.api, a.route, a.requestId, a.newOperationId, a.now, a.onceHash, a.fingerprint,
+    a.price, terms.flatten(a.terms), a.quotas, a.meter, a.concurrency,
+    a.leaseMs, a.ttlMs, a.onLapse, a.job && job.flatten(a.job), a.dryRun, a.spareLeases, a.keyless,
+    a.scope?.key ?? "", a.scope?.hash, a.request && request.flatten(a.request), a.requestBody && flattenBytes(a.requestBody),
+  ],
+  ([
+    customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
+    price, flatTerms, quotas, meter, concurrency,
+    leaseMs, ttlMs, onLapse, flatJob, dryRun, spareLeases, keyless,
+    key, hash, flatRequest, body,
+  ]) => ({
+    customerId, api, route, requestId, newOperationId, now, onceHash, fingerprint,
+    price, terms: terms.restore(flatTerms), quotas, meter, concurrency,
+    leaseMs, ttlMs, onLapse, job: flatJob && job.restore(flatJob), dryRun, spareLeases, keyless,
+    scope: hash ? { key, hash } : null, request: flatRequest && request.restore(flatRequest), requestBody: restoreBytes(body),
+  }),
+);
+
+const recordWrite = form<StagedRecords["writes"][number]>()(
+  (w) => [w.collection, w.id, w.version, w.value],
+  ([collection, id, version, value]) => ({ collection, id, version, value }),
+);
+
+const effects = form<Effects>()(
+  (e) => [e.charge, e.metered, e.quotas, e.records?.reads, e.records?.writes.map(recordWrite.flatten)],
+  ([charge, metered, quotas, reads, writes]) => ({
+    charge,
+    metered,
+    quotas,
+    records: reads && writes ? { reads, writes: writes.map(recordWrite.restore) } : null,
   }),
 );
 
@@ -109,5 +131,13 @@ export const settle = form<SettleArgs>()(
     answer: flatAnswer && answer.restore(flatAnswer),
     effects: flatEffects && effects.restore(flatEffects),
     log: flatLog && log.restore(flatLog),
+  }),
+);
+
+// biome-ignore format: as above.
+export const stored = form<Stored>()(
+  (s) => [s.operationId, s.firstRequestId, answer.flatten(s.answer), s.job],
+  ([operationId, firstRequestId, flatAnswer, job]) => ({
+    kind: "stored", operationId, firstRequestId, answer: answer.restore(flatAnswer) as Stored["answer"], job,
   }),
 );

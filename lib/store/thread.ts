@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import type { Location } from "../../db/connection.ts";
+import { PART_BYTES } from "../../db/large-body.ts";
 import type { Lane } from "./lanes.ts";
 import { type Executor, type Group, type Invocation, type Reply, rootCause } from "./protocol.ts";
 import { receivedReplies, sendableBatch } from "./wire.ts";
@@ -18,13 +19,19 @@ export const KEEP_LOCKS = { trackUnmanagedFds: false };
 
 /** Runs batches on a worker thread, which starts with the first batch, and again if it dies. */
 export function createThread(script: URL, workerData: ThreadData): { execute: Executor; close(): Promise<void> } {
-  const pending: { size: number; resolve(replies: Reply[]): void }[] = [];
+  const pending: { size: number; lent: SharedArrayBuffer[]; resolve(replies: Reply[]): void }[] = [];
+  /** For large bodies' parts. The queue bounds the bytes in flight, and so how many of these there can be. */
+  const spare: SharedArrayBuffer[] = [];
   let worker: Worker | undefined;
 
   function start(): Worker {
     let error = "The store's thread stopped";
     return new Worker(script, { workerData, ...KEEP_LOCKS })
-      .on("message", (replies) => pending.shift()?.resolve(receivedReplies(replies)))
+      .on("message", (replies) => {
+        const answered = pending.shift();
+        spare.push(...(answered?.lent ?? []));
+        answered?.resolve(receivedReplies(replies));
+      })
       .on("error", (cause) => {
         error = rootCause(cause);
       })
@@ -38,8 +45,14 @@ export function createThread(script: URL, workerData: ThreadData): { execute: Ex
   function execute(batch: Invocation[], group: Group = "alone"): Promise<Reply[]> {
     try {
       worker ??= start();
-      worker.postMessage(...sendableBatch(batch, group));
-      return new Promise((resolve) => pending.push({ size: batch.length, resolve }));
+      const lent: SharedArrayBuffer[] = [];
+      const lend = () => {
+        const buffer = spare.pop() ?? new SharedArrayBuffer(PART_BYTES);
+        lent.push(buffer);
+        return buffer;
+      };
+      worker.postMessage(sendableBatch(batch, group, lend));
+      return new Promise((resolve) => pending.push({ size: batch.length, lent, resolve }));
     } catch (error) {
       // Either no thread could start, or one command holds a value that cannot be sent, and then it alone fails.
       const lasting = worker !== undefined;

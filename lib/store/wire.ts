@@ -1,30 +1,29 @@
 // What `postMessage` carries between the store and one of its threads.
 import type { PartArgs } from "../domain/bodies/commands.ts";
-import { claim, type Form, settle } from "./messages.ts";
+import type { Stored } from "../domain/operations/claim.ts";
+import { claim, type Form, settle, stored } from "./messages.ts";
 import type { Failure, Group, Hints, Invocation, Reply } from "./protocol.ts";
 
 const FORMS = new Map(Object.entries<Form<Hints, unknown>>({ claim, settle }));
 
 /** After the group come each command's name and its arguments, in turn. */
 export type BatchMessage = [group: Group, ...commands: unknown[]];
-/** Nearly always, no command has failed. */
-export type RepliesMessage = [values: unknown[], failures: (Failure | null)[] | null];
+/** Nearly always, no command has failed. `replays` has the places of the values that are flat stored answers. */
+export type RepliesMessage = [values: unknown[], failures: (Failure | null)[] | null, replays: number[]];
 
-/** The arguments of `postMessage`: a message, and the buffers that it hands over rather than copies. */
-type Sendable<Message> = [message: Message, handedOver: ArrayBuffer[]];
-
-export function sendableBatch(batch: Invocation[], group: Group): Sendable<BatchMessage> {
+/** `lend` gives memory that both threads can read, and that is this batch's until it has been answered. */
+export function sendableBatch(batch: Invocation[], group: Group, lend: () => SharedArrayBuffer): BatchMessage {
   const message: BatchMessage = [group];
-  const handedOver: ArrayBuffer[] = [];
   for (const [name, args] of batch) {
     if (name === "putBodyPart") {
-      // The part is a view of a body that is still to be sent, so it is copied, but only this once.
-      const bytes = new Uint8Array((args as PartArgs).bytes);
+      // A new buffer for each part would keep both threads collecting garbage.
+      const part = (args as PartArgs).bytes;
+      const bytes = new Uint8Array(lend(), 0, part.length);
+      bytes.set(part);
       message.push(name, { ...args, bytes });
-      handedOver.push(bytes.buffer);
     } else message.push(name, FORMS.get(name)?.flatten(args) ?? args);
   }
-  return [message, handedOver];
+  return message;
 }
 
 export function receivedBatch(message: BatchMessage): { group: Group; batch: Invocation[] } {
@@ -38,12 +37,22 @@ export function receivedBatch(message: BatchMessage): { group: Group; batch: Inv
 
 const failureOf = (reply: Reply) => ("error" in reply ? reply : null);
 
-/** A result that is only bytes is a body's part, in a buffer that the driver made for it. */
-export function sendableReplies(replies: Reply[]): Sendable<RepliesMessage> {
-  const values = replies.map((reply) => ("value" in reply ? reply.value : null));
+const isStored = (value: unknown): value is Stored => (value as Stored | undefined)?.kind === "stored";
+
+/** The arguments of `postMessage`. A result that is only bytes is a body's part, whose buffer is handed over whole. */
+export function sendableReplies(replies: Reply[]): [RepliesMessage, handedOver: ArrayBuffer[]] {
+  const replays: number[] = [];
+  const values = replies.map((reply, place) => {
+    const value = "value" in reply ? reply.value : null;
+    if (!isStored(value)) return value;
+    replays.push(place);
+    return stored.flatten(value);
+  });
   const handedOver = values.filter(Buffer.isBuffer).map(({ buffer }) => buffer as ArrayBuffer);
-  return [[values, replies.some(failureOf) ? replies.map(failureOf) : null], handedOver];
+  return [[values, replies.some(failureOf) ? replies.map(failureOf) : null, replays], handedOver];
 }
 
-export const receivedReplies = ([values, failures]: RepliesMessage): Reply[] =>
-  values.map((value, i) => failures?.[i] ?? { value });
+export function receivedReplies([values, failures, replays]: RepliesMessage): Reply[] {
+  for (const place of replays) values[place] = stored.restore(values[place] as ReturnType<typeof stored.flatten>);
+  return values.map((value, i) => failures?.[i] ?? { value });
+}

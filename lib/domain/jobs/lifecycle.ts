@@ -1,11 +1,11 @@
 import { isLarge, type LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Job, RequestRow } from "../../../db/tables/index.ts";
+import type { Job } from "../../../db/tables/index.ts";
 import type { JobAttempt, JobError } from "../../../db/tables/operations.ts";
 import { ERRORS } from "../../base/contracts/errors.ts";
 import { DAY } from "../../base/util/time.ts";
 import { type Demand, findShortfall, release, reserve, type Shortfall } from "../billing/reservations.ts";
-import { type Locked, lockOperation, type StoredAnswer } from "../operations/transitions.ts";
+import { type CallLog, type Locked, lockOperation, logCall, type StoredAnswer } from "../operations/transitions.ts";
 import { freeOfCharge } from "../pricing/meter-terms.ts";
 import { announce } from "../webhooks/events.ts";
 import { countBytes, countFinished } from "./budget.ts";
@@ -19,7 +19,7 @@ export interface NewJob {
   /** The 202, which the idempotency key replays from now on. */
   answer: StoredAnswer<Uint8Array>;
   /** The accepting request's row, which the job's charge will name. */
-  log?: RequestRow;
+  log?: CallLog;
   /** The most that its customer's unfinished jobs may keep. */
   maxQueuedBytes: number;
 }
@@ -45,7 +45,7 @@ export async function lockJob(q: Queries, ids: { customerId: string; jobId: stri
 /** Turns a freshly claimed operation into a job. Its key is completed at once, and its reservation stays open. */
 export function enqueue(q: Queries, { customer, operation }: Locked, { row, answer, log }: NewJob): void {
   countBytes(q, customer, "queuedBytes", row.keptBytes);
-  if (log) q.requests.insert({ ...log, operationId: operation.id });
+  if (log) logCall(q, operation, log);
   q.jobs.insert({ operationId: operation.id, quotas: operation.reservedQuotas ?? [], largeResult: null, ...row });
   q.operations.update(operation, {
     state: "completed",

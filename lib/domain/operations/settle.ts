@@ -7,11 +7,13 @@ import { cancel, lockJob } from "../jobs/lifecycle.ts";
 import { commitRecords } from "../records/commit.ts";
 import type { ClaimArgs } from "./claim.ts";
 import {
+  type CallLog,
   type Effects,
   end,
   type Lease,
   lockIfCurrent,
   lockOperation,
+  logCall,
   type StoredEnding,
   succeed,
 } from "./transitions.ts";
@@ -21,13 +23,10 @@ export interface SettleArgs extends Lease, StoredEnding {
   now: number;
   /** Only a success has them. */
   effects: Effects | null;
-  log: SettleLog | null;
+  log: CallLog | null;
   /** Its caller has a retry count in place of a key, and is there to get the answer. */
   answered?: boolean;
 }
-
-/** A call's log row, less what its operation says already. */
-export type SettleLog = Omit<RequestRow, "api" | "customerId" | "route" | "operationId">;
 
 /** What was charged; or why nothing was written. */
 export type Settlement = number | "stale" | "records_changed";
@@ -40,8 +39,7 @@ export async function settle(q: Queries, args: SettleArgs): Promise<Settlement> 
   if (charged === null) return "records_changed";
   if (args.answered) markAnswered(q, locked.operation);
   end(q, locked, args, args.now);
-  const { id: operationId, api, customerId, route } = locked.operation;
-  if (args.log) q.requests.insert(Object.assign(args.log, { api, customerId, route, operationId }));
+  if (args.log) logCall(q, locked.operation, args.log);
   return charged;
 }
 

@@ -1,6 +1,6 @@
 import type { StoredBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
-import type { Customer, Operation } from "../../../db/tables/index.ts";
+import type { Customer, Operation, RequestRow } from "../../../db/tables/index.ts";
 import type { StoredHeaders } from "../../../db/tables/operations.ts";
 import type { Cutter } from "../../../db/vocabulary.ts";
 import { catchUp } from "../billing/catch-up.ts";
@@ -88,6 +88,13 @@ export function end(q: Queries, { customer, operation }: Locked, ending: StoredE
   if (operation.onceHash) {
     q.operations.update(operation, { keepUntil: keepsOnce(operation) ? null : operation.expiresAt });
   }
+}
+
+/** A call's log row, less what its operation says already. */
+export type CallLog = Omit<RequestRow, "api" | "customerId" | "route" | "operationId">;
+
+export function logCall(q: Queries, { id: operationId, api, customerId, route }: Operation, log: CallLog): void {
+  q.requests.insert(Object.assign(log, { api, customerId, route, operationId }));
 }
 
 export function storeAnswer(q: Queries, operation: Operation, answer: StoredAnswer | null): void {
