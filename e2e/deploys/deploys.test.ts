@@ -47,7 +47,7 @@ async function start({ onTestFinished }, { nginx = false, drainMs = 0, route = "
   return { backends, server, account, runs, held, ...startClients(call) };
 }
 
-/** A new keyed call every 25 ms, each retried for as long as its errors say that it may be. */
+/** Twenty new keyed calls a second, even if timers are late. Each is retried for as long as its errors say that it may be. */
 function startClients(call) {
   const operations = [];
   async function pursue(n, heard) {
@@ -59,9 +59,12 @@ function startClients(call) {
       await sleep(500);
     }
   }
+  const began = performance.now();
   const timer = setInterval(() => {
-    const heard = [];
-    operations.push({ heard, done: pursue(operations.length, heard) });
+    while (operations.length < (performance.now() - began) / 50) {
+      const heard = [];
+      operations.push({ heard, done: pursue(operations.length, heard) });
+    }
   }, 25).unref();
   const succeeded = () => operations.filter(({ heard }) => heard.at(-1) === 201).length;
   return {
@@ -79,12 +82,14 @@ const ascending = (numbers) => numbers.toSorted((a, b) => a - b);
 const options = { concurrent: true, timeout: 120_000 };
 
 test("with urls and health, a rolling deploy fails no call and holds no key", options, async (context) => {
-  const { backends, operations, moreSuccesses, finish, runs, held, account } = await start(context, { drainMs: 2000 });
+  const { backends, server, operations, moreSuccesses, finish, runs, held, account } = await start(context, {
+    drainMs: 2000,
+  });
   for (const backend of backends) {
     await moreSuccesses(20);
     await backend.restart();
     // As an orchestrator waits for readiness, before it takes the other one down.
-    await sleep(1500);
+    await server.waitFor(new RegExp(`:${backend.port}".*A target is up again`));
   }
   await moreSuccesses(20);
   await finish();
@@ -105,18 +110,15 @@ test(
     });
     await moreSuccesses(20);
     await Promise.all(backends.map((backend) => backend.stop()));
-    const stopped = sleep(5000);
     await until(() => operations.some(({ heard }) => heard.includes("upstream_unavailable")));
     const begunUnaware = operations.length;
-    await stopped;
-    const begunWhileDown = operations.length - begunUnaware;
+    await until(() => operations.length >= begunUnaware + 5 * 20);
     await Promise.all(backends.map((backend) => backend.start()));
     await finish();
 
     const { expect } = context;
     const keys = await held();
     expect(keys.filter((n) => n >= begunUnaware)).toEqual([]);
-    expect(begunWhileDown).toBeGreaterThan(50);
     expect(succeeded()).toBe(operations.length - keys.length);
     expect(new Set(runs()).size).toBe(runs().length);
     expect(await account()).toMatchObject({ balance: CREDITS - succeeded(), reserved: keys.length });
