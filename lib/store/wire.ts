@@ -1,6 +1,6 @@
 // What `postMessage` carries between the store and one of its threads.
 import type { PartArgs } from "../domain/bodies/commands.ts";
-import type { Stored } from "../domain/operations/claim.ts";
+import type { Claim, Stored } from "../domain/operations/claim.ts";
 import { claim, type Form, settle, stored } from "./messages.ts";
 import type { Failure, Group, Hints, Invocation, Reply } from "./protocol.ts";
 
@@ -37,16 +37,14 @@ export function receivedBatch(message: BatchMessage): { group: Group; batch: Inv
 
 const failureOf = (reply: Reply) => ("error" in reply ? reply : null);
 
-const isStored = (value: unknown): value is Stored => (value as Stored | undefined)?.kind === "stored";
-
 /** The arguments of `postMessage`. A result that is only bytes is a body's part, whose buffer is handed over whole. */
-export function sendableReplies(replies: Reply[]): [RepliesMessage, handedOver: ArrayBuffer[]] {
+export function sendableReplies(batch: Invocation[], replies: Reply[]): [RepliesMessage, handedOver: ArrayBuffer[]] {
   const replays: number[] = [];
   const values = replies.map((reply, place) => {
     const value = "value" in reply ? reply.value : null;
-    if (!isStored(value)) return value;
+    if (batch[place]?.[0] !== "claim" || (value as Claim | null)?.kind !== "stored") return value;
     replays.push(place);
-    return stored.flatten(value);
+    return stored.flatten(value as Stored);
   });
   const handedOver = values.filter(Buffer.isBuffer).map(({ buffer }) => buffer as ArrayBuffer);
   return [[values, replies.some(failureOf) ? replies.map(failureOf) : null, replays], handedOver];

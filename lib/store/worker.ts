@@ -32,7 +32,7 @@ function countJoined(): number {
 async function runWaiting(): Promise<void> {
   const batches = waiting.slice(0, countJoined()).map(({ batch }) => batch);
   const replies = await run(batches.flat());
-  for (const { length } of batches) port.postMessage(...sendableReplies(replies.splice(0, length)));
+  for (const batch of batches) port.postMessage(...sendableReplies(batch, replies.splice(0, batch.length)));
   waiting.splice(0, batches.length);
   if (waiting.length > 0) setImmediate(runWaiting);
 }
