@@ -1,5 +1,6 @@
 // What a customer can do with its requests and their answers.
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { ops } from "../servers/oncegate.ts";
 import { newCustomer, type Scene, type Stage, until } from "./scene.ts";
@@ -23,9 +24,18 @@ function sending(count: number, line: string, makeBody: () => Buffer): Scene["ac
   };
 }
 
+/** So many connections are opened at once, and any more at a steady rate. */
+const BURST = 200;
+const EVERY_MS = 1;
+
 function opening(count: number, open: (stage: Stage, number: number) => void): Scene["act"] {
   return async (stage) => {
-    for (let i = 0; i < count; i++) open(stage, i);
+    const began = performance.now();
+    for (let i = 0; i < count; i++) {
+      const earlyMs = began + (i - BURST) * EVERY_MS - performance.now();
+      if (earlyMs > 0) await sleep(earlyMs);
+      open(stage, i);
+    }
     const inFlight = async () => (await ops<{ held: { calls: number } }>(stage.url, "/shares")).held.calls;
     if (stage.oncegate) await until("the calls to be let in", async () => (await inFlight()) >= 10, 10);
     await stage.over;
@@ -96,10 +106,10 @@ export const REQUEST_SCENES: Scene[] = [
     async prepare({ server }) {
       stuckKey = (await newCustomer(server, 0, "stuck")).apiKey;
     },
-    act: opening(4500, (stage) => stage.open("POST /api/stuck/hang", 0, stuckKey)),
+    act: opening(3500, (stage) => stage.open("POST /api/stuck/hang", 0, stuckKey)),
   },
   {
     name: "hanging-authenticate",
-    act: opening(4500, (stage) => stage.open("POST /api/guarded/small", 0, randomUUID())),
+    act: opening(3500, (stage) => stage.open("POST /api/guarded/small", 0, randomUUID())),
   },
 ];

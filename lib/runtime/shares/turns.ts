@@ -6,6 +6,8 @@ export type Step = (done: () => void) => void;
 
 /** Steps may follow each other for this long before the thread rests. */
 const SLICE_MS = 4;
+/** A small call needs the thread several times, and must not meet a step this long each time. */
+const LONG_STEP_MS = 10;
 
 /**
  * Runs steps one at a time: next is the API that has had the least time, and in it the customer that has. An owner
@@ -51,9 +53,17 @@ export class Turns {
       for (let owner = share; owner.parent; owner = owner.parent) owner.turns[this.#thread].used += ms;
       this.#onUsed(share, ms);
       this.#owedMs += ms;
-      if (this.#rest > 0 && this.#owedMs > SLICE_MS) setTimeout(() => this.#runNext(), this.#owedMs * this.#rest);
-      else this.#runNext();
+      if (this.#rest === 0 || this.#owedMs <= SLICE_MS) return this.#runNext();
+      const until = ms > LONG_STEP_MS ? this.#endedAt + 2 * ms : 0;
+      setTimeout(() => this.#runAfterOthers(share, until), this.#owedMs * this.#rest);
     });
+  }
+
+  /** The rest goes on while other owners have calls in flight, but not past `until`. */
+  #runAfterOthers(share: Share, until: number): void {
+    const othersWait = (share.parent?.parent?.held.calls ?? 0) > share.held.calls;
+    if (othersWait && performance.now() < until) setTimeout(() => this.#runAfterOthers(share, until), 1);
+    else this.#runNext();
   }
 
   #takeNext(): { share: Share; step: Step } | undefined {
