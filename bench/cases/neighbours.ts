@@ -33,8 +33,8 @@ async function play(scene: Scene, stage: Stage, apiKey: string) {
   const probe = new Worker(join(root, "bench/neighbours/probe.mjs"), { workerData });
   try {
     await once(probe, "message");
-    stage.begin();
-    await scene.act(stage);
+    stage.begin(scene.gets);
+    await Promise.all([scene.act(stage), stage.over]);
     probe.postMessage("stop");
     const [calls] = (await once(probe, "message")) as [{ ok: boolean; ms: number }[]];
     const times = calls.map(({ ms }) => ms);
@@ -53,7 +53,7 @@ const behindProxy = (scene: Scene, options: Options) =>
     }),
   );
 
-/** Plays a scene against a new server, and checks that it did what it is meant to. */
+/** Plays a scene against a new server. */
 async function measure(scene: Scene, server: Oncegate, backend: Server, options: Options) {
   const { url } = server;
   const [customer, neighbour] = [await newCustomer(server, scene.credit ?? 1e9), await newCustomer(server, 1e9)];
@@ -70,7 +70,6 @@ async function measure(scene: Scene, server: Oncegate, backend: Server, options:
   }, 250);
   const fared = await play(scene, stage, neighbour.apiKey).finally(() => clearInterval(watch));
   const answers = [...stage.statuses].map(([status, count]) => `${count} × ${status || "cut off"}`).join(", ");
-  if (scene.gets && !stage.statuses.has(scene.gets)) throw new Error(`${scene.name} got no ${scene.gets}: ${answers}`);
 
   const text = async (address: string) => (await fetch(address)).text();
   await text(`${backend.url}/release`);
@@ -146,6 +145,9 @@ export const neighbours: Case = {
         if (scene.proxied && got.p99 >= MOST_P99_MS) proxyP99 ??= await behindProxy(scene, options);
         const run = { ...got, name: `${scene.name}, ${database}`, proxyP99: proxyP99 ?? Number.NaN };
         say(`  ${rowOf(run, Number.NaN).join(" | ")}`);
+        void run.kept.then((kept) =>
+          say(`  ${run.name} kept ${figure(kept)} MB; missed: ${missesOf(run, kept).join("; ") || "nothing"}`),
+        );
         runs.push(run);
       }
     }

@@ -59,10 +59,14 @@ export class Stage {
     return this.oncegate;
   }
 
-  begin(): void {
-    this.over = sleep(this.options.seconds * 1000).then(() => {
-      this.#isOver = true;
-    });
+  /** The scene lasts its seconds, and then until the customer has got the status that it is meant to. */
+  begin(status?: number): void {
+    const hasGot = async () => !status || !this.oncegate || this.statuses.has(status);
+    this.over = sleep(this.options.seconds * 1000)
+      .then(() => until(`a ${status}`, hasGot, 30))
+      .finally(() => {
+        this.#isOver = true;
+      });
   }
 
   /** A keyed call whose answer is read to its end. Only a short one is kept. */
