@@ -1,8 +1,10 @@
-// Fills a store with what would take a month, or 100,000 customers, to happen. It goes through the gateway's own code.
+// Fills a store with what would take a month, or 100,000 customers, to happen.
+import { getTableColumns, getTableName, type Table } from "drizzle-orm";
+import { toSnakeCase } from "drizzle-orm/casing";
 import { pino } from "pino";
+import { connect } from "../../db/connection.ts";
 import { resolveConfig } from "../../lib/base/config/resolve.ts";
 import { DAY, HOUR, MINUTE } from "../../lib/base/util/time.ts";
-import { newCustomer } from "../../lib/domain/customers/customers.ts";
 import { type Call, openCall } from "../../lib/gateway/call.ts";
 import { logRow } from "../../lib/gateway/log-row.ts";
 import { answerCall } from "../../lib/gateway/pipeline.ts";
@@ -53,21 +55,32 @@ export const seedTraffic = (stage: Stage) =>
     }
   });
 
-/** So many customers, each with a job that is due in an hour, as one in back-off is. */
-export const seedWaitingJobs = (stage: Stage, customers: number) =>
+/** Copies a table's one row, with a number after each of these columns. */
+function copying(table: Table, numbered: string[], copies: number): string {
+  const columns = Object.keys(getTableColumns(table)).map(toSnakeCase);
+  const values = columns.map((name) => (numbered.includes(name) ? `"${name}" || n` : `"${name}"`));
+  return `insert into ${getTableName(table)} ("${columns.join('", "')}")
+    with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ${copies})
+    select ${values} from numbers, (select * from ${getTableName(table)} order by id desc limit 1) as newest`;
+}
+
+/** So many customers, each with a job that is due in an hour, as one in back-off is. All are copies of the first. */
+export const seedWaitingJobs = (stage: Stage, count: number) =>
   inPlaceOf(stage, HOUR, async (runtime) => {
-    async function addOne() {
-      const call = callTo(runtime, "/jobs/small");
-      const fresh = newCustomer(call.api, { name: "Customer" }, call.at);
-      await runtime.store.write.ensureCustomer({ ...fresh, externalId: fresh.id, apis: [] });
-      call.caller = await runtime.directory.byIdentity(call.api, {
-        customer: fresh.id,
-        name: null,
-        plan: null,
-        user: null,
-      });
-      const { status } = await answerCall(runtime, call);
-      if (status !== 202) throw new Error(`A job was answered ${status}`);
-    }
-    for (let done = 0; done < customers; done += 500) await Promise.all(Array.from({ length: 500 }, addOne));
+    const call = callTo(runtime, "/jobs/small");
+    const identity = { customer: "waiting", name: null, plan: null, user: null };
+    call.caller = await runtime.directory.byIdentity(call.api, identity);
+    const { status } = await answerCall(runtime, call);
+    if (status !== 202) throw new Error(`A job was answered ${status}`);
+
+    const connection = await connect(runtime.location, "write");
+    const { customers, operations, jobs } = connection.dialect.tables;
+    await connection.begin();
+    await connection.execute(copying(customers, ["id", "external_id"], count), []);
+    await connection.execute(copying(operations, ["id", "customer_id", "job_id"], count), []);
+    await connection.execute(copying(jobs, ["id", "customer_id", "operation_id"], count), []);
+    // PostgreSQL would have done so by the time that it had so many.
+    if (connection.dialect.name === "postgres") await connection.execute("analyze", []);
+    await connection.commit([]);
+    await connection.close();
   });

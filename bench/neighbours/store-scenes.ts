@@ -21,10 +21,12 @@ const textOf = (bytes: number) =>
     }),
   );
 
-async function timeLookups(stage: Stage): Promise<void> {
-  const { url } = stage;
+/** The first lookup starts a thread, which is no chart's doing, and so is not timed. */
+async function lookupOf({ url }: Stage): Promise<() => Promise<unknown>> {
   const { data } = await ops<{ data: { id: string }[] }>(url, "/requests?limit=1");
-  await stage.longest("Longest lookup, ms", 250, () => ops(url, `/requests/${data[0]?.id}`));
+  const lookUp = () => ops(url, `/requests/${data[0]?.id}`);
+  await lookUp();
+  return lookUp;
 }
 
 /** A new API key is in no cache, so its first call waits for the store. */
@@ -88,13 +90,14 @@ export const STORE_SCENES: Scene[] = [
   {
     name: "chart",
     prepare: seedTraffic,
-    act(stage) {
+    async act(stage) {
+      const lookUp = await lookupOf(stage);
       const since = new Date(Date.now() - 30 * DAY).toISOString();
       const chart = async () => {
         const { calls } = await ops<{ calls: number }>(stage.url, `/traffic?since=${since}`);
         if (calls < 29 * 24 * 60 * CHARTED_ROUTES * 2) throw new Error(`The chart has only ${calls} calls`);
       };
-      return Promise.all([stage.keep(2, chart), timeLookups(stage)]);
+      return Promise.all([stage.keep(2, chart), stage.longest("Longest lookup, ms", 250, lookUp)]);
     },
   },
   {

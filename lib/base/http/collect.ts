@@ -1,8 +1,11 @@
 import type { Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { KIB } from "../util/units.ts";
 
 /** By now `makeRoom` has been asked for all of it. */
 const LONG_BYTES = 128 * KIB;
+/** Node would read 2 MiB from each socket in one turn of its event loop, and small calls wait for several turns. */
+const BYTES_PER_TURN = 256 * KIB;
 
 /** Told how many bytes there are so far. If it gives a promise, no more are read until that resolves. */
 export type MakeRoom = (size: number) => Promise<void> | undefined;
@@ -39,7 +42,7 @@ export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom, de
         drop();
         return resolve(null);
       }
-      room = makeRoom?.(size);
+      room = makeRoom?.(size) ?? (size % BYTES_PER_TURN < chunk.length ? setImmediate() : undefined);
       if (!room) return;
       stream.pause();
       room.then(() => stream.resume(), fail);
