@@ -107,10 +107,11 @@ export const STORE_SCENES: Scene[] = [
       await seedWaitingJobs(stage, options.rows / 20);
       // Before the neighbour starts, since it is the idle node that is measured.
       const pids = [server.process, ...server.stores].flatMap((service) => service.pids());
-      await sleep(3000);
+      // V8 collects the garbage of a start some seconds after it.
+      await sleep(12_000);
       const before = cpuMicros(pids);
-      await sleep(5000);
-      harms.push({ what: "Idle, % of a core", value: (cpuMicros(pids) - before) / 50_000, most: 3 });
+      await sleep(10_000);
+      harms.push({ what: "Idle, % of a core", value: (cpuMicros(pids) - before) / 100_000, most: 3 });
     },
     act: (stage) => stage.over,
   },
