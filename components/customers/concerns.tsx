@@ -9,11 +9,14 @@ const NEAR = 0.8;
 const isNear = (used: number, limit: number | null) => used > 0 && limit !== null && used >= NEAR * limit;
 const share = (used: number, limit: number | null) => `${formatCount(used)} of ${formatCount(limit ?? 0)}`;
 
-/** What refuses this customer's calls, or soon will. */
+/** What is going wrong for this customer, or soon will. */
 export function Concerns({ customer }: OfCustomer) {
   const { id, api, quotas, spent, reserved, spend_limit, balance, low_balance } = customer;
   const pools = useOps("GET /usage", { customer: id, limit: 200 }).data?.data ?? [];
   const held = useOps("GET /idempotency-keys", { customer: id, state: "held" }).data;
+  const recent = { customer: id, since: "24h" };
+  const jobs = useOps("GET /jobs/counts", recent).data;
+  const deliveries = useOps("GET /webhook-deliveries/counts", recent).data;
   const money = useMoney();
   const concerns: { text: string; href?: string }[] = [];
 
@@ -42,11 +45,19 @@ export function Concerns({ customer }: OfCustomer) {
     const count = `${held.has_more ? "At least " : ""}${plural(held.data.length, "idempotency key is", "idempotency keys are")}`;
     concerns.push({ text: `${count} held.`, href: pagePath("idempotency-keys", { customer: id, state: "held" }) });
   }
+  // The calls that began these succeeded, so the customer's failed calls do not show them.
+  for (const [page, failed, one, many] of [
+    ["jobs", jobs?.failed, "job", "jobs"],
+    ["webhooks", deliveries?.failed, "webhook delivery", "webhook deliveries"],
+  ] as const) {
+    const href = pagePath(page, { ...recent, status: "failed" });
+    if (failed) concerns.push({ text: `${plural(failed, one, many)} of the last 24 hours failed.`, href });
+  }
 
   if (concerns.length === 0) return null;
   return (
     <Callout tone="warn">
-      <ul aria-label="Near a limit, or held" className="grid gap-0.5">
+      <ul aria-label="Near a limit, held or failed" className="grid gap-0.5">
         {concerns.map(({ text, href }, i) => (
           <li key={i}>
             {href ? (

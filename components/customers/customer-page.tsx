@@ -74,8 +74,8 @@ export function CustomerPage({ id }: { id: string }) {
                 <RecentFailures customer={customer} />
                 <ApiKeys customer={customer} />
                 <Endpoints customerId={customer.id} />
-                <Ledger customer={customer} />
               </Split>
+              <Ledger customer={customer} />
             </>
           )}
         </Loaded>

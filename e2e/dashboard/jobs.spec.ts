@@ -59,7 +59,9 @@ test("does not retry a job for free in place of skipping its wait", async ({ pag
 
 test("gives a failed job one more attempt, free of charge", async ({ page, customer, jobs }) => {
   const id = await jobs.start("exports", { failures: 1 }, { status: "failed" });
-  await page.goto(`/dashboard/jobs/${id}`);
+  await page.goto(`/dashboard/customers/${customer.id}`);
+  await page.getByRole("link", { name: "1 job of the last 24 hours failed." }).click();
+  await page.getByTitle(id).click();
   await page.getByRole("button", { name: "Retry" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Retry job" }).click();
   await expect(page.getByText(/completed at .*, at attempt 2/)).toBeVisible();
