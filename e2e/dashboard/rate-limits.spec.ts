@@ -41,7 +41,7 @@ test("a customer's share of the node shows what it holds and what it was refused
     for (const upload of uploads) upload.write(head + " ".repeat(100_000));
     await page.goto(`/dashboard/rate-limits?customer=${customer.id}`);
     const cells = rowsOf(page, "Shares").getByRole("cell");
-    await expect(cells).toHaveText([customer.name, /^11 \//, /^110 \/ 115 MB/, /^0 \//, "0", /./, "1"], {
+    await expect(cells).toHaveText([customer.name, /^11 \//, /^110 \/ 115 MB/, /^0 \//, /^0 \//, "0", /./, "1"], {
       timeout: 15_000,
     });
     await expectAccessible(page);
