@@ -66,7 +66,6 @@ export function CustomerPage({ id }: { id: string }) {
                     <Details customer={customer} />
                     <Credit customer={customer} />
                     <Pools customer={customer} />
-                    <Quotas customer={customer} />
                     <Leftovers customer={customer} />
                   </>
                 }
@@ -74,6 +73,7 @@ export function CustomerPage({ id }: { id: string }) {
                 <RecentFailures customer={customer} />
                 <ApiKeys customer={customer} />
                 <Endpoints customerId={customer.id} />
+                <Quotas customer={customer} />
               </Split>
               <Ledger customer={customer} />
             </>
