@@ -175,7 +175,8 @@ export function operationTables({
       (t) => [
         index("jobs_by_turn").on(t.customerId, t.runAt, t.id).where(sql`run_at is not null`),
         index("jobs_by_time").on(t.runAt, t.customerId).where(sql`run_at is not null`),
-        index("jobs_off_schedule").on(t.id).where(sql`status = 'queued' and run_at is null`),
+        // With the columns of its own condition, or SQLite would rather walk all queued jobs by `jobs_by_status`.
+        index("jobs_off_schedule").on(t.status, t.runAt, t.id).where(sql`status = 'queued' and run_at is null`),
         index("jobs_by_failure").on(t.customerId, t.finishedAt).where(sql`finished_at is not null and kept_bytes > 0`),
         index("jobs_by_customer").on(t.customerId, t.id),
         index("jobs_by_api").on(t.api, t.id),

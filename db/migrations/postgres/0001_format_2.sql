@@ -211,7 +211,7 @@ CREATE INDEX "target_changes_by_target" ON "target_changes" USING btree ("api","
 CREATE INDEX "operations_by_retry" ON "operations" USING btree ("retry_hash") WHERE retry_hash is not null;--> statement-breakpoint
 CREATE INDEX "operations_to_recover" ON "operations" USING btree ("api","route","ask_at") WHERE state = 'held';--> statement-breakpoint
 CREATE INDEX "jobs_by_time" ON "jobs" USING btree ("run_at","customer_id") WHERE run_at is not null;--> statement-breakpoint
-CREATE INDEX "jobs_off_schedule" ON "jobs" USING btree ("id") WHERE status = 'queued' and run_at is null;--> statement-breakpoint
+CREATE INDEX "jobs_off_schedule" ON "jobs" USING btree ("status","run_at","id") WHERE status = 'queued' and run_at is null;--> statement-breakpoint
 CREATE INDEX "jobs_by_failure" ON "jobs" USING btree ("customer_id","finished_at") WHERE finished_at is not null and kept_bytes > 0;--> statement-breakpoint
 CREATE INDEX "webhook_events_by_customer" ON "webhook_events" USING btree ("customer_id");--> statement-breakpoint
 CREATE INDEX "webhook_events_by_result" ON "webhook_events" USING btree ("large_result") WHERE large_result is not null;--> statement-breakpoint

@@ -211,7 +211,7 @@ ALTER TABLE `jobs` ADD `api_key_id` text;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `kept_bytes` integer DEFAULT 0 NOT NULL;--> statement-breakpoint
 ALTER TABLE `jobs` ADD `large_result` blob;--> statement-breakpoint
 CREATE INDEX `jobs_by_time` ON `jobs` (`run_at`,`customer_id`) WHERE run_at is not null;--> statement-breakpoint
-CREATE INDEX `jobs_off_schedule` ON `jobs` (`id`) WHERE status = 'queued' and run_at is null;--> statement-breakpoint
+CREATE INDEX `jobs_off_schedule` ON `jobs` (`status`,`run_at`,`id`) WHERE status = 'queued' and run_at is null;--> statement-breakpoint
 CREATE INDEX `jobs_by_failure` ON `jobs` (`customer_id`,`finished_at`) WHERE finished_at is not null and kept_bytes > 0;--> statement-breakpoint
 ALTER TABLE `webhook_endpoints` ADD `previous` text;--> statement-breakpoint
 ALTER TABLE `webhook_events` ADD `large_result` blob;--> statement-breakpoint
