@@ -66,7 +66,7 @@ export function checkStored(stored: number, { answers }: Pick<Load, "answers">, 
 }
 
 /** The count of records, once the calls that wrk left behind have finished. */
-export async function storedWhenIdle({ stored }: Server): Promise<number> {
+async function storedWhenIdle({ stored }: Server): Promise<number> {
   if (!stored) return 0;
   for (let count = await stored(); ; ) {
     await sleep(3 * POLL_MS);

@@ -17,7 +17,7 @@ const OLDEST_KEY = "the-oldest-key";
 let filling: Promise<Store> | undefined;
 
 /** A store filled by real calls, once for all the cases of a run. */
-export function largeStore(options: Options): Promise<Store> {
+function largeStore(options: Options): Promise<Store> {
   filling ??= fill(options);
   return filling;
 }

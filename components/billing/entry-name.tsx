@@ -25,7 +25,7 @@ function nameOf({ kind, amount, plan, expires_at }: Entry): [name: string, tone:
 }
 
 /** What a ledger entry is, in plain words. */
-export function EntryName({ entry }: { entry: Entry }) {
+function EntryName({ entry }: { entry: Entry }) {
   const [name, tone] = nameOf(entry);
   return <Badge tone={tone}>{name}</Badge>;
 }

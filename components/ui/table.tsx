@@ -33,7 +33,7 @@ interface DataTableProps<Row> {
 }
 
 /** The ID of the row whose side panel is open. */
-export const useOpenRow = () => useQueryState("open", { history: "push" });
+const useOpenRow = () => useQueryState("open", { history: "push" });
 
 const ownId = (row: object, index: number) => String("id" in row ? row.id : index);
 

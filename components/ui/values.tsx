@@ -43,7 +43,7 @@ export function IdLink({ id, full, children }: IdLinkProps) {
 }
 
 /** The time, renewed every second. */
-export function useNow(): number {
+function useNow(): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     const timer = setInterval(() => setNow(Date.now()), 1000);

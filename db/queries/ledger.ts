@@ -7,7 +7,7 @@ import { total } from "./sums.ts";
 
 // The conditions of the ledger's partial indexes, which a query must spell out to use them.
 export const IS_CHARGE = sql`kind = 'charge'`;
-export const IS_REFUND = sql`kind = 'refund'`;
+const IS_REFUND = sql`kind = 'refund'`;
 export const IS_NO_CHARGE = sql`kind <> 'charge'`;
 
 /** An operation's charge, if it has one, and its refunds, oldest first. */

@@ -8,7 +8,7 @@ import { launchTwoNodes } from "./two-nodes.ts";
 
 export { expect };
 
-export const SHOP_CONFIG = fileURLToPath(new URL("shop.config.mjs", import.meta.url));
+const SHOP_CONFIG = fileURLToPath(new URL("shop.config.mjs", import.meta.url));
 export const PASSWORD = "correct horse battery staple";
 
 /** A name that no other test on the same server has. */

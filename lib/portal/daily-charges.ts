@@ -4,7 +4,7 @@ import { dayOf, monthSpan } from "../base/util/time.ts";
 import type { Store } from "../store/store.ts";
 
 /** How many ledger entries one read sums, so that other customers' reads get their turn in between. */
-export const ENTRIES_AT_ONCE = 10_000;
+const ENTRIES_AT_ONCE = 10_000;
 
 export interface DailyCharges {
   day: string;

@@ -4,7 +4,7 @@ import { MIB } from "../base/util/units.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Calls wait while a SQLite file is compacted, so a larger one is left to `oncegate compact`. */
-export const MAX_COMPACTED_BYTES = 256 * MIB;
+const MAX_COMPACTED_BYTES = 256 * MIB;
 
 /** Works on an erasure for about this long. It stops sooner if its round is over. */
 export async function continueErasure(runtime: Runtime, id: string, patienceMs: number): Promise<void> {

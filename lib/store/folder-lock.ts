@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import type { Location } from "../../db/connection.ts";
 import { SetupError } from "../base/config/resolve.ts";
 
-export const LOCK_FILE = "server.lock";
+const LOCK_FILE = "server.lock";
 
 type Locks = Map<string, { holders: number; file: { close(): unknown } }>;
 

@@ -28,7 +28,7 @@ export interface Digest {
 }
 
 /** Making a `File` takes about as long as parsing this many JSON values. */
-export const VALUES_PER_FILE = 100;
+const VALUES_PER_FILE = 100;
 
 const OUTLINES: Builders = {
   json: (bytes) => ({ value: undefined, exact: JsonOutline.of(bytes) }),

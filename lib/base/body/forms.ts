@@ -4,7 +4,7 @@ import { LimitError } from "./canonical.ts";
 
 /** Forms, queries and bytes as JSON values that are equal exactly when the originals mean the same. */
 
-export const MAX_FORM_FIELDS = 50_000;
+const MAX_FORM_FIELDS = 50_000;
 const SHOWN_BYTES = 1024;
 
 type Fields = Record<string, unknown>;

@@ -2,7 +2,7 @@ import { MIB } from "../util/units.ts";
 import { AbridgedJson } from "./abridged-json.ts";
 import { GrowingBuffer } from "./growing-buffer.ts";
 
-export const MAX_EVENT_BYTES = 4 * MIB;
+const MAX_EVENT_BYTES = 4 * MIB;
 
 /** The data of one event, gathered as it arrives. Past `MAX_EVENT_BYTES`, it is abridged. */
 export class EventData {

@@ -6,8 +6,9 @@ import { createSession } from "../../../db/session.ts";
 import { createDatabase } from "../../../e2e/support/services.ts";
 import { DATABASES } from "../../testing/gate.ts";
 import { checkBooks } from "../billing/check.ts";
-import { CONCURRENCY, LEASE, Model, PREPAID, REPORTS, ROUTES, TTL, UNCLAIMED } from "./testing/model.ts";
+import { Model } from "./testing/model.ts";
 import { CUSTOMERS, subject } from "./testing/subject.ts";
+import { CONCURRENCY, LEASE, PREPAID, REPORTS, ROUTES, TTL, UNCLAIMED } from "./testing/terms.ts";
 
 // MODEL_SEED and MODEL_RUNS explore further than the suite has time for.
 const SEED = Number(process.env.MODEL_SEED ?? 1);

@@ -53,8 +53,7 @@ export const isUnfinished = ({ state, jobId, reserved }: Pick<Operation, "state"
 
 type Lifetime = Pick<Operation, "state" | "jobId" | "reserved" | "expiresAt">;
 
-export const keyHasExpired = (operation: Lifetime, now: number) =>
-  operation.expiresAt <= now && !isUnfinished(operation);
+const keyHasExpired = (operation: Lifetime, now: number) => operation.expiresAt <= now && !isUnfinished(operation);
 
 /** Whether an idempotency key or a `once` value still leads to it: neither purged, nor expired, nor taken over. */
 export function isBound(operation: Lifetime & Pick<Operation, "scopeHash" | "onceHash" | "keepUntil">, now: number) {

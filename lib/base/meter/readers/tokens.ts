@@ -8,7 +8,7 @@ export const isObject = (value: unknown): value is Json => typeof value === "obj
 export const membersOf = (value: unknown): Json => (isObject(value) ? value : NO_MEMBERS);
 
 const BYTES_PER_TOKEN = 4;
-export const TOKENS_PER_FILE = 1500;
+const TOKENS_PER_FILE = 1500;
 
 export const tokensIn = (textBytes: number) => Math.ceil(textBytes / BYTES_PER_TOKEN);
 

@@ -33,7 +33,7 @@ import {
   SEATS,
   TIMEOUT,
   TTL,
-} from "./model.ts";
+} from "./terms.ts";
 
 const statusOf = (ending) => (REPORTS[ending] ? 201 : { refusal: 400, failure: 500 }[ending]);
 export const CUSTOMERS = PREPAID.map((_, customer) => `cus_${customer}`);
