@@ -22,15 +22,18 @@ interface OwnMeter<Body, Query> extends MeterOptions<Body, Query> {
   read?(value: ReturnType<typeof JSON.parse>): Record<string, number | undefined> | null | undefined;
 }
 
-interface LlmMeter<Body, Query> extends MeterOptions<Body & { model: string }, Query> {
+interface LlmMeter<Body, Query> extends MeterOptions<Body, Query> {
   /** Reads `input`, `cached_input`, `cache_write` and `output` from that vendor's format. */
   read: ReaderName;
   /** By default from the body's text and its output cap. */
-  estimate?: Pure<Quantities, Body & { model: string }, Query>;
+  estimate?: Pure<Quantities, Body, Query>;
 }
 
+/** Without a schema, a body may name its model. Both kinds take the same `ctx`, or TypeScript would infer it for neither. */
+type MeterBody<Body> = string extends keyof Body ? Body & { model: string } : Body;
+
 export type MeterConfig<Body = Context["body"], Query = Context["query"]> =
-  OwnMeter<Body, Query> | LlmMeter<Body, Query>;
+  OwnMeter<MeterBody<Body>, Query> | LlmMeter<MeterBody<Body>, Query>;
 
 const READER_NAMES = Object.keys(READERS) as ReaderName[];
 

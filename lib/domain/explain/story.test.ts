@@ -7,6 +7,7 @@ import { ROUTES, startHeldShop } from "./testing/shop.ts";
 const SEED = Number(process.env.STORY_SEED ?? 1);
 const RUNS = Number(process.env.STORY_RUNS ?? 25);
 
+const ENDINGS = ["success", "measured", "failure", "refusal", "proxy", "dropped", "cut", "cut_after_report"];
 const pick = fc.nat(2);
 const of = (weight, kind, fields = {}) => ({ weight, arbitrary: fc.record({ kind: fc.constant(kind), ...fields }) });
 const step = fc.oneof(
@@ -16,9 +17,9 @@ const step = fc.oneof(
     item: fc.nat(1),
   }),
   of(4, "retry", { pick, change: fc.constantFrom({}, {}, { item: 9 }) }),
-  of(6, "end", { pick, ending: fc.constantFrom("success", "measured", "failure", "refusal", "proxy", "dropped") }),
+  of(6, "end", { pick, ending: fc.constantFrom(...ENDINGS) }),
   of(2, "wait", { ms: fc.constantFrom(2 * SECOND, 40 * SECOND, DAY) }),
-  of(3, "sweep"),
+  of(4, "sweep", { finding: fc.constantFrom("ran", "not_run", undefined) }),
   of(1, "purge", { pick }),
   of(3, "resolve", { pick, as: fc.constantFrom("retryable", "charged", "free"), status: fc.constantFrom(201, 500) }),
   of(3, "refund", { pick, amount: fc.constantFrom(2, 3, undefined) }),
@@ -33,7 +34,8 @@ const amountsIn = (text) =>
   );
 
 function expectLedgersAmounts({ explanation, operation }, entries) {
-  const charge = entries.find(({ kind }) => kind === "charge");
+  // A stream that was cut before it reported anything has an entry of nothing.
+  const charge = entries.find(({ kind, amount, cost }) => kind === "charge" && (amount < 0 || Number(cost) > 0));
   const refunds = entries.filter(({ kind }) => kind === "refund").map(({ amount }) => amount);
   const left = refunds.reduce((rest, amount) => rest - amount, -charge?.amount);
   const isRefundedWhole = refunds.length === 1 && left === 0;
@@ -74,6 +76,8 @@ test.each(["standard", "sellraze"])(
       const history = await newHistory();
       try {
         for (const one of steps) await history.take(one);
+        // A live node renews its leases, which a wait has skipped. This contract would rerun a call whose lease had lapsed.
+        if (contract === "sellraze") await history.take({ kind: "sweep" });
         for (const call of history.sent.filter(({ answer }) => answer)) {
           const told = await history.explain(call);
           const entries = (await history.ledger()).filter(({ operation_id: id }) => id && id === told.operation_id);
@@ -83,13 +87,14 @@ test.each(["standard", "sellraze"])(
           const isPaidFor = entries.length > 0 || (told.operation?.bound && told.operation.reserved > 0);
           seen.add(`${told.outcome}, ${isPaidFor ? "paid" : "unpaid"}: ${next}`);
           if (entries[0]?.cost) seen.add("metered");
+          if (/gave the answer/.test(told.explanation)) seen.add("recovered");
           if (!isPaidFor) continue;
           expect(next, told.explanation).not.toBe("new key");
           if (next !== "same key") continue;
           const before = [runs.length, await history.ledger()];
           await history.send(call);
-          const again = await history.explain(history.sent.at(-1));
           expect([runs.length, await history.ledger()], told.explanation).toEqual(before);
+          const again = await history.explain(history.sent.at(-1));
           expect(again.operation_id, told.explanation).toBe(told.operation_id);
         }
       } finally {
@@ -100,7 +105,9 @@ test.each(["standard", "sellraze"])(
 
     // A generator that never reached these would prove nothing about them.
     const reached = ["conflict, paid: nothing", "in_progress, paid: same key", "executed, paid: nothing", "metered"];
-    expect([...seen]).toEqual(expect.arrayContaining(reached));
+    // This contract reruns, and so holds no key for `recover` to settle.
+    if (contract !== "sellraze") reached.push("recovered");
+    expect([...seen]).toEqual(expect.arrayContaining([...reached, "cut, paid: nothing"]));
   },
   240_000,
 );

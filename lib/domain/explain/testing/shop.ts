@@ -2,7 +2,12 @@ import { vi } from "vitest";
 import { startGate } from "../../../testing/gate.ts";
 import { sendJson, startBackend } from "../../../testing/http.ts";
 
+/** What `recover` says when it is next asked. */
+let finding;
+const FINDINGS = { ran: { status: 201, body: {} }, not_run: "not_run" };
+
 export const ROUTES = {
+  "POST /payouts": { price: 19, timeout: "15s", recover: () => finding },
   "POST /orders": { price: 7 },
   "POST /safe": { price: 11, retrySafe: true },
   "POST /publish": { price: 13, once: ({ body }) => body.item },
@@ -11,6 +16,8 @@ export const ROUTES = {
 };
 
 const ENDINGS = { success: 201, measured: 201, failure: 500, refusal: 400, proxy: 502 };
+/** Each is cut after this. */
+const STREAMS = { cut: "data: {}\n\n", cut_after_report: ": oncegate-charge 3\n: oncegate-usage pages=1\n\n" };
 
 /** A real gateway whose backend holds each call until a step ends it, so that any history can be played on it. */
 export async function startHeldShop(contract) {
@@ -35,7 +42,11 @@ export async function startHeldShop(contract) {
     // On the metered route, a success that reports nothing is charged the estimate.
     if (ending === "measured") response?.setHeader("oncegate-usage", "pages=3");
     if (ending === "dropped") response?.destroy();
-    else if (response) sendJson(response, ENDINGS[ending], {});
+    else if (ending in STREAMS) {
+      response
+        ?.writeHead(200, { "content-type": "text/event-stream" })
+        .write(STREAMS[ending], () => response.destroy());
+    } else if (response) sendJson(response, ENDINGS[ending], {});
   }
 
   /** One customer's history. `sent` has each of its calls, with the answer once that has come. */
@@ -45,10 +56,14 @@ export async function startHeldShop(contract) {
     function send({ route, key, item }) {
       const call = { route, key, item };
       sent.push(call);
-      void customer.call(route, { key, body: { item } }).then((answer) => Object.assign(call, { answer }));
+      void customer.call.raw(route, { key, body: { item } }).then(async (response) => {
+        // A cut answer has its request ID too.
+        await response.arrayBuffer().catch(() => {});
+        call.answer = response;
+      });
       return quiet(sent);
     }
-    const explain = async ({ answer }) => (await gate.ops(`GET /requests/${answer.headers["x-request-id"]}`)).json;
+    const explain = async ({ answer }) => (await gate.ops(`GET /requests/${answer.headers.get("x-request-id")}`)).json;
 
     async function take({ kind, pick = 0, ...step }) {
       const answered = sent.filter(({ answer }) => answer);
@@ -64,7 +79,12 @@ export async function startHeldShop(contract) {
         retry: () => sent.length > 0 && send({ ...sent.at(-1 - (pick % sent.length)), ...step.change }),
         end: () => end(pick, step.ending),
         wait: () => gate.clock.advance(step.ms),
-        sweep: () => gate.tick(),
+        sweep: async () => {
+          finding = FINDINGS[step.finding];
+          await gate.tick();
+          await quiet(sent);
+          finding = undefined;
+        },
         purge: () => operation && gate.ops(`DELETE /idempotency-keys/${operation}`),
         resolve: () => operation && gate.ops(`POST /idempotency-keys/${operation}/resolve`, { body: resolution }),
         refund: () => operation && gate.ops(`POST /operations/${operation}/refund`, { body: { amount: step.amount } }),
