@@ -22,6 +22,7 @@ defineConfig({ apis: [{ name: "a", routes: { "POST /a": { price: "2" } } }] });
 defineConfig({ apis: [{ name: "a", contract: "standrad" }] });
 // @ts-expect-error: a context has no such member
 defineConfig({ apis: [{ name: "a", routes: { "GET /a": { handler: (ctx) => ({ body: ctx.costumer }) } } }] });
+defineConfig({ apis: [{ name: "a", routes: { "POST /a": { meter: { rates: (ctx) => ({ [ctx.customer.plan]: 1 }), estimate: {} } } } }] });
 // @ts-expect-error: a result's data has the type given
 export const id: number = (await createClient({ baseUrl: "" }).get<{ id: string }>("/a")).data.id;
 `;

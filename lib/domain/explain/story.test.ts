@@ -5,7 +5,7 @@ import { ROUTES, startHeldShop } from "./testing/shop.ts";
 
 // STORY_SEED and STORY_RUNS explore further than the suite has time for.
 const SEED = Number(process.env.STORY_SEED ?? 1);
-const RUNS = Number(process.env.STORY_RUNS ?? 25);
+const RUNS = Number(process.env.STORY_RUNS ?? 60);
 
 const ENDINGS = ["success", "measured", "failure", "refusal", "proxy", "dropped", "cut", "cut_after_report"];
 const pick = fc.nat(2);
