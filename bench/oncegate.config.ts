@@ -5,6 +5,8 @@ const { UPSTREAM_URL, LOG_RETENTION_SECONDS } = process.env;
 
 const createOrder: RouteConfig = {
   body: orderSchema,
+  // For the order of 5 MB.
+  maxValues: 500_000,
   handler: ({ body, operationId: id, records }) => {
     records.put("orders", id, body);
     return { status: 201, body: { id, status: "created" } };
