@@ -22,6 +22,8 @@ export default defineConfig({
     testTimeout: 30_000,
     // Most tests wait for servers and timers, so the default of one core fewer would leave half of two cores idle.
     maxWorkers: availableParallelism(),
+    // Loading the gateway anew for each file would take a fifth of the run.
+    isolate: false,
     hookTimeout: 60_000,
   },
 });

@@ -72,7 +72,10 @@ test("of 200 bodies of 10 MiB, trickling in, only a bounded few are held", { tim
 
   for (const socket of sockets) if (!socket.status) socket.write(body.subarray(MIB));
   await answered(sockets, 200);
-  expect(tally(sockets)).toEqual({ 201: held, 503: 200 - held });
+  const { 201: served, ...refused } = tally(sockets);
+  // The first bytes of those that wait count too, and may leave room for one body fewer.
+  expect([held - 1, held]).toContain(served);
+  expect(refused).toEqual({ 503: 200 - served });
   expect(peakMiB()).toBeLessThan(600);
 });
 

@@ -8,6 +8,8 @@ test("sending again replays, a change conflicts, and ten at once run once", asyn
 
   await send.click();
   await expect(answers.first()).toContainText("Executed");
+  // Other tests on this server spend the trial customer's credit too.
+  const [{ balance }] = (await server.ops("GET /customers?trial=true")).json.data;
   await send.click();
   await expect(answers.first()).toContainText("Replayed");
   await page.getByRole("textbox", { name: "Body" }).fill('{ "item": "desk" }');
@@ -19,7 +21,7 @@ test("sending again replays, a change conflicts, and ten at once run once", asyn
   await page.getByRole("button", { name: "Send ten at once" }).click();
   await expect(page.getByText("1 of 10 ran · 2 credits charged")).toBeVisible();
   await expect(answers).toHaveCount(13);
-  expect((await server.ops("GET /customers?trial=true")).json.data).toMatchObject([{ balance: 96 }]);
+  expect((await server.ops("GET /customers?trial=true")).json.data).toMatchObject([{ balance: balance - 2 }]);
 
   await answers.last().getByRole("link").click();
   await expect(page).toHaveURL(/requests\/req_/);
