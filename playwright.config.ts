@@ -6,7 +6,8 @@ export default defineConfig({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
   projects: [{ name: "sqlite" }, { name: "two nodes", testMatch: "**/flows.spec.ts", use: { nodes: 2 } as object }],
-  workers: 2,
+  // A test spends half of its time waiting for a page to refresh itself.
+  workers: 3,
   forbidOnly: true,
   reporter: "list",
   timeout: 120_000,

@@ -24,6 +24,8 @@ export default defineConfig({
     maxWorkers: availableParallelism(),
     // Loading the gateway anew for each file would take a fifth of the run.
     isolate: false,
+    restoreMocks: true,
+    unstubEnvs: true,
     hookTimeout: 60_000,
   },
 });
