@@ -6,8 +6,7 @@ export default defineConfig({
   testDir: "e2e",
   testMatch: "**/*.spec.ts",
   projects: [{ name: "sqlite" }, { name: "two nodes", testMatch: "**/flows.spec.ts", use: { nodes: 2 } as object }],
-  // A test spends half of its time waiting for a page to refresh itself.
-  workers: 3,
+  workers: 2,
   forbidOnly: true,
   reporter: "list",
   timeout: 120_000,

@@ -2,9 +2,10 @@ import { findProgram, missingProgram, type Program } from "./programs.ts";
 
 export const CHROMIUM: Program = {
   title: "Chromium",
-  names: ["chromium", "chromium-browser", "google-chrome", "Chromium", "Google Chrome"],
+  // The shell is the same engine without the browser around it, and takes far less time for each new page.
+  names: ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "Chromium", "Google Chrome"],
   folders: ["/Applications/Chromium.app/Contents/MacOS", "/Applications/Google Chrome.app/Contents/MacOS"],
-  debian: "chromium",
+  debian: "chromium-headless-shell",
 };
 
 /** Keeps the browser off the network. Playwright adds `--no-sandbox` by itself, which root needs. */

@@ -47,7 +47,7 @@ export interface Context<Body = AnyBody, Query = AnyQuery> {
   operationId: string;
   /** From 1. */
   attempt: number;
-  /** Aborts when time is up or the attempt is superseded, but not when the client hangs up. */
+  /** Aborts when time is up or the attempt is superseded, and after a hang-up only under `onHangUp: "stop"`. */
   readonly signal: AbortSignal;
   readonly records: Records;
   /** Shows in a job's document. */

@@ -13,7 +13,7 @@ export const ERRORS = {
     status: 401,
     title: "Unauthorized",
     retriable: false,
-    description: "The credential is missing, unknown or revoked, or its account is disabled.",
+    description: "The credential is missing, unknown, expired or revoked, or its account is disabled.",
   },
   forbidden: { status: 403, title: "Forbidden", retriable: false, description: "This credential may not do that." },
   not_found: {

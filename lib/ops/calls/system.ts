@@ -35,7 +35,7 @@ const routeDocument = ({ name, method, path, summary, price = 0, pool, job, exam
   method,
   path,
   summary: summary ?? null,
-  price: typeof price === "number" ? price : null,
+  price: typeof price === "number" && !route.meter ? price : null,
   pool: pool ?? null,
   job: job?.type ?? null,
   public: route.public ?? false,
