@@ -26,6 +26,7 @@ import {
   Time,
   VisibleText,
 } from "@/components/ui";
+import { useApis } from "../ops/apis.ts";
 import { Answer } from "./answer";
 import { RequestLine } from "./cells";
 import { LimitCard, WindowCard } from "./limit-card";
@@ -117,6 +118,8 @@ function Details({ request }: { request: Request }) {
   const { operation, operation_id, key, api, duration_ms } = request;
   const refusedEarly = request.outcome === "rate_limited" || request.outcome === "rejected";
   const noKey = refusedEarly ? "None read before the refusal" : "No idempotency key";
+  const routes = useApis().find(({ name }) => name === api)?.routes;
+  const isMetered = routes?.some(({ route, metered }) => metered && route === request.route);
   const operationId = operation?.bound ? <IdLink id={operation_id} /> : <code>{operation_id}</code>;
   return (
     <Card title="Details">
@@ -134,7 +137,7 @@ function Details({ request }: { request: Request }) {
           "API key": request.api_key_id !== null && <IdLink id={request.api_key_id} />,
           API: api,
           Route: request.route && <code>{request.route}</code>,
-          [request.cost === null || request.usage === null ? "Price" : "Had reserved"]: request.price > 0 && (
+          [request.usage !== null ? "Had reserved" : isMetered ? "Estimate" : "Price"]: request.price > 0 && (
             <Money amount={request.price} api={api} />
           ),
           Key: key === null ? <span className="text-muted">{noKey}</span> : <VisibleText text={key} />,

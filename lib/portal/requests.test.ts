@@ -76,6 +76,9 @@ describe.each(DATABASES)("on %s", (database) => {
     ]);
     const { retry_bug: bug } = (await session(`GET /requests/${idOf(third)}`)).json;
     expect(bug).toMatchObject({ type: "new_key_per_attempt", calls: 1, repeated_request_id: idOf(second) });
+    for (const item of ["tea", "coffee"]) {
+      expect((await session(`GET /requests/${idOf(await order("d", { item }))}`)).json.retry_bug).toBeNull();
+    }
     clock.advance("11h");
     expect((await session(`GET /requests/${idOf(await order("e", { item: "tea" }))}`)).json.retry_bug).toBeNull();
   });

@@ -50,7 +50,8 @@ export const ERRORS = {
     status: 422,
     title: "Idempotency key reused",
     retriable: false,
-    description: "This idempotency key was first used with a different request. A new request needs a new key.",
+    description:
+      "This idempotency key was first used with a different request. A retry must repeat that one exactly, and only different work needs a new key.",
   },
   request_in_progress: {
     status: 409,

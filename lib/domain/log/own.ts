@@ -30,7 +30,8 @@ export async function getOwnRequest(
   if (!found || !request) return null;
   const trace = await traceOperation(q, request.operationId);
   const charge = chargeOf(trace);
-  const retryBug = charge ? await retryBugOfCharge(q, args, charge) : null;
+  // Its replays and conflicts share the charge, but ran nothing.
+  const retryBug = charge?.requestId === request.id ? await retryBugOfCharge(q, args, charge) : null;
   return { ...trace, request, source: found.source, timeline: await timelineOf(q, request.operationId), retryBug };
 }
 
