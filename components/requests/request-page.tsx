@@ -7,7 +7,7 @@ import { Found } from "@/components/operations/found";
 import { JobCard } from "@/components/operations/job";
 import { LedgerCard } from "@/components/operations/ledger";
 import { UsageCard } from "@/components/operations/usage";
-import { CustomerLink, type OpsOutput, useOps } from "@/components/ops";
+import { CustomerLink, type OpsOutput, useApis, useOps } from "@/components/ops";
 import {
   Card,
   CodeBlock,
@@ -26,7 +26,6 @@ import {
   Time,
   VisibleText,
 } from "@/components/ui";
-import { useApis } from "../ops/apis.ts";
 import { Answer } from "./answer";
 import { RequestLine } from "./cells";
 import { LimitCard, WindowCard } from "./limit-card";

@@ -22,7 +22,7 @@ export async function execute(work: CallWork): Promise<Answer> {
       call.aftermath = settleLate(work, running);
       return errorAnswer(work, new Problem("upstream_timeout"));
     }
-    if (waiter && endingOf(work, result).uncertain) waiter.hasLeft = true;
+    if (waiter && (endingOf(work, result).uncertain || (await waiter.isGone()))) waiter.hasLeft = true;
     return isRelayed(work, result) ? relay(work, result) : await settleAndAnswer(work, result);
   } finally {
     if (!call.aftermath) retire(work);

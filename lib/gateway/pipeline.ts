@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { Problem } from "../base/contracts/problem.ts";
 import { type Answer, type Incoming, isBuffered } from "../base/http/message.ts";
 import type { Target } from "../base/http/paths.ts";
@@ -68,7 +67,7 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
       call.operationId = operationId;
       if (args.job) return accepted(work, args.job);
       work.attempt.hold({ customerId: args.customerId, operationId, fence }, attempt, args.leaseMs, args.now);
-      if (work.waiter && (await hasHungUp(call))) throw dropUnstarted(work, args);
+      if (work.waiter && (await work.waiter.isGone())) throw dropUnstarted(work, args);
       return execute(work);
     }
     case "stored":
@@ -84,9 +83,6 @@ function accepted({ runtime, call, waiter }: CallWork, { answer: { status, heade
   runtime.loop.wake("jobs");
   return { status, headers: Object.assign({}, headers), body: body ?? EMPTY };
 }
-
-/** A hang-up that came with the request is read one turn of the event loop after it. */
-const hasHungUp = ({ incoming }: Call) => setImmediate().then(incoming.hungUp);
 
 /** An SDK's retry may have overtaken this attempt, found nothing to take over, and started the work itself. */
 function dropUnstarted(work: CallWork, args: ClaimArgs): Problem {

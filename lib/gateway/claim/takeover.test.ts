@@ -236,6 +236,22 @@ test.each([
   await expectTotals(1, 1);
 });
 
+test("a hang-up that is read just after the answer is in the answer's own commit", async () => {
+  let runs = 0;
+  const handler = () => {
+    if (++runs === 1) setImmediate(first.abort);
+    return { body: { run: runs } };
+  };
+  const { gate, sdk, row } = await start({ handler });
+  // As if the node had died after that commit.
+  vi.spyOn(gate.runtime.store.write, "stopWaiting").mockResolvedValue(undefined);
+  const first = sdk(0);
+  await first;
+  await gate.idle();
+  expect((await sdk(1)).json).toEqual({ run: 1 });
+  expect(await row()).toMatchObject({ balance: 9 });
+});
+
 test("a job whose 202 was lost is not queued again", async () => {
   const { gate, sdk } = await start({ job: { type: "x", backoff: [] } });
   const { write } = gate.runtime.store;

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { sha256 } from "../../base/util/hash.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
 import type { StoredAnswer } from "../../domain/operations/transitions.ts";
@@ -30,6 +31,11 @@ export class Waiter {
     this.#runtime = runtime;
     this.#call = call;
     this.#customerId = customerId;
+  }
+
+  /** A hang-up that came before the request or the answer was read may be read after it, in the same turn of the loop. */
+  isGone(): Promise<boolean> {
+    return setImmediate().then(this.#call.incoming.hungUp);
   }
 
   /** While its own attempt runs. The retry may come to another node, so a hang-up is written at once. */
