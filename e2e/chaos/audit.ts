@@ -92,7 +92,9 @@ export function audit({ operations, witness, clients, payments, leaks }, { accou
     if (kind.metered) return judgeMetered(operation, runs, entries);
     // Without a key, a success whose answer or commit went unheard cannot be asked about again.
     const unknowable = kind.keyless && (last === "no_answer" || last === "unavailable");
-    const allowed = succeeded(operation) ? [kind.price] : unknowable ? [0, kind.price] : [0];
+    // A stream that both sides broke off is charged if the caller was first, which only the gateway can tell.
+    const cutByBoth = kind.streamed && operation.client === "hangUp" && runs.some(({ cut }) => cut);
+    const allowed = succeeded(operation) ? [kind.price] : unknowable || cutByBoth ? [0, kind.price] : [0];
     // Each operation that an SDK began is charged at most once, and the check above bounds their number.
     const charged = new Set(entries.map(({ operationId }) => operationId)).size;
     if (kind.sdk && charged > 1 && charged === entries.length && -sum(entries) === charged * kind.price) return false;
