@@ -52,7 +52,9 @@ test("however a stream ends, what is logged and charged is what was sent", async
     }
     expect(got).toBe(text);
 
-    if (callerLeaves) await reader.cancel().then(() => new Promise(setImmediate));
+    if (callerLeaves) await reader.cancel();
+    // A break in the next few turns of the loop might have come first.
+    for (let turn = 0; turn < 5; turn++) await new Promise(setImmediate);
     if (backendBreaks) source.socket.destroy();
     else source.end();
     if (!callerLeaves)

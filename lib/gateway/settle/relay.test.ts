@@ -62,6 +62,15 @@ test.each([
   expect(await retry()).toMatchObject({ status: 409, json: { code: "result_not_stored" } });
 });
 
+test("a backend that broke off just before the caller hung up came first, whichever is read first", async () => {
+  const { gate, source, response, reader, row } = await openStream({ key: "k" });
+  source.socket.destroy();
+  await reader.cancel();
+  await gate.idle();
+  expect(await row()).toMatchObject({ balance: 10, reserved: 0 });
+  expect(await logged(gate, response)).toMatchObject({ error: { detail: { by: "backend" } } });
+});
+
 test("after a hang-up, a stream that never ends has one more timeout in all", async () => {
   const { gate, source, reader, row } = await openStream({ key: "k", timeout: "500ms" });
   const chatter = setInterval(() => source.write("data: more\n\n"), 20);

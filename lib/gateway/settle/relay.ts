@@ -1,4 +1,5 @@
 import type { Readable, Writable } from "node:stream";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Cutter } from "../../../db/vocabulary.ts";
 import type { Source } from "../../base/http/message.ts";
 import { EMPTY } from "../../base/util/bytes.ts";
@@ -9,6 +10,9 @@ import type { CallWork } from "../work.ts";
 
 /** An SDK hangs up at the last event, a moment before the usage or the end of the body. */
 const STOP_GRACE_MS = 2 * SECOND;
+
+/** Sockets are read in no set order, so a backend's earlier break may be known only two turns of the loop after a hang-up. */
+const afterNextPoll = () => nextTurn().then(nextTurn).then(nextTurn);
 
 export interface Relayed {
   /** It was read to its end, whether or not the caller stayed for that. */
@@ -114,7 +118,9 @@ export class Relay implements Source {
   #onHangUp(): void {
     this.#out = null;
     if (this.#body.destroyed) return;
-    this.#first ??= "caller";
+    void afterNextPoll().then(() => {
+      this.#first ??= "caller";
+    });
     if (stopsOnHangUp(this.#work)) {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#work.attempt.abort("hung_up"), STOP_GRACE_MS);
