@@ -127,16 +127,16 @@ test("a body that is cut off runs nothing, and uses up no key", async () => {
 });
 
 test("we close an idle upstream socket before the upstream would, and keep a client's open", async () => {
-  const { backend, server, auth } = await proxy((_, response) =>
-    sendJson(response, 201, {}, { "keep-alive": "timeout=600" }),
-  );
-  let connections = 0;
-  backend.server.on("connection", () => connections++);
+  const connections = new Set();
+  const { server, auth } = await proxy(({ socket }, response) => {
+    connections.add(socket);
+    sendJson(response, 201, {}, { "keep-alive": "timeout=600" });
+  });
   const socket = openSocket(server.url);
   for (const pause of [0, 1800]) {
     await sleep(pause);
     socket.write(head("POST /x", auth));
     expect(await socket.expect(/\{\}\r\n0\r\n\r\n/)).toMatch(/^HTTP\/1.1 201.*Keep-Alive: timeout=620/s);
   }
-  expect(connections).toBe(2);
+  expect(connections.size).toBe(2);
 });
