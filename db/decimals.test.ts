@@ -1,12 +1,17 @@
+import Big from "big.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { addDecimals, sumDecimalList } from "./decimals.ts";
+import { sumDecimals } from "./decimals.ts";
 
-test("a list of decimals sums to what adding them one by one gives", () => {
-  const decimal = fc.stringMatching(/^-?\d{1,20}(\.\d{1,30})?$/);
+test("decimals and numbers sum to what big.js makes of them", () => {
+  const value = fc.oneof(
+    fc.stringMatching(/^-?\d{1,20}(\.\d{1,30})?$/),
+    fc.double({ noNaN: true, noDefaultInfinity: true }),
+  );
   fc.assert(
-    fc.property(fc.array(decimal), (values) => {
-      expect(sumDecimalList(values.join() || null)).toBe(values.reduce(addDecimals, "0"));
+    fc.property(fc.array(value), (values) => {
+      expect(sumDecimals(values)).toBe(values.reduce((sum, next) => sum.plus(next), Big(0)).toFixed());
     }),
+    { seed: 1, numRuns: 500 },
   );
 });

@@ -1,15 +1,48 @@
-import Big from "big.js";
+// Exact decimals are kept as text, since SQLite has no such type, and worked on as whole numbers.
 
-/** Adds exact decimals that are kept as text. SQLite, which has no such type, calls this too. */
-export const addDecimals = (a: string, b: string) => Big(a).plus(b).toFixed();
+/** The number `units ÷ 10 ** places`. */
+export interface Scaled {
+  units: bigint;
+  places: number;
+}
 
-/** Sums a list such as "1.5,2,0.25". Those with as many places are added as whole numbers, which is far quicker. */
-export function sumDecimalList(list: string | null): string {
-  const byPlaces: bigint[] = [];
-  for (const value of list?.split(",") ?? []) {
-    const point = value.indexOf(".");
-    const places = point < 0 ? 0 : value.length - point - 1;
-    byPlaces[places] = (byPlaces[places] ?? 0n) + BigInt(point < 0 ? value : value.replace(".", ""));
+const POWERS: bigint[] = [];
+
+export function tenTo(power: number): bigint {
+  POWERS[power] ??= 10n ** BigInt(power);
+  return POWERS[power];
+}
+
+/** A number stands for the decimal that JavaScript writes for it, so 0.1 is a tenth. */
+export function toScaled(value: string | number): Scaled {
+  if (Number.isSafeInteger(value)) return { units: BigInt(value), places: 0 };
+  const text = `${value}`;
+  const mark = text.indexOf("e");
+  const digits = mark < 0 ? text : text.slice(0, mark);
+  const point = digits.indexOf(".");
+  const units = BigInt(point < 0 ? digits : digits.slice(0, point) + digits.slice(point + 1));
+  const places = (point < 0 ? 0 : digits.length - point - 1) - (mark < 0 ? 0 : Number(text.slice(mark + 1)));
+  return places < 0 ? { units: units * tenTo(-places), places: 0 } : { units, places };
+}
+
+/** With no exponent and no trailing zeros. */
+export function fromScaled(units: bigint, places: number): string {
+  if (units < 0n) return `-${fromScaled(-units, places)}`;
+  const digits = units.toString().padStart(places + 1, "0");
+  const point = digits.length - places;
+  let end = digits.length;
+  while (end > point && digits[end - 1] === "0") end--;
+  return end > point ? `${digits.slice(0, point)}.${digits.slice(point, end)}` : digits.slice(0, point);
+}
+
+export function sumDecimals(values: (string | number)[]): string {
+  let sum = 0n;
+  let most = 0;
+  for (const value of values) {
+    const { units, places } = toScaled(value);
+    if (places > most) sum *= tenTo(places - most);
+    most = Math.max(most, places);
+    sum += places === most ? units : units * tenTo(most - places);
   }
-  return byPlaces.reduce((total, sum, places) => total.plus(`${sum}e-${places}`), Big(0)).toFixed();
+  return fromScaled(sum, most);
 }

@@ -1,6 +1,6 @@
 import { getTableName, type Table } from "drizzle-orm";
 import type { Connection, Values, Write } from "./connection.ts";
-import { addDecimals } from "./decimals.ts";
+import { sumDecimals } from "./decimals.ts";
 import { FieldSet } from "./field-set.ts";
 import { type Field, type Statement, type StatementOptions, Statements } from "./statements.ts";
 
@@ -15,6 +15,8 @@ const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): W
   sql,
   rows.map((row) => columns.encode(row)),
 ];
+
+const idOf = (key: string[]) => (key.length === 1 ? (key[0] as string) : key.join("\n"));
 
 const MAX_REMEMBERED = 256;
 
@@ -53,13 +55,13 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   }
 
   async get(...key: string[]): Promise<Loaded | undefined> {
-    const id = key.join("\n");
+    const id = idOf(key);
     if (!this.#byKey.has(id)) await this.load([key]);
     return this.#byKey.get(id);
   }
 
   async getByAlias(...alias: string[]): Promise<Loaded | undefined> {
-    const id = alias.join("\n");
+    const id = idOf(alias);
     if (!this.#byAlias.has(id)) await this.loadByAlias([alias]);
     const row = this.#byAlias.get(id);
     // An update in this transaction may have taken the alias away.
@@ -72,15 +74,7 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     const earlier = this.#inserted.get(id);
     if (!earlier) this.#inserted.set(id, row);
     else if (!merge) throw new Error(`Duplicate key in ${this.name}: ${id}`);
-    else {
-      for (const field of merge.replace ?? []) earlier[field] = row[field];
-      for (const field of merge.add ?? [])
-        Object.assign(earlier, {
-          [field]: Math.min(Number(earlier[field]) + Number(row[field]), Number.MAX_SAFE_INTEGER),
-        });
-      for (const field of merge.addDecimals ?? [])
-        Object.assign(earlier, { [field]: addDecimals(`${earlier[field]}`, `${row[field]}`) });
-    }
+    else mergeInto(earlier, row, merge);
     // What a merge leaves in the table is not known here, so such tables are read by queries, which flush first.
     if (merge) return;
     this.#byKey.set(id, row);
@@ -152,7 +146,7 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
     const { sql, columns, by } = this.#statements.select(fields);
     const wanted: Values[] = [];
     for (const key of keys) {
-      const id = key.join("\n");
+      const id = idOf(key);
       if (known.has(id)) continue;
       known.set(id, undefined);
       wanted.push(key.map((value, place) => by.encodeValue(value, place)));
@@ -170,6 +164,17 @@ export class RowSet<Row extends object, Loaded extends Partial<Row> = Row> {
   }
 }
 
+/** What the database would do with the second insert. */
+function mergeInto<Row>(earlier: Row, row: Row, merge: NonNullable<RowSetOptions<Row>["merge"]>): void {
+  const sums = earlier as Record<Field<Row>, unknown>;
+  for (const field of merge.replace ?? []) earlier[field] = row[field];
+  for (const field of merge.add ?? [])
+    sums[field] = Math.min(Number(earlier[field]) + Number(row[field]), Number.MAX_SAFE_INTEGER);
+  for (const field of merge.addDecimals ?? []) sums[field] = sumDecimals([`${earlier[field]}`, `${row[field]}`]);
+}
+
 function identify<Row>(row: Partial<Row>, fields: Field<Row>[]): string {
-  return fields.length === 1 ? String(row[fields[0] as Field<Row>]) : fields.map((field) => row[field]).join("\n");
+  let id = `${row[fields[0] as Field<Row>]}`;
+  for (let i = 1; i < fields.length; i++) id += `\n${row[fields[i] as Field<Row>]}`;
+  return id;
 }

@@ -29,6 +29,12 @@ interface Select<Row> extends Statement<Row> {
   by: Columns<Row>;
 }
 
+/** A list counts as the same only if it is the same array. */
+function oncePerList<List, Built>(build: (list: List) => Built): (list: List) => Built {
+  const built = new Map<List, Built>();
+  return (list) => built.get(list) ?? (built.set(list, build(list)).get(list) as Built);
+}
+
 /** The SQL that reads and writes one table's rows by key. Each statement is built once for each list of fields. */
 export class Statements<Row> {
   readonly fields: Field<Row>[];
@@ -36,9 +42,6 @@ export class Statements<Row> {
   readonly #dialect: Dialect;
   readonly #columns: Record<string, Column>;
   readonly #options: StatementOptions<Row>;
-  readonly #selects = new Map<Field<Row>[], Select<Row>>();
-  readonly #inserts = new Map<Field<Row>[], Statement<Row>>();
-  readonly #updates = new Map<Field<Row>[], Statement<Row>>();
 
   constructor(dialect: Dialect, table: Table, options: StatementOptions<Row>) {
     this.#table = `"${getTableName(table)}"`;
@@ -48,38 +51,24 @@ export class Statements<Row> {
     this.fields = Object.keys(this.#columns) as Field<Row>[];
   }
 
-  insert(given: Field<Row>[]): Statement<Row> {
-    let statement = this.#inserts.get(given);
-    if (!statement) {
-      const columns = this.#some(given);
-      statement = { sql: this.#dialect.insert(this.#table, columns.sql) + this.#onConflict(), columns };
-      this.#inserts.set(given, statement);
-    }
-    return statement;
-  }
+  readonly insert = oncePerList((given: Field<Row>[]): Statement<Row> => {
+    const columns = this.#some(given);
+    return { sql: this.#dialect.insert(this.#table, columns.sql) + this.#onConflict(), columns };
+  });
 
-  select(by: Field<Row>[]): Select<Row> {
-    let statement = this.#selects.get(by);
-    if (!statement) {
-      const { omit, lock = false } = this.#options;
-      const fields = this.fields.filter((field) => !omit?.includes(field));
-      const sql = this.#dialect.select(this.#table, this.#names(fields).join(", "), this.#some(by).sql, lock);
-      statement = { sql, columns: this.#some(fields), by: this.#some(by) };
-      this.#selects.set(by, statement);
-    }
-    return statement;
-  }
+  readonly select = oncePerList((key: Field<Row>[]): Select<Row> => {
+    const { omit, lock = false } = this.#options;
+    const fields = this.fields.filter((field) => !omit?.includes(field));
+    const by = this.#some(key);
+    const sql = this.#dialect.select(this.#table, this.#names(fields).join(", "), by.sql, lock);
+    return { sql, columns: this.#some(fields), by };
+  });
 
-  update(changed: Field<Row>[]): Statement<Row> {
-    let statement = this.#updates.get(changed);
-    if (!statement) {
-      const { key } = this.#options;
-      const sql = this.#dialect.update(this.#table, this.#some(changed).sql, this.#some(key).sql);
-      statement = { sql, columns: this.#some([...changed, ...key]) };
-      this.#updates.set(changed, statement);
-    }
-    return statement;
-  }
+  readonly update = oncePerList((changed: Field<Row>[]): Statement<Row> => {
+    const { key } = this.#options;
+    const sql = this.#dialect.update(this.#table, this.#some(changed).sql, this.#some(key).sql);
+    return { sql, columns: this.#some([...changed, ...key]) };
+  });
 
   #onConflict(): string {
     const { key, merge } = this.#options;

@@ -14,18 +14,18 @@ export interface StoredRequest {
   bodyOmitted?: true;
 }
 
-const PRINTABLE_ASCII = /^[ -~]*$/;
+const THREE_LINES = /^[ -~]*\n[ -~]*\n[ -~]*$/;
 
 /**
  * Nearly every request is a method, a target and a content type. As three lines, those take less than half the room of
  * their JSON. Any other is stored as JSON, as all of 0.1.0's were.
  */
 export function requestToColumn(request: StoredRequest): string {
-  const { method, target, headers } = request;
+  const { method, target, headers, peer, recover, bodyOmitted } = request;
   const type = headers["content-type"];
-  const members = Object.values(request).filter((value) => value !== undefined).length + Object.keys(headers).length;
-  const isPlain = typeof type === "string" && members === 4 && PRINTABLE_ASCII.test(method + target + type);
-  return isPlain ? `${method}\n${target}\n${type}` : JSON.stringify(request);
+  const isPlain = typeof type === "string" && !(peer || recover || bodyOmitted) && Object.keys(headers).length === 1;
+  const lines = isPlain && `${method}\n${target}\n${type}`;
+  return lines && THREE_LINES.test(lines) ? lines : JSON.stringify(request);
 }
 
 /** Null if it is damaged. All customers' due jobs are read together, so one such row must not fail the read. */

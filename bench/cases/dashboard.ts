@@ -4,7 +4,15 @@ import { type Options, percentile } from "../measure.ts";
 import { customersReads, sharedReads } from "../month/reads.ts";
 import { CUSTOMERS, fillMonth } from "../month/store.ts";
 import { atMost, figure, type Report } from "../report.ts";
-import { fetchOps, type Oncegate, ops, readSqlite, sqliteFile, startOncegate } from "../servers/oncegate.ts";
+import {
+  fetchOps,
+  type Oncegate,
+  ops,
+  readSqlite,
+  sqliteFile,
+  startOncegate,
+  visitPortal,
+} from "../servers/oncegate.ts";
 import { newFolder, withServer } from "../servers/server.ts";
 import type { Case } from "./case.ts";
 
@@ -17,19 +25,6 @@ interface Read {
   name: string;
   send(): Promise<Response>;
   times: number[];
-}
-
-/** Signs a customer in as a vendor's site does, and gives what reads as it. */
-async function visitPortal(url: string, customerId: string) {
-  const link = await ops<{ url: string }>(url, `/customers/${customerId}/portal-links`, {});
-  const base = `${url}/portal/shop/api`;
-  const { headers } = await fetch(`${base}/session`, {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body: JSON.stringify({ token: new URL(link.url).hash.slice(1) }),
-  });
-  const cookie = headers.get("set-cookie")?.split(";")[0] ?? "";
-  return (path: string) => fetch(base + path, { headers: { cookie } });
 }
 
 async function allReads(url: string): Promise<Read[]> {

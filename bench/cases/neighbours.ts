@@ -47,7 +47,11 @@ async function play(scene: Scene, stage: Stage, apiKey: string) {
 const behindProxy = (scene: Scene, options: Options) =>
   withServer(startScript("neighbours/backend.mjs"), (backend) =>
     withServer(startScript("peers/proxy.mjs", { UPSTREAM_URL: backend.url }), async ({ url }) => {
-      const { refused, p99 } = await play(scene, new Stage(url, "any", backend.url, options), "any");
+      const { refused, p99 } = await play(
+        scene,
+        new Stage(url, { id: "", apiKey: "any" }, backend.url, options),
+        "any",
+      );
       // A proxy that has run out of memory answers quickly, and is nothing to compare with.
       return refused > 0 ? Number.NaN : p99;
     }),
@@ -57,7 +61,10 @@ const behindProxy = (scene: Scene, options: Options) =>
 async function measure(scene: Scene, server: Oncegate, backend: Server, options: Options) {
   const { url } = server;
   const [customer, neighbour] = [await newCustomer(server, scene.credit ?? 1e9), await newCustomer(server, 1e9)];
-  const stage = new Stage(url, customer.apiKey, backend.url, options, server);
+  const stage = new Stage(url, customer, backend.url, options, server);
+  // The first of these starts a thread, which is the benchmark's doing and not the customer's.
+  const held = async () => (await ops<{ held: { calls: number } }>(url, "/shares")).held.calls;
+  await held();
   const startMb = residentMb(server.process.pids()[0] ?? 0);
   await scene.prepare?.(stage);
   const [pid = 0] = server.process.pids();
@@ -73,7 +80,7 @@ async function measure(scene: Scene, server: Oncegate, backend: Server, options:
 
   const text = async (address: string) => (await fetch(address)).text();
   await text(`${backend.url}/release`);
-  await until("the last calls", async () => (await ops<{ held: { calls: number } }>(url, "/shares")).held.calls === 0);
+  await until("the last calls", async () => (await held()) === 0);
   const ran = Number(await text(`${backend.url}/runs`)) + Number(await text(`${url}/handler/runs`));
   const uncharged = ran - (await customer.spent()) - (await neighbour.spent());
   return { ...fared, answers, harms: stage.harms, unhealthy, uncharged, peak: peakMb(pid), pid, startMb };

@@ -20,6 +20,7 @@ export const configFor = (upstream: string): OncegateConfig => ({
       name: "shop",
       mount: "/",
       upstream,
+      portal: true,
       builtins: { webhooks: "/webhooks" },
       routes: {
         "POST /forwarded/:how": { price: 1 },

@@ -32,6 +32,7 @@ export interface Scene {
 /** A customer's client, and what a scene may know of the server. Whatever it opens is closed when the scene ends. */
 export class Stage {
   readonly url: string;
+  readonly customerId: string;
   readonly apiKey: string;
   readonly backendUrl: string;
   readonly options: Options;
@@ -45,9 +46,16 @@ export class Stage {
   readonly #pool: Pool;
   readonly #sockets: Socket[] = [];
 
-  constructor(url: string, apiKey: string, backendUrl: string, options: Options, oncegate?: Oncegate) {
+  constructor(
+    url: string,
+    customer: { id: string; apiKey: string },
+    backendUrl: string,
+    options: Options,
+    oncegate?: Oncegate,
+  ) {
     this.url = url;
-    this.apiKey = apiKey;
+    this.customerId = customer.id;
+    this.apiKey = customer.apiKey;
     this.backendUrl = backendUrl;
     this.options = options;
     this.oncegate = oncegate;

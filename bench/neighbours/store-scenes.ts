@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DAY } from "../../lib/base/util/time.ts";
 import { MAX_FAILED_BYTES } from "../../lib/domain/jobs/budget.ts";
 import { cpuMicros } from "../proc.ts";
-import { ops } from "../servers/oncegate.ts";
+import { ops, visitPortal } from "../servers/oncegate.ts";
 import { completedJob } from "./request-scenes.ts";
 import { newCustomer, type Scene, type Stage, until } from "./scene.ts";
 import { CHARTED_ROUTES, seedTraffic, seedWaitingJobs } from "./seed.ts";
@@ -98,6 +98,25 @@ export const STORE_SCENES: Scene[] = [
         if (calls < 29 * 24 * 60 * CHARTED_ROUTES * 2) throw new Error(`The chart has only ${calls} calls`);
       };
       return Promise.all([stage.keep(2, chart), stage.longest("Longest lookup, ms", 250, lookUp)]);
+    },
+  },
+  {
+    name: "portal",
+    gets: 200,
+    async prepare(stage) {
+      for (let i = 0; i < 200; i++) await times(50, () => stage.call("POST /forwarded/small", {}));
+    },
+    async act(stage) {
+      const read = await visitPortal(stage.url, stage.customerId);
+      const paths = ["/usage", "/requests?status=5xx", "/ledger?format=csv", "/retry-bugs", "/search?q=nothing"];
+      const readAll = async () => {
+        for (const path of paths) {
+          const answer = await read(path);
+          await answer.arrayBuffer();
+          if (!answer.ok && answer.status !== 429) throw new Error(`The portal gave ${answer.status} for ${path}`);
+        }
+      };
+      return Promise.all([stage.keep(50, readAll), timeNewCallers(stage)]);
     },
   },
   {

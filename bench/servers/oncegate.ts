@@ -100,6 +100,19 @@ export async function ops<Result>(url: string, path: string, body?: object): Pro
   return response.json();
 }
 
+/** Signs a customer in as a vendor's site does, and gives what reads as it. */
+export async function visitPortal(url: string, customerId: string) {
+  const link = await ops<{ url: string }>(url, `/customers/${customerId}/portal-links`, {});
+  const base = `${url}/portal/shop/api`;
+  const { headers } = await fetch(`${base}/session`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ token: new URL(link.url).hash.slice(1) }),
+  });
+  const cookie = headers.get("set-cookie")?.split(";")[0] ?? "";
+  return (path: string) => fetch(base + path, { headers: { cookie } });
+}
+
 export const sqliteFile = (data: string) => join(data, SQLITE_FILE);
 
 /** One number, read past the server, so that the check of its work doesn't rest on its word. */

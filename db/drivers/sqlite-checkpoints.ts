@@ -20,6 +20,11 @@ const progress = db.prepare<[], { log: number; checkpointed: number }>("pragma w
 // closed, because closing any descriptor of a file drops all of the process's locks on that file.
 const descriptor = process.platform === "linux" ? openSync(workerData as string, "r") : undefined;
 
+/** While it catches up, large bodies wait: they can fill the log as fast as it is copied. */
+export type CheckpointNews = "catching up" | "caught up" | "failed";
+
+const tell = (news: CheckpointNews) => parentPort?.postMessage(news);
+
 function look(): { log: number; uncopied: number } {
   const { log = 0, checkpointed = 0 } = progress.get() ?? {};
   return { log, uncopied: log - checkpointed };
@@ -30,9 +35,10 @@ function checkpoint(): void {
   if (log < ASSISTED_CHECKPOINTS.fromPages || uncopied === 0) return;
   for (let pass = 0; pass < MAX_PASSES && look().uncopied > FEW_PAGES; pass++) {
     db.pragma("wal_checkpoint(passive)");
+    tell("catching up");
     if (descriptor !== undefined) fdatasyncSync(descriptor);
   }
-  parentPort?.postMessage(null);
+  tell("caught up");
 }
 
 const timer = setInterval(() => {
@@ -40,6 +46,7 @@ const timer = setInterval(() => {
     checkpoint();
   } catch {
     // Whatever the fault is, a full disk say, the writer meets it too and reports it.
+    tell("failed");
   }
   // A whole interval must pass before the next look, so that the writer has done its part by then.
   timer.refresh();

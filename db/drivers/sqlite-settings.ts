@@ -5,7 +5,7 @@ const CHECKPOINT_PAGES = 20_000;
 export const ASSISTED_CHECKPOINTS = {
   fromPages: 2 * CHECKPOINT_PAGES,
   /** The writer makes a whole checkpoint by itself only if that thread falls far behind. */
-  prepare: `pragma wal_autocheckpoint = ${3 * CHECKPOINT_PAGES}`,
+  prepare: `pragma wal_autocheckpoint = ${4 * CHECKPOINT_PAGES}`,
   finish: "pragma wal_checkpoint(passive)",
 };
 

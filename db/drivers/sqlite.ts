@@ -4,7 +4,7 @@ import { sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/sqlite-proxy";
 import { LRUCache } from "lru-cache";
 import type { Access, Connection, Database, Dialect, SqlColumn, Values, Write } from "../connection.ts";
-import { addDecimals, sumDecimalList } from "../decimals.ts";
+import { sumDecimals } from "../decimals.ts";
 import { sqliteFiles } from "./sqlite-files.ts";
 import { tables } from "./sqlite-schema.ts";
 import { WRITER_PRAGMAS } from "./sqlite-settings.ts";
@@ -61,8 +61,8 @@ export function openSqlite(file: string, access: Access): Connection {
     flushLog(`${file}-wal`);
   }
 
-  db.function("add_decimals", { deterministic: true }, addDecimals);
-  db.function("sum_decimals", { deterministic: true }, sumDecimalList);
+  db.function("add_decimals", { deterministic: true }, (a: string, b: string) => sumDecimals([a, b]));
+  db.function("sum_decimals", { deterministic: true }, (list: string | null) => sumDecimals(list?.split(",") ?? []));
 
   const statements = new LRUCache<string, Sqlite.Statement<Values, Values>>({
     max: 500,

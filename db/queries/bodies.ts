@@ -33,15 +33,31 @@ export async function wholeBody(q: Queries, customerId: string, body: StoredBody
 }
 
 /** Also locks the bodies' rows, which keeps the sweeper and a command that is about to name one from overlapping. */
-export async function updateBodies(q: Queries, ids: string[], changes: { checkAt: number; operationId?: string }) {
-  const { bodies } = q.tables;
-  if (ids.length > 0) await q.db.update(bodies).set(changes).where(q.dialect.oneOf(bodies.id, ids));
+export async function checkBodiesAt({ db, dialect, tables: { bodies } }: Queries, ids: string[], checkAt: number) {
+  if (ids.length > 0) await db.update(bodies).set({ checkAt }).where(dialect.oneOf(bodies.id, ids));
 }
 
-export async function hasAllParts({ db, tables: { bodyParts } }: Queries, body: LargeBody) {
-  const [found] = await db.select({ parts: count() }).from(bodyParts).where(eq(bodyParts.bodyId, body.id));
-  return found?.parts === countParts(body);
+const assignment = prepared(({ db, tables: { bodies } }) =>
+  db
+    .update(bodies)
+    .set({ checkAt: sql`${sql.placeholder("checkAt")}`, operationId: sql`${sql.placeholder("operationId")}` })
+    .where(eq(bodies.id, sql.placeholder("id"))),
+);
+
+/** The same for one body, which from now on is that operation's. */
+export async function assignBody(q: Queries, args: { id: string; operationId: string | null; checkAt: number }) {
+  await assignment(q).execute(args);
 }
+
+const partCount = prepared(({ db, tables: { bodyParts } }) =>
+  db
+    .select({ parts: count() })
+    .from(bodyParts)
+    .where(eq(bodyParts.bodyId, sql.placeholder("id"))),
+);
+
+export const hasAllParts = async (q: Queries, body: LargeBody) =>
+  (await partCount(q).execute({ id: body.id }))[0]?.parts === countParts(body);
 
 /** After a change that may have dropped these operations' bodies, so that they go now and not at their next check. */
 export async function recheckBodies({ db, dialect, tables: { bodies } }: Queries, operationIds: string[], now: number) {

@@ -26,6 +26,16 @@ const SPARE_HOPS = 50;
  * quick however much work each has, but not if many owners are only waiting. Then it reads the work that is due.
  */
 export function ownersWithDueWork(queueIn: (tables: Tables) => Queue) {
+  const anyDue = prepared((q) => {
+    const queue = queueIn(q.tables);
+    return q.db
+      .select({ runAt: queue.runAt })
+      .from(queue.table)
+      .where(isDue(q, queue))
+      .orderBy(queue.runAt)
+      .limit(LIMIT);
+  });
+
   const hop = prepared((q) => {
     const queue = queueIn(q.tables);
     const { table, owner, runAt } = queue;
@@ -55,6 +65,8 @@ export function ownersWithDueWork(queueIn: (tables: Tables) => Queue) {
   });
 
   return async (q: Queries, args: DueArgs & { after: string }) => {
+    // This is all that an idle node asks.
+    if ((await anyDue(q).execute({ ...args, limit: 1 })).length === 0) return [];
     const hops = await hop(q).execute({ ...args, limit: args.limit + SPARE_HOPS });
     const found = hops.filter(({ due }) => due !== null).slice(0, args.limit);
     const enough = found.length === args.limit || hops.length < args.limit + SPARE_HOPS;

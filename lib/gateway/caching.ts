@@ -11,12 +11,13 @@ const FOR_SHARED_CACHES = [
 
 /**
  * Keeps a cache in front from giving one customer's answer to another. A backend cannot see to that: it knows callers
- * by `Oncegate-Customer`, which the cache never sees. `credentialHeaders` is null where they are not known.
+ * by `Oncegate-Customer`, which the cache never sees. `credentials` lists the headers that do tell callers apart, if
+ * they are known.
  */
-export function keepPrivate(headers: HeaderMap, credentialHeaders: string[] | null): void {
+export function keepPrivate(headers: HeaderMap, credentials: string | null): void {
   const directives = header(headers, "cache-control")?.match(/(?:[^,"\s]|"[^"]*")+/g);
   const isPublic = directives?.some((directive) => /^public$/i.test(directive));
-  const names = credentialHeaders?.join(", ") ?? (isPublic ? "*" : "Authorization, X-API-Key, Cookie");
+  const names = credentials ?? (isPublic ? "*" : "Authorization, X-API-Key, Cookie");
   // In one line, because nginx before 1.23 reads only the last.
   const vary = header(headers, "vary");
   headers.vary = vary === "*" || names === "*" ? "*" : vary ? `${vary}, ${names}` : names;

@@ -41,7 +41,7 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
   if (answer.status === 204) delete headers["content-length"];
   else if (answer.status === 205) headers["content-length"] = "0";
   if (route?.builtin) headers["cache-control"] = "no-store";
-  if (!route?.public && !isPreflight(call)) keepPrivate(headers, api.credentialHeaders);
+  if (!route?.public && !isPreflight(call)) keepPrivate(headers, api.varies);
   if (api.cors) addCorsHeaders(call, headers);
   else if (api.backend && incoming.headers.origin) addCorsBesideBackend(call, answer);
 

@@ -17,7 +17,7 @@ import { Work } from "./work.ts";
 type KeptRequest = StoredRequest & { body: StoredBody | null };
 
 /** A stored request and its route, as the config has it now. */
-export interface Restored extends Omit<ApiRequest, "caller" | "ticket"> {
+export interface Restored extends Omit<ApiRequest, "caller" | "ticket" | "secret"> {
   route: Route;
   body: StoredBody;
 }
@@ -43,7 +43,6 @@ export function restoreRequest(
     config,
     api,
     params,
-    secret: null,
     route,
     body: body ?? EMPTY,
   };
@@ -52,10 +51,10 @@ export function restoreRequest(
 /** Reads and validates it again, as when it came. `meter` has the rates of its claim. */
 export async function restoreWork(
   runtime: Runtime,
-  { route, body, ...rest }: Restored,
+  { id, incoming, path, search, config, api, params, route, body }: Restored,
   { caller, ticket, attempt, meter }: { caller: Caller; ticket: Ticket; attempt: Attempt; meter: MeterTerms | null },
 ): Promise<Work> {
-  const request = { ...rest, caller, ticket };
+  const request = { id, incoming, path, search, config, api, params, secret: null, caller, ticket };
   await ticket.takeEventually("request_memory", body.length);
   const bytes = isLarge(body)
     ? await readOwnCopy(runtime.store, { customerId: caller.customerId, body })

@@ -112,8 +112,8 @@ const nameOf = ({ collection, id }: Key) => `${collection}\n${id}`;
  */
 function members(object: object): string[] {
   const lines: string[] = [];
-  for (const [name, value] of Object.entries(object)) {
-    const json = JSON.stringify(value);
+  for (const name of Object.keys(object)) {
+    const json = JSON.stringify(object[name as keyof object]);
     if (json !== undefined) lines.push(`\n"${escaped(name)}":${json}\n`);
   }
   return lines;

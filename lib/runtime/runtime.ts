@@ -28,6 +28,8 @@ export interface HostedApi extends Api {
   identify: Identify | null;
   /** In lower case. Null if `authenticate` is a function, which may read any. */
   credentialHeaders: string[] | null;
+  /** The same, as the value of a `Vary`. */
+  varies: string | null;
 }
 
 /** All that a config decides, ready to serve. */

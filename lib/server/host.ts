@@ -21,6 +21,7 @@ function host(node: NodeParts, config: Config, api: Api, before?: HostedConfig):
   const earlier = before?.apis.find(({ name }) => name === api.name);
   const same = isDeepStrictEqual(earlier?.upstream, api.upstream) ? earlier?.backend : undefined;
   const routes = [...api.routes, ...builtinRoutes(node, config, api, historyRoutes(node, config, api))];
+  const credentialHeaders = credentialHeadersOf(api);
   return {
     ...api,
     routes,
@@ -28,14 +29,16 @@ function host(node: NodeParts, config: Config, api: Api, before?: HostedConfig):
     router: new Router(routes),
     backend: api.upstream ? (same ?? new Upstream(api.upstream, earlier?.backend)) : null,
     identify: createIdentify(api),
-    credentialHeaders: credentialHeadersOf(api),
+    credentialHeaders,
+    varies: credentialHeaders?.join(", ") ?? null,
   };
 }
 
 function nowhere({ apis }: Config): HostedApi {
   // Its errors link to the first API's reference page.
   const api = apiSchema.parse({ name: apis[0]?.name, mount: "/", routes: {} });
-  return { ...api, mounted: false, router: new Router([]), backend: null, identify: null, credentialHeaders: null };
+  const unserved = { backend: null, identify: null, credentialHeaders: null, varies: null };
+  return { ...api, ...unserved, mounted: false, router: new Router([]) };
 }
 
 /** A keyed call gets its timeout twice. */

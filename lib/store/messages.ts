@@ -4,9 +4,11 @@
 // To add a field, put it in both lists of its form: the object will not compile until you do. A field that is null or
 // undefined on most calls adds one byte to their message, and whatever it holds on the others is cloned.
 import { isLarge, type StoredBody } from "../../db/large-body.ts";
+import type { RequestRow } from "../../db/tables/index.ts";
 import { asBuffer } from "../base/util/bytes.ts";
 import { KIB } from "../base/util/units.ts";
 import type { NewJob } from "../domain/jobs/lifecycle.ts";
+import type { LogBatch } from "../domain/log/commands.ts";
 import type { ClaimArgs, Stored } from "../domain/operations/claim.ts";
 import type { SettleArgs } from "../domain/operations/settle.ts";
 import type { CallLog, Effects, StoredAnswer } from "../domain/operations/transitions.ts";
@@ -71,10 +73,39 @@ const log = form<CallLog>()(
   }),
 );
 
+const row = form<RequestRow>()(
+  (r) => [r.api, r.customerId, r.route, r.operationId, log.flatten(r)],
+  ([api, customerId, route, operationId, flatLog]) =>
+    Object.assign(log.restore(flatLog), { api, customerId, route, operationId }),
+);
+
+// biome-ignore format: as above.
+export const appendLog = form<LogBatch>()(
+  (b) => [b.requests.map(row.flatten), b.amended, b.traffic, b.usage, b.replays, b.usedApiKeys, b.now],
+  ([requests, amended, traffic, usage, replays, usedApiKeys, now]) => ({
+    requests: requests.map(row.restore), amended, traffic, usage, replays, usedApiKeys, now,
+  }),
+);
+
+// biome-ignore format: as above.
+const jobRow = form<NewJob["row"]>()(
+  (j) => [
+    j.id, j.api, j.customerId, j.user, j.apiKeyId, j.route, j.type, j.status, j.attempts, j.backoffMs, j.estimateMs,
+    j.progress, j.error, j.attemptLog, j.createdAt, j.runAt, j.startedAt, j.finishedAt, j.expiresAt, j.keptBytes, j.result,
+  ],
+  ([
+    id, api, customerId, user, apiKeyId, route, type, status, attempts, backoffMs, estimateMs,
+    progress, error, attemptLog, createdAt, runAt, startedAt, finishedAt, expiresAt, keptBytes, result,
+  ]) => ({
+    id, api, customerId, user, apiKeyId, route, type, status, attempts, backoffMs, estimateMs,
+    progress, error, attemptLog, createdAt, runAt, startedAt, finishedAt, expiresAt, keptBytes, result,
+  }),
+);
+
 const job = form<NewJob>()(
-  (j) => [j.row, j.maxQueuedBytes, answer.flatten(j.answer), j.log && log.flatten(j.log)],
-  ([row, maxQueuedBytes, flatAnswer, flatLog]) => ({
-    row,
+  (j) => [jobRow.flatten(j.row), j.maxQueuedBytes, answer.flatten(j.answer), j.log && log.flatten(j.log)],
+  ([flatRow, maxQueuedBytes, flatAnswer, flatLog]) => ({
+    row: jobRow.restore(flatRow),
     maxQueuedBytes,
     answer: answer.restore(flatAnswer) as NewJob["answer"],
     log: flatLog && log.restore(flatLog),

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { PART_BYTES } from "../../db/large-body.ts";
 import { newApiKey, newCustomer } from "../domain/customers/customers.ts";
 import { freshStore } from "../testing/gate.ts";
 import { locate } from "./location.ts";
@@ -37,5 +38,28 @@ test("a writer's thread that dies is replaced, and the process keeps its lock on
   expect(await store.read.getCustomer({ customerId: "cus_B" })).toMatchObject({ name: "A" });
   expect(await store.report.checkBooks()).toMatchObject({ ok: true, customers: 2 });
 });
+
+test("while large bodies fill the log again and again, each command gets its own reply and the log stays bounded", async () => {
+  const location = locate(await freshStore("sqlite"));
+  const store = await openStore(location, { workerScript: WORKER_SCRIPT });
+  onTestFinished(store.close);
+  const customer = newCustomer({ name: "shop", plans: { free: {} } }, { name: "A" }, 0);
+  await store.write.enrol({ customer, apiKey: newApiKey(customer, 0).row });
+
+  const bytes = Buffer.alloc(PART_BYTES, 1);
+  const ids = { customerId: customer.id, now: 0 };
+  let left = 500;
+  const large = Promise.all(
+    Array.from({ length: left }, async (_, i) => {
+      const body = { id: `body_${i}`, length: bytes.length };
+      expect(await store.write.putBodyPart({ ...ids, body, number: 0, bytes })).toBeUndefined();
+      left--;
+    }),
+  );
+  while (left > 0)
+    expect(await store.write.renew({ ...ids, operationId: "none", fence: 1, leaseUntil: 1 })).toBe(false);
+  await large;
+  expect(statSync(`${location.file}-wal`).size).toBeLessThan(340 * 2 ** 20);
+}, 120_000);
 
 const inodeOf = (path) => statSync(path, { throwIfNoEntry: false })?.ino;

@@ -4,7 +4,7 @@ import type { Location } from "../../db/connection.ts";
 import { PART_BYTES } from "../../db/large-body.ts";
 import type { Lane } from "./lanes.ts";
 import { type Executor, type Group, type Invocation, type Reply, rootCause } from "./protocol.ts";
-import { receivedReplies, sendableBatch } from "./wire.ts";
+import { type RepliesMessage, receivedReplies, sendableBatch } from "./wire.ts";
 
 export interface ThreadData {
   location: Location & { dialect: "sqlite" };
@@ -19,16 +19,20 @@ export const KEEP_LOCKS = { trackUnmanagedFds: false };
 
 /** Runs batches on a worker thread, which starts with the first batch, and again if it dies. */
 export function createThread(script: URL, workerData: ThreadData): { execute: Executor; close(): Promise<void> } {
-  const pending: { size: number; lent: SharedArrayBuffer[]; resolve(replies: Reply[]): void }[] = [];
+  const pending: { id: number; size: number; lent: SharedArrayBuffer[]; resolve(replies: Reply[]): void }[] = [];
   /** For large bodies' parts. The queue bounds the bytes in flight, and so how many of these there can be. */
   const spare: SharedArrayBuffer[] = [];
   let worker: Worker | undefined;
+  let sent = 0;
 
   function start(): Worker {
     let error = "The store's thread stopped";
     return new Worker(script, { workerData, ...KEEP_LOCKS })
-      .on("message", (replies) => {
-        const answered = pending.shift();
+      .on("message", (replies: RepliesMessage) => {
+        const [answered] = pending.splice(
+          pending.findIndex(({ id }) => id === replies[0]),
+          1,
+        );
         spare.push(...(answered?.lent ?? []));
         answered?.resolve(receivedReplies(replies));
       })
@@ -51,8 +55,9 @@ export function createThread(script: URL, workerData: ThreadData): { execute: Ex
         lent.push(buffer);
         return buffer;
       };
-      worker.postMessage(sendableBatch(batch, group, lend));
-      return new Promise((resolve) => pending.push({ size: batch.length, lent, resolve }));
+      const id = sent++;
+      worker.postMessage(sendableBatch(id, batch, group, lend));
+      return new Promise((resolve) => pending.push({ id, size: batch.length, lent, resolve }));
     } catch (error) {
       // Either no thread could start, or one command holds a value that cannot be sent, and then it alone fails.
       const lasting = worker !== undefined;

@@ -1,19 +1,24 @@
 // What `postMessage` carries between the store and one of its threads.
 import type { PartArgs } from "../domain/bodies/commands.ts";
 import type { Claim, Stored } from "../domain/operations/claim.ts";
-import { claim, type Form, settle, stored } from "./messages.ts";
+import { appendLog, claim, type Form, settle, stored } from "./messages.ts";
 import type { Failure, Group, Hints, Invocation, Reply } from "./protocol.ts";
 
-const FORMS = new Map(Object.entries<Form<Hints, unknown>>({ claim, settle }));
+const FORMS = new Map(Object.entries<Form<object, unknown>>({ claim, settle, appendLog }));
 
-/** After the group come each command's name and its arguments, in turn. */
-export type BatchMessage = [group: Group, ...commands: unknown[]];
+/** After the batch's number and its group come each command's name and its arguments, in turn. */
+export type BatchMessage = [id: number, group: Group, ...commands: unknown[]];
 /** Nearly always, no command has failed. `replays` has the places of the values that are flat stored answers. */
-export type RepliesMessage = [values: unknown[], failures: (Failure | null)[] | null, replays: number[]];
+export type RepliesMessage = [id: number, values: unknown[], failures: (Failure | null)[] | null, replays: number[]];
 
 /** `lend` gives memory that both threads can read, and that is this batch's until it has been answered. */
-export function sendableBatch(batch: Invocation[], group: Group, lend: () => SharedArrayBuffer): BatchMessage {
-  const message: BatchMessage = [group];
+export function sendableBatch(
+  id: number,
+  batch: Invocation[],
+  group: Group,
+  lend: () => SharedArrayBuffer,
+): BatchMessage {
+  const message: BatchMessage = [id, group];
   for (const [name, args] of batch) {
     if (name === "putBodyPart") {
       // A new buffer for each part would keep both threads collecting garbage.
@@ -26,19 +31,23 @@ export function sendableBatch(batch: Invocation[], group: Group, lend: () => Sha
   return message;
 }
 
-export function receivedBatch(message: BatchMessage): { group: Group; batch: Invocation[] } {
+export function receivedBatch(message: BatchMessage): { id: number; group: Group; batch: Invocation[] } {
   const batch: Invocation[] = [];
-  for (let i = 1; i < message.length; i += 2) {
+  for (let i = 2; i < message.length; i += 2) {
     const name = message[i] as string;
     batch.push([name, FORMS.get(name)?.restore(message[i + 1]) ?? (message[i + 1] as Hints)]);
   }
-  return { group: message[0], batch };
+  return { id: message[0], group: message[1], batch };
 }
 
 const failureOf = (reply: Reply) => ("error" in reply ? reply : null);
 
 /** The arguments of `postMessage`. A result that is only bytes is a body's part, whose buffer is handed over whole. */
-export function sendableReplies(batch: Invocation[], replies: Reply[]): [RepliesMessage, handedOver: ArrayBuffer[]] {
+export function sendableReplies(
+  id: number,
+  batch: Invocation[],
+  replies: Reply[],
+): [RepliesMessage, handedOver: ArrayBuffer[]] {
   const replays: number[] = [];
   const values = replies.map((reply, place) => {
     const value = "value" in reply ? reply.value : null;
@@ -47,10 +56,10 @@ export function sendableReplies(batch: Invocation[], replies: Reply[]): [Replies
     return stored.flatten(value as Stored);
   });
   const handedOver = values.filter(Buffer.isBuffer).map(({ buffer }) => buffer as ArrayBuffer);
-  return [[values, replies.some(failureOf) ? replies.map(failureOf) : null, replays], handedOver];
+  return [[id, values, replies.some(failureOf) ? replies.map(failureOf) : null, replays], handedOver];
 }
 
-export function receivedReplies([values, failures, replays]: RepliesMessage): Reply[] {
+export function receivedReplies([, values, failures, replays]: RepliesMessage): Reply[] {
   for (const place of replays) values[place] = stored.restore(values[place] as ReturnType<typeof stored.flatten>);
   return values.map((value, i) => failures?.[i] ?? { value });
 }

@@ -14,8 +14,8 @@ export interface BackgroundWork<Due, Started> {
   customerOf?(due: Due): string;
   /** Takes the lease. Null if another node was first. */
   start(due: Due, now: number): Promise<Started | null>;
-  /** Does the work and stores how it ended. */
-  perform(started: Started, attempt: Attempt, startedAt: number): Promise<void>;
+  /** Does the work and stores how it ended. It may call `free` in between, so that the next is found during the commit. */
+  perform(started: Started, attempt: Attempt, startedAt: number, free: () => void): Promise<void>;
 }
 
 /** Keeps this node's workers busy. Work from another node, or whose wait is over, is found at the next poll. */
@@ -39,11 +39,16 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
       attempt.retire();
     };
 
+    const free = () => {
+      atWork.delete(attempt);
+      loop.wake(kind.name);
+    };
+
     const started = await kind.start(due, now).catch((error) => {
       forget();
       return setAside.add(kind.idOf(due), error);
     });
-    void Promise.resolve(started && kind.perform(started, attempt, now))
+    void Promise.resolve(started && kind.perform(started, attempt, now, free))
       .catch((error) => logger.error({ service: kind.name, err: error }, "An attempt is left to its lease"))
       .finally(() => {
         forget();

@@ -7,6 +7,14 @@ const LONG_BYTES = 128 * KIB;
 /** Node would read 2 MiB from each socket in one turn of its event loop, and small calls wait for several turns. */
 const BYTES_PER_TURN = 256 * KIB;
 
+let lastTurn = Promise.resolve();
+
+/** A turn of the event loop in which no other long body is resumed. */
+function ownTurn(): Promise<void> {
+  lastTurn = lastTurn.then(() => setImmediate());
+  return lastTurn;
+}
+
 /** Told how many bytes there are so far. If it gives a promise, no more are read until that resolves. */
 export type MakeRoom = (size: number) => Promise<void> | undefined;
 
@@ -42,7 +50,7 @@ export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom, de
         drop();
         return resolve(null);
       }
-      room = makeRoom?.(size) ?? (size % BYTES_PER_TURN < chunk.length ? setImmediate() : undefined);
+      room = makeRoom?.(size) ?? (size % BYTES_PER_TURN < chunk.length ? ownTurn() : undefined);
       if (!room) return;
       stream.pause();
       room.then(() => stream.resume(), fail);

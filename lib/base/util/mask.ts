@@ -1,19 +1,15 @@
 export const MASK = "••••••";
 
+/** Whole words, with anything but letters and digits between them. */
 const SECRET_WORDS =
-  /(^|_)(pass(word|wd|phrase|code)?|pwd|secrets?|tokens?|authorization|credentials?|cookie|signature|sig|jwt|otp|pin|cv[cv]2?|pan|ssn|iban|(api|private|access|secret|auth|license)_?keys?|(card|cc|account|routing)_?(number|num|no)|credit_?card)(_|$)/;
+  /(?<![a-z0-9])(pass(word|wd|phrase|code)?|pwd|secrets?|tokens?|authorization|credentials?|cookie|signature|sig|jwt|otp|pin|cv[cv]2?|pan|ssn|iban|(api|private|access|secret|auth|license)[^a-z0-9]*keys?|(card|cc|account|routing)[^a-z0-9]*(number|num|no)|credit[^a-z0-9]*card)(?![a-z0-9])/;
 
 /** Exact, unlike the masking below: a backend's own `catalog_…` key must not be taken for one of ours. */
 export const holdsOwnSecret = (text: string) => /\bog(ops|ses|link)?_[0-9a-z]{40}\b/.test(text);
 
 /** Judges a name or a path in any spelling: `cardNumber`, `card[number]`, `body.card.number`. */
 export const looksSecret = (name: string) =>
-  SECRET_WORDS.test(
-    name
-      .replace(/([a-z])([A-Z])/g, "$1_$2")
-      .toLowerCase()
-      .replace(/[^a-z0-9]+/g, "_"),
-  );
+  SECRET_WORDS.test(/[A-Z\x80-\uffff]/.test(name) ? name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase() : name);
 
 /** A copy of a JSON value without the values whose names look secret. */
 export function maskSecrets(value: unknown, path = ""): unknown {

@@ -13,19 +13,28 @@ export const systemClock: Clock = { now: () => Date.now() };
 export const iso = (time: number) => new Date(time).toISOString();
 export const isoOrNull = (time: number | null) => (time === null ? null : iso(time));
 
+/** Nearly every call asks about the same day as the last, and a `Date` takes a microsecond to write itself. */
+let lastDay = { number: Number.NaN, text: "", month: "", monthStart: 0 };
+
+function calendarAt(time: number): typeof lastDay {
+  const number = Math.floor(time / DAY);
+  if (number !== lastDay.number) {
+    const text = iso(time).slice(0, 10);
+    const monthStart = (number - new Date(time).getUTCDate() + 1) * DAY;
+    lastDay = { number, text, month: text.slice(0, 7), monthStart };
+  }
+  return lastDay;
+}
+
 /** The UTC month, as `2027-01`. */
-export const monthOf = (time: number) => iso(time).slice(0, 7);
+export const monthOf = (time: number) => calendarAt(time).month;
 /** The UTC day, as `2027-01-31`. */
-export const dayOf = (time: number) => iso(time).slice(0, 10);
+export const dayOf = (time: number) => calendarAt(time).text;
+export const startOfMonth = (time: number) => calendarAt(time).monthStart;
 export const minuteOf = (time: number) => time - (time % MINUTE);
 
 /** Rounded up, so that waiting this long is enough. */
 export const secondsUntil = (time: number, now: number) => Math.max(0, Math.ceil((time - now) / SECOND));
-
-export function startOfMonth(time: number): number {
-  const date = new Date(time);
-  return Date.UTC(date.getUTCFullYear(), date.getUTCMonth());
-}
 
 /** When a UTC month begins, and when the next does. */
 export function monthSpan(month: string): { start: number; end: number } {

@@ -6,7 +6,7 @@ import { monthOf } from "../../base/util/time.ts";
 import { catchUp } from "./catch-up.ts";
 import { expire, spendExpiring } from "./expiring.ts";
 import type { Remarks } from "./grants.ts";
-import { advance, type EntryDetails, type LedgerEntry, minus, post } from "./ledger.ts";
+import { advance, type EntryDetails, type LedgerEntry, minus, type NewEntry, post } from "./ledger.ts";
 import { unreserve } from "./reservations.ts";
 
 /**
@@ -27,9 +27,17 @@ export function charge(
   unreserve(q, customer, operation, now);
   const covered = spendExpiring(q, customer, amount);
   if (amount > 0 || details) {
-    const expiring = minus(covered);
-    const entry = { kind: "charge" as const, amount: minus(amount), expiring, operationId, requestId, route, key };
-    post(q, customer, { ...entry, fingerprint, ...details }, now);
+    const entry: NewEntry = {
+      kind: "charge",
+      amount: minus(amount),
+      expiring: minus(covered),
+      operationId,
+      requestId,
+      route,
+      key,
+      fingerprint,
+    };
+    post(q, customer, Object.assign(entry, details), now);
   }
   q.customers.update(customer, { spent: customer.spent + amount });
   const month = monthOf(customer.booksAt);

@@ -2,7 +2,14 @@
 // long, and no row is slow to read. A crash in between leaves parts that nothing names, and the sweeper deletes those.
 
 import type { LargeBody } from "../../../db/large-body.ts";
-import { bodiesToCheck, deleteBodies, hasAllParts, unnamedBodies, updateBodies } from "../../../db/queries/bodies.ts";
+import {
+  assignBody,
+  bodiesToCheck,
+  checkBodiesAt,
+  deleteBodies,
+  hasAllParts,
+  unnamedBodies,
+} from "../../../db/queries/bodies.ts";
 import type { Queries } from "../../../db/session.ts";
 import { DAY, MINUTE } from "../../base/util/time.ts";
 import { MIB } from "../../base/util/units.ts";
@@ -45,12 +52,12 @@ export async function withLargeBody(
     now,
   }: BodyArgs & { command: keyof Storing; args: { customerId: string; operationId?: string } },
 ): Promise<unknown> {
-  await updateBodies(q, [body.id], { checkAt: now });
+  const { id } = body;
+  await assignBody(q, { id, operationId: args.operationId ?? null, checkAt: now });
   if (!(await hasAllParts(q, body))) throw new Error("A large body was swept away before its command arrived");
   const result = await (STORING[command] as unknown as Command)(q, args);
   // A claim decides on its operation only now. If the command did not keep the body, the check that is due finds so.
-  const operationId = typeof result === "object" ? result.operationId : args.operationId;
-  await updateBodies(q, [body.id], { checkAt: now, operationId });
+  if (typeof result === "object") await assignBody(q, { id, operationId: result.operationId ?? null, checkAt: now });
   return result;
 }
 
@@ -58,7 +65,7 @@ export async function withLargeBody(
 export async function sweepBodies(q: Queries, { now }: { now: number }): Promise<boolean> {
   const due = await bodiesToCheck(q, now, CHECKED_AT_ONCE);
   if (due.length === 0) return false;
-  await updateBodies(q, due, { checkAt: now + DAY });
+  await checkBodiesAt(q, due, now + DAY);
 
   const [deleted, left]: [string[], string[]] = [[], []];
   let bytes = 0;
@@ -67,6 +74,6 @@ export async function sweepBodies(q: Queries, { now }: { now: number }): Promise
     bytes += length;
   }
   await deleteBodies(q, deleted);
-  await updateBodies(q, left, { checkAt: now });
+  await checkBodiesAt(q, left, now);
   return left.length > 0 || due.length === CHECKED_AT_ONCE;
 }

@@ -80,7 +80,7 @@ export function beginAttempt(
 
 function closeAttempt(q: Queries, { job }: LockedJob, error: JobError | null, now: number, answer?: string): void {
   const attemptLog = job.attemptLog.map((attempt) =>
-    attempt.finishedAt === null ? { ...attempt, finishedAt: now, error, answer } : attempt,
+    attempt.finishedAt === null ? Object.assign({}, attempt, { finishedAt: now, error, answer }) : attempt,
   );
   q.jobs.update(job, { attemptLog, error });
 }

@@ -61,7 +61,7 @@ function parseKey(contract: Contract, sent: string): string {
   const inner = quoted && sent[0] === '"' ? /^"((?:[^"\\]|\\["\\])*)"$/.exec(sent)?.[1] : undefined;
   const latin1 = inner?.replace(/\\(.)/g, "$1") ?? sent;
   const key = decode(latin1);
-  const length = unit === "bytes" ? latin1.length : [...key].length;
+  const length = unit === "bytes" || key === latin1 ? latin1.length : [...key].length;
   if (length === 0) throw invalid("is empty. Send a key such as a UUID, or leave the header out");
   if (length > maxLength) throw invalid(`is ${length} ${unit} long, and the limit is ${maxLength}`);
   if (!padded && key !== key.trim()) throw invalid("starts or ends with white space");

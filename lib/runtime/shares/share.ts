@@ -9,6 +9,8 @@ export class Share {
   members = 0;
   /** Of the members, those that are waiting for memory. */
   waiting = 0;
+  /** How often its number of calls has changed. */
+  #moves = 0;
   #children: Map<string, Share> | undefined;
   #large: Record<Memory, Set<object>> | undefined;
   #turns: Record<Thread, { used: number; served: number }> | undefined;
@@ -56,7 +58,16 @@ export class Share {
   }
 
   add(resource: Resource, amount: number): void {
-    for (let share: Share | null = this; share; share = share.parent) share.held[resource] += amount;
+    for (let share: Share | null = this; share; share = share.parent) {
+      share.held[resource] += amount;
+      if (resource === "calls") share.#moves++;
+    }
+  }
+
+  /** For a customer: a number that changes whenever a call of any other begins or ends. */
+  get callsOfOthers(): number {
+    const node = this.parent?.parent;
+    return node ? node.#moves - this.#moves : 0;
   }
 
   /**

@@ -135,3 +135,26 @@ test("a thread's time goes by API and then by customer, however long or many the
   await vi.advanceTimersByTimeAsync(4000);
   expect(Object.values(used).map((ms) => Math.round(ms / 200) * 200)).toEqual([1000, 1000, 2000]);
 });
+
+test.each([
+  ["nobody else calls", 0, 75],
+  ["another's calls come and go", 2, 150],
+  ["another's call stays in flight", 1000, 250],
+])("steps of 50 ms, while %s, follow each other at their due pace", async (_, callMs, everyMs) => {
+  vi.useFakeTimers();
+  const { node } = new Shares();
+  const other = node.child("x").child("other");
+  const turns = new Turns("request_thread", 0.5, () => {});
+  const starts = [];
+  for (let i = 0; i < 3; i++) {
+    turns.add(node.child("x").child("heavy"), (done) => {
+      starts.push(performance.now());
+      setTimeout(done, 50);
+      if (callMs === 0) return;
+      other.add("calls", 1);
+      setTimeout(() => other.add("calls", -1), callMs);
+    });
+  }
+  await vi.advanceTimersByTimeAsync(2000);
+  expect(starts.map((at) => at - starts[0])).toEqual([0, everyMs, 2 * everyMs]);
+});

@@ -8,6 +8,8 @@ export type Step = (done: () => void) => void;
 const SLICE_MS = 4;
 /** A small call needs the thread several times, and must not meet a step this long each time. */
 const LONG_STEP_MS = 10;
+/** So if other owners are calling, the thread rests for this many times as long. */
+const LONG_REST = 2;
 
 /**
  * Runs steps one at a time: next is the API that has had the least time, and in it the customer that has. An owner
@@ -45,6 +47,7 @@ export class Turns {
     if (!next) return;
 
     const { share, step } = next;
+    const { callsOfOthers } = share;
     const began = performance.now();
     this.#owedMs = this.#rest > 0 ? Math.max(0, this.#owedMs - (began - this.#endedAt) / this.#rest) : 0;
     step(() => {
@@ -54,16 +57,17 @@ export class Turns {
       this.#onUsed(share, ms);
       this.#owedMs += ms;
       if (this.#rest === 0 || this.#owedMs <= SLICE_MS) return this.#runNext();
-      const until = ms > LONG_STEP_MS ? this.#endedAt + 2 * ms : 0;
-      setTimeout(() => this.#runAfterOthers(share, until), this.#owedMs * this.#rest);
+      const next = () => (ms > LONG_STEP_MS ? this.#runAfterOthers(share, callsOfOthers, ms) : this.#runNext());
+      setTimeout(next, this.#owedMs * this.#rest);
     });
   }
 
-  /** The rest goes on while other owners have calls in flight, but not past `until`. */
-  #runAfterOthers(share: Share, until: number): void {
+  /** After a long step, the rest goes on if other owners have called since it began, and longer while they wait. */
+  #runAfterOthers(share: Share, callsOfOthers: number, stepMs: number): void {
     const othersWait = (share.parent?.parent?.held.calls ?? 0) > share.held.calls;
-    if (othersWait && performance.now() < until) setTimeout(() => this.#runAfterOthers(share, until), 1);
-    else this.#runNext();
+    const times = share.callsOfOthers === callsOfOthers && !othersWait ? 0 : othersWait ? 2 * LONG_REST : LONG_REST;
+    if (performance.now() >= this.#endedAt + times * stepMs) this.#runNext();
+    else setTimeout(() => this.#runAfterOthers(share, callsOfOthers, stepMs), 1);
   }
 
   #takeNext(): { share: Share; step: Step } | undefined {

@@ -5,17 +5,26 @@ import { toProblem } from "../../gateway/problems.ts";
 import { commitOrInstead } from "../../gateway/settle/effects.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import { persist } from "../../runtime/persist.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import type { HostedConfig, Runtime } from "../../runtime/runtime.ts";
 import { Ticket } from "../../runtime/shares/ticket.ts";
 import { workers } from "../workers.ts";
 import { runAttempt, type StartedJob } from "./attempt.ts";
 import { failureOf } from "./ending.ts";
 
+const leases = new WeakMap<HostedConfig, Record<string, number>>();
+
+/** One object for each config, which a batch of commands then carries only once. */
+function leasesOf(config: HostedConfig): Record<string, number> {
+  const known = leases.get(config) ?? Object.fromEntries(config.apis.map((api) => [api.name, api.contract.ms.lease]));
+  leases.set(config, known);
+  return known;
+}
+
 /** Runs due jobs, which customers take turns to supply. */
 export function jobWorker(runtime: Runtime): Service {
   const { store, node } = runtime;
 
-  async function perform(started: StartedJob, attempt: Attempt, startedAt: number) {
+  async function perform(started: StartedJob, attempt: Attempt, startedAt: number, free: () => void) {
     const { jobId, customerId, operationId } = started.ids;
     const lease = { customerId, operationId, jobId, fence: started.fence };
     attempt.hold(lease, started.job.attempts, started.leaseMs, startedAt);
@@ -27,9 +36,9 @@ export function jobWorker(runtime: Runtime): Service {
     const ending = await runAttempt(runtime, started, attempt, lease, ticket).catch((error) =>
       failureOf(toProblem(runtime, error, { job_id: jobId })),
     );
-    await commitOrInstead(settle, ending, () => failureOf(new Problem("concurrent_update"))).finally(() =>
-      ticket.leave(),
-    );
+    const conflict = () => failureOf(new Problem("concurrent_update"));
+    free();
+    await commitOrInstead(settle, ending, conflict).finally(() => ticket.leave());
   }
 
   return workers(runtime, {
@@ -39,9 +48,7 @@ export function jobWorker(runtime: Runtime): Service {
     customerOf: ({ ids }) => ids.customerId,
     idOf: ({ ids }) => ids.jobId,
     async start({ ids, request }, now) {
-      const leaseMsByApi = Object.fromEntries(
-        runtime.config.apis.map(({ name, contract }) => [name, contract.ms.lease]),
-      );
+      const leaseMsByApi = leasesOf(runtime.config);
       const started = await store.write.startJob({ node, leaseMsByApi, pauses: runtime.directory.pauses, now, ...ids });
       return started && { ids, request, ...started };
     },
