@@ -10,7 +10,8 @@ export type StoredBody = Uint8Array | LargeBody;
 export const isLarge = (body: StoredBody | string | null | undefined): body is LargeBody =>
   typeof body === "object" && body !== null && "id" in body;
 
-export const PART_BYTES = 2 ** 20;
+/** PostgreSQL sends a part in hex, and decoding one of this size takes the request thread a few milliseconds. */
+export const PART_BYTES = 256 * 1024;
 export const countParts = ({ length }: LargeBody) => Math.ceil(length / PART_BYTES);
 
 // One column holds either kind, so whatever empties it drops both. A large body's ID and length follow this mark.

@@ -21,10 +21,11 @@ const THREE_LINES = /^[ -~]*\n[ -~]*\n[ -~]*$/;
  * their JSON. Any other is stored as JSON, as all of 0.1.0's were.
  */
 export function requestToColumn(request: StoredRequest): string {
-  const { method, target, headers, peer, recover, bodyOmitted } = request;
+  const { method, target, headers } = request;
+  let members = Object.keys(headers).length;
+  for (const name in request) if (request[name as keyof StoredRequest] !== undefined) members++;
   const type = headers["content-type"];
-  const isPlain = typeof type === "string" && !(peer || recover || bodyOmitted) && Object.keys(headers).length === 1;
-  const lines = isPlain && `${method}\n${target}\n${type}`;
+  const lines = typeof type === "string" && members === 4 && `${method}\n${target}\n${type}`;
   return lines && THREE_LINES.test(lines) ? lines : JSON.stringify(request);
 }
 

@@ -66,7 +66,11 @@ export const REQUEST_SCENES: Scene[] = [
   // As many values as a route's code may be given.
   ...onEachRoute(
     "values",
-    (route) => ({ gets: 200, act: sending(50, `POST /${route}/slow`, () => arrayOf("{}", 599_000)) }),
+    (route) => ({
+      gets: 200,
+      bodyBytes: 40_000,
+      act: sending(50, `POST /${route}/slow`, () => arrayOf("{}", 599_000)),
+    }),
     ["priced", "handler"],
   ),
   // The largest that does not leave the request thread.
@@ -103,6 +107,7 @@ export const REQUEST_SCENES: Scene[] = [
   },
   {
     name: "hanging-backend",
+    proxied: true,
     async prepare({ server }) {
       stuckKey = (await newCustomer(server, 0, "stuck")).apiKey;
     },

@@ -20,7 +20,7 @@ const progress = db.prepare<[], { log: number; checkpointed: number }>("pragma w
 // closed, because closing any descriptor of a file drops all of the process's locks on that file.
 const descriptor = process.platform === "linux" ? openSync(workerData as string, "r") : undefined;
 
-/** While it catches up, large bodies wait: they can fill the log as fast as it is copied. */
+/** From the end of the first copy, large bodies wait: they can fill the log as fast as it is copied. */
 export type CheckpointNews = "catching up" | "caught up" | "failed";
 
 const tell = (news: CheckpointNews) => parentPort?.postMessage(news);

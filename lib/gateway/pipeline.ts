@@ -18,7 +18,7 @@ import { readKey } from "./admit/key.ts";
 import { refusalIfPaused } from "./admit/pause.ts";
 import { receiveBody } from "./admit/receive.ts";
 import { assertInScope } from "./admit/scope.ts";
-import { type Call, openCall } from "./call.ts";
+import { type Call, joinShare, openCall } from "./call.ts";
 import { claimArgsFor } from "./claim/args.ts";
 import { check, requestClaim, undoClaim } from "./claim/claim.ts";
 import { refusalOf } from "./claim/refuse.ts";
@@ -40,8 +40,10 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
 
   const caller = match?.route.public ? null : (call.caller ?? (await authenticate(runtime, call)));
   call.caller = caller;
-  call.ticket.join(call.api.name, caller?.customerId ?? PUBLIC);
-  call.incoming.belongsTo?.(caller?.customerId ?? PUBLIC);
+  const owner = caller?.customerId ?? PUBLIC;
+  const inBurst = joinShare(call, owner);
+  call.incoming.belongsTo?.(owner);
+  if (inBurst) await inBurst;
   await (caller ? admit(runtime, call, caller) : spotApiKey(runtime, call));
   if (!match) throw noSuchRoute(call);
 

@@ -3,7 +3,8 @@ import type { Page } from "../base/util/cursor.ts";
 import type { BaseContext, DeclaredCall } from "./declare.ts";
 
 const MAX_CSV_ITEMS = 250_000;
-const PAGE_ITEMS = 1000;
+/** Each page takes the request thread a few milliseconds. */
+const PAGE_ITEMS = 250;
 
 /** A number as it is to be written, with its trailing zeros. */
 class Decimal {

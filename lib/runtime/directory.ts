@@ -11,7 +11,7 @@ import type { Pause } from "../domain/system/pauses.ts";
 import { StoreError } from "../store/protocol.ts";
 import type { Store } from "../store/store.ts";
 import { CallerCache } from "./caller-cache.ts";
-import type { CheckedIdentity } from "./identity.ts";
+import type { BeforeWaiting, CheckedIdentity } from "./identity.ts";
 
 /** No call is served on knowledge older than this, so a revoked API key stops within a second on every node. */
 const MAX_STALE_MS = 900;
@@ -82,14 +82,14 @@ export class Directory {
   }
 
   /** Undefined for a secret that is no API key of this API. One that is revoked or expired still has its caller. */
-  async byApiKey(api: Api, secret: string, beforeWaiting?: () => void): Promise<Caller | undefined> {
+  async byApiKey(api: Api, secret: string, beforeWaiting?: BeforeWaiting): Promise<Caller | undefined> {
     if (this.unfit || !this.#isFresh()) await this.assertFit();
     const snapshot = this.#snapshot;
     const hash = sha256(secret);
     const cached = snapshot.callers.get(api, api.name + hash);
     if (cached) return cached;
 
-    beforeWaiting?.();
+    await beforeWaiting?.();
     const found = await this.#store.read.findByApiKey({ api: api.name, hash });
     if (!found) return undefined;
     const { id: apiKeyId, scopes, expiresAt, revokedAt, rolledFrom } = found.apiKey;

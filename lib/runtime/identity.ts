@@ -27,11 +27,14 @@ const identitySchema = z.object({
 
 export type CheckedIdentity = z.output<typeof identitySchema>;
 
+/** Called if no cache knows the caller, and before anybody is asked. It may throw, or make the call wait. */
+export type BeforeWaiting = () => Promise<void> | undefined;
+
 /** Null for a caller who is not known. It rejects if `authenticate` fails or answers nonsense. */
 export type Identify = (
   incoming: Incoming,
   origin: string,
-  beforeWaiting?: () => void,
+  beforeWaiting?: BeforeWaiting,
 ) => Promise<CheckedIdentity | null>;
 
 const PATIENCE_MS = 5 * SECOND;
@@ -47,11 +50,11 @@ export function createIdentify({ authenticate, plans }: Api): Identify | null {
 
   if (authenticate === undefined) return null;
   if (typeof authenticate !== "function") return askUrl(authenticate, check);
-  return ({ method, target, headers }, origin, beforeWaiting) =>
-    new Promise((resolve, reject) => {
-      // No Request can have this method, so there is nothing to ask with.
-      if (method === "TRACE") return resolve(null);
-      beforeWaiting?.();
+  return async ({ method, target, headers }, origin, beforeWaiting) => {
+    // No Request can have this method, so there is nothing to ask with.
+    if (method === "TRACE") return null;
+    await beforeWaiting?.();
+    return new Promise((resolve, reject) => {
       const { path, search } = parseTarget(target);
       const request = new Request(origin + path + search, { method, headers: toWebHeaders(headers) });
       const answer = Promise.resolve(authenticate(request));
@@ -61,6 +64,7 @@ export function createIdentify({ authenticate, plans }: Api): Identify | null {
         .then(resolve, reject)
         .finally(() => clearTimeout(timer));
     });
+  };
 }
 
 function askUrl(
@@ -84,7 +88,7 @@ function askUrl(
     const credentials = Object.fromEntries(names.map((name) => [name, headers[name]]));
     if (credentials.cookie) credentials.cookie = withoutSessionCookie(header(headers, "cookie") ?? "");
     const cacheKey = sha256(JSON.stringify(credentials));
-    if (!cache.has(cacheKey)) beforeWaiting?.();
+    if (!cache.has(cacheKey)) await beforeWaiting?.();
     const answer = await cache.fetch(cacheKey, { context: toWebHeaders(credentials) });
     return answer?.identity ?? null;
   };

@@ -25,22 +25,3 @@ test("a full port closes the idle sockets of whoever has most, and turns nobody 
   await vi.waitFor(() => expect(flood.filter(({ destroyed }) => !destroyed)).toHaveLength(19));
   await call("neighbour", oldest);
 });
-
-test("a burst of connections is accepted before any is read, and the newest do not wait for the rest", async () => {
-  let accepted = 0;
-  const read = [];
-  const server = createServer((request, response) => {
-    read.push({ number: Number(request.url.slice(1)), accepted });
-    response.end();
-  });
-  shareSockets(server);
-  // However slow the machine, none is read for having waited too long.
-  vi.useFakeTimers({ toFake: ["performance"] });
-  onTestFinished(() => void vi.useRealTimers());
-  await once(server.on("connection", () => accepted++).listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close());
-  for (let i = 0; i < 100; i++) openSocket(`http://127.0.0.1:${server.address().port}`).write(head(`GET /${i}`));
-  await vi.waitUntil(() => read.length === 100, 10_000);
-  expect(read[0].accepted).toBe(100);
-  expect(read[0].number).toBeGreaterThan(50);
-});

@@ -29,12 +29,12 @@ test("while every scan and chart is stuck, a new caller is served and its reques
         "select from pg_locks where not granted and database = (select oid from pg_database where datname = current_database())",
       )
     ).rowCount;
-  // Two of the three connections for scans, and one of the two for reports.
-  await vi.waitUntil(async () => (await waiting()) === 3, 20_000);
+  // One of the two connections for scans, and one of the two for reports.
+  await vi.waitUntil(async () => (await waiting()) === 2, 20_000);
 
   const { status, headers } = await neighbour.call("POST /orders", { key: "k", body: {} });
   expect([status, (await gate.ops(`GET /requests/${headers["x-request-id"]}`)).status]).toEqual([201, 200]);
-  expect(await waiting()).toBe(3);
+  expect(await waiting()).toBe(2);
   await locker.query("commit");
   expect(tally((await Promise.all(stuck)).flat())).toEqual({ 200: 50 });
 });

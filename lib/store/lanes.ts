@@ -17,7 +17,7 @@ interface LanePlan {
 export const LANES: Record<Lane, LanePlan> = {
   write: { access: "write", threads: 1, connections: 1, slow: false },
   read: { access: "read", threads: 1, connections: 3, slow: false },
-  scan: { access: "report", threads: 2, connections: 3, slow: true },
+  scan: { access: "report", threads: 2, connections: 2, slow: true },
   lookup: { access: "report", threads: 1, connections: 1, slow: true },
   report: { access: "report", threads: 2, connections: 2, slow: true },
 };

@@ -1,9 +1,11 @@
+import { Rotation } from "../base/util/rotation.ts";
 import { MIB } from "../base/util/units.ts";
 import { type Executor, type Group, type Hints, type Invocation, StoreError } from "./protocol.ts";
-import { Rotation } from "./rotation.ts";
 
 /** A batch is closed once it holds this much, and a group sends no more while twice as much is unanswered. */
 export const BATCH_BYTES = MIB;
+/** The writer may hold these back, and they must leave executors for the others. */
+const MAX_LARGE_BATCHES = 4;
 
 interface Waiting {
   invocation: Invocation;
@@ -17,6 +19,7 @@ interface GroupQueue {
   group: Group;
   waiting: Rotation<Waiting>;
   bytesInFlight: number;
+  batchesInFlight: number;
 }
 
 export interface QueueOptions {
@@ -26,7 +29,12 @@ export interface QueueOptions {
   keepOneFree?: boolean;
 }
 
-const groupQueue = (group: Group): GroupQueue => ({ group, waiting: new Rotation(), bytesInFlight: 0 });
+const groupQueue = (group: Group): GroupQueue => ({
+  group,
+  waiting: new Rotation(),
+  bytesInFlight: 0,
+  batchesInFlight: 0,
+});
 
 /**
  * Gathers concurrent commands into batches, and hands each batch to an idle executor. Groups take turns, and within a
@@ -88,6 +96,7 @@ export class Queue {
   /** False if the group has nothing that may leave now. */
   #send(queue: GroupQueue): boolean {
     if (queue.bytesInFlight >= 2 * BATCH_BYTES) return false;
+    if (queue.group === "large" && queue.batchesInFlight >= MAX_LARGE_BATCHES) return false;
     const except = this.#options.keepOneFree && this.#idle.length === 1 ? this.#served : undefined;
     const size = queue.group === "alone" ? 1 : this.#options.batchSize;
     const batch: Waiting[] = [];
@@ -108,9 +117,11 @@ export class Queue {
     this.#waiting -= batch.length;
     this.#served.push(owner);
     queue.bytesInFlight += bytes;
+    queue.batchesInFlight++;
     const invocations = batch.map(({ invocation }) => invocation);
     const replies = await execute(invocations, queue.group);
     queue.bytesInFlight -= bytes;
+    queue.batchesInFlight--;
     this.#served.splice(this.#served.indexOf(owner), 1);
     this.#idle.push(execute);
     this.#schedule();

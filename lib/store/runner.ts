@@ -47,8 +47,9 @@ async function lockAndReadAhead(q: Queries, batch: Invocation[]): Promise<void> 
   const operations: string[][] = [];
   const scopes: string[][] = [];
   const jobs: string[][] = [];
-  for (const [, { customerId, operationId, scope, jobId }] of batch) {
-    if (!customerId) continue;
+  for (const [name, { customerId, operationId, scope, jobId }] of batch) {
+    // A part decides nothing, and its lock would hold up every batch that has a call of its customer's.
+    if (!customerId || name === "putBodyPart") continue;
     customers.push([customerId]);
     if (operationId) operations.push([operationId]);
     if (scope) scopes.push([scope.key, scope.hash]);

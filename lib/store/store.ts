@@ -1,4 +1,4 @@
-import type { Location } from "../../db/connection.ts";
+import { connect, type Location } from "../../db/connection.ts";
 import type { Progress } from "../../db/migrate.ts";
 import { CATALOG } from "./catalog.ts";
 import { lockFolder } from "./folder-lock.ts";
@@ -22,6 +22,9 @@ export interface StoreOptions {
   progress?: Progress;
 }
 
+/** They move megabytes, and lock no customer. */
+const BULK_WRITES = ["putBodyPart", "sweepBodies"] satisfies (keyof Store["write"])[];
+
 /** Opens the store, and upgrades it if need be. */
 export async function openStore(location: Location, options: StoreOptions = {}): Promise<Store> {
   const unlock = options.serving ? await lockFolder(location) : undefined;
@@ -37,20 +40,32 @@ async function openLanes(location: Location, { workerScript, progress }: StoreOp
   const pools: Pool[] = [];
   const queues: Queue[] = [];
 
+  function queueFor(pool: Pool, lane: Lane): Queue {
+    const queue = new Queue({ ...pool, keepOneFree: LANES[lane].slow });
+    pools.push(pool);
+    queues.push(queue);
+    return queue;
+  }
+
   async function open<Name extends Lane>(lane: Name) {
     const pool =
       workerScript && location.dialect === "sqlite"
         ? await onThreads(location, lane, workerScript).finally(() => lane === "write" && upgraded.close())
         : onThisThread(lane, lane === "write" ? [upgraded] : await connectReaders(location, lane));
-    const queue = new Queue({ ...pool, keepOneFree: LANES[lane].slow });
-    pools.push(pool);
-    queues.push(queue);
+    const queue = queueFor(pool, lane);
     const calls = Object.keys(CATALOG[lane]).map((name) => [name, sender(queue, lane, name)]);
     return Object.fromEntries(calls) as Remote<(typeof CATALOG)[Name]>;
   }
 
+  const write = await open("write");
+  // PostgreSQL can take large bodies beside the calls' commits, where SQLite has one writer.
+  if (location.dialect === "postgres") {
+    const apart = queueFor(onThisThread("write", [await connect(location, "write")]), "write");
+    Object.assign(write, Object.fromEntries(BULK_WRITES.map((name) => [name, sender(apart, "write", name)])));
+  }
+
   return {
-    write: writingLargeBodies(await open("write")),
+    write: writingLargeBodies(write),
     read: await open("read"),
     scan: await open("scan"),
     lookup: await open("lookup"),

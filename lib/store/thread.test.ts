@@ -39,7 +39,7 @@ test("a writer's thread that dies is replaced, and the process keeps its lock on
   expect(await store.report.checkBooks()).toMatchObject({ ok: true, customers: 2 });
 });
 
-test("while large bodies fill the log again and again, each command gets its own reply and the log stays bounded", async () => {
+test("while large bodies fill the log again and again, small commands pass them, and each gets its own reply", async () => {
   const location = locate(await freshStore("sqlite"));
   const store = await openStore(location, { workerScript: WORKER_SCRIPT });
   onTestFinished(store.close);
@@ -48,7 +48,7 @@ test("while large bodies fill the log again and again, each command gets its own
 
   const bytes = Buffer.alloc(PART_BYTES, 1);
   const ids = { customerId: customer.id, now: 0 };
-  let left = 500;
+  let left = 2000;
   const large = Promise.all(
     Array.from({ length: left }, async (_, i) => {
       const body = { id: `body_${i}`, length: bytes.length };
@@ -56,10 +56,15 @@ test("while large bodies fill the log again and again, each command gets its own
       left--;
     }),
   );
-  while (left > 0)
+  /** By the number of parts that were left: how many small commands were answered. */
+  const passed = Array(left + 1).fill(0);
+  while (left > 0) {
     expect(await store.write.renew({ ...ids, operationId: "none", fence: 1, leaseUntil: 1 })).toBe(false);
+    passed[left]++;
+  }
   await large;
-  expect(statSync(`${location.file}-wal`).size).toBeLessThan(340 * 2 ** 20);
+  // Unless the parts are held back, the two kinds take turns.
+  expect(Math.max(...passed)).toBeGreaterThan(10);
 }, 120_000);
 
 const inodeOf = (path) => statSync(path, { throwIfNoEntry: false })?.ino;

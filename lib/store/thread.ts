@@ -19,7 +19,7 @@ export const KEEP_LOCKS = { trackUnmanagedFds: false };
 
 /** Runs batches on a worker thread, which starts with the first batch, and again if it dies. */
 export function createThread(script: URL, workerData: ThreadData): { execute: Executor; close(): Promise<void> } {
-  const pending: { id: number; size: number; lent: SharedArrayBuffer[]; resolve(replies: Reply[]): void }[] = [];
+  let pending: { id: number; size: number; lent: SharedArrayBuffer[]; resolve(replies: Reply[]): void }[] = [];
   /** For large bodies' parts. The queue bounds the bytes in flight, and so how many of these there can be. */
   const spare: SharedArrayBuffer[] = [];
   let worker: Worker | undefined;
@@ -29,10 +29,8 @@ export function createThread(script: URL, workerData: ThreadData): { execute: Ex
     let error = "The store's thread stopped";
     return new Worker(script, { workerData, ...KEEP_LOCKS })
       .on("message", (replies: RepliesMessage) => {
-        const [answered] = pending.splice(
-          pending.findIndex(({ id }) => id === replies[0]),
-          1,
-        );
+        const answered = pending.find(({ id }) => id === replies[0]);
+        pending = pending.filter((batch) => batch !== answered);
         spare.push(...(answered?.lent ?? []));
         answered?.resolve(receivedReplies(replies));
       })

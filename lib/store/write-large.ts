@@ -3,6 +3,7 @@ import { newId } from "../base/util/ids.ts";
 import { KIB } from "../base/util/units.ts";
 import type { Storing } from "../domain/bodies/commands.ts";
 import type { StoredAnswer } from "../domain/operations/transitions.ts";
+import { BATCH_BYTES } from "./queue.ts";
 import type { Writes } from "./remote.ts";
 
 /** An answer is read with its row, whenever its idempotency key is looked up. A request is not. */
@@ -22,10 +23,12 @@ export function writingLargeBodies(write: Writes): Writes {
     naming: (body: LargeBody) => ArgsOf<Name>,
   ): Promise<Awaited<ReturnType<Storing[Name]>>> {
     const body = { id: newId("body", now), length: bytes.length };
-    for (let number = 0; number < countParts(body); number++) {
+    const parts = Array.from({ length: countParts(body) }, (_, number) => number);
+    const put = (number: number) => {
       const part = bytes.subarray(number * PART_BYTES, (number + 1) * PART_BYTES);
-      await write.putBodyPart({ customerId, body, number, bytes: part, now });
-    }
+      return write.putBodyPart({ customerId, body, number, bytes: part, now });
+    };
+    while (parts.length > 0) await Promise.all(parts.splice(0, BATCH_BYTES / PART_BYTES).map(put));
     const result = await write.withLargeBody({ customerId, command, args: naming(body), body, now });
     return result as Awaited<ReturnType<Storing[Name]>>;
   }

@@ -25,7 +25,7 @@ export function sweeper(runtime: Runtime): Service {
 
   return {
     name: "sweeper",
-    everyMs: 500,
+    everyMs: 1000,
     async run() {
       await directory.assertFit();
       if (directory.recovering) return false;
@@ -53,7 +53,7 @@ export function sweeper(runtime: Runtime): Service {
 /** Deletes the large bodies that no row names any more. */
 export const bodySweeper = ({ store, clock, directory }: Runtime): Service => ({
   name: "body sweeper",
-  everyMs: 1000,
+  everyMs: 2000,
   async run() {
     await directory.assertFit();
     return store.write.sweepBodies({ now: clock.now() });

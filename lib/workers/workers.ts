@@ -62,7 +62,8 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
     async run() {
       await directory.assertFit();
       const workers = kind.concurrency();
-      const limit = workers - atWork.size;
+      // Results that are waiting for the store have freed their workers, but must not pile up.
+      const limit = Math.min(workers - atWork.size, 2 * workers - running.size);
       if (limit <= 0) return false;
       const busy: Turn["busy"] = {};
       const shares: Turn["shares"] = {};

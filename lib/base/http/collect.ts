@@ -5,18 +5,17 @@ import { KIB } from "../util/units.ts";
 /** By now `makeRoom` has been asked for all of it. */
 const LONG_BYTES = 128 * KIB;
 /** Node would read 2 MiB from each socket in one turn of its event loop, and small calls wait for several turns. */
-const BYTES_PER_TURN = 256 * KIB;
+export const BYTES_PER_TURN = 256 * KIB;
 
-let lastTurn = Promise.resolve();
-
-/** A turn of the event loop in which no other long body is resumed. */
-function ownTurn(): Promise<void> {
-  lastTurn = lastTurn.then(() => setImmediate());
-  return lastTurn;
+/** How a body shares the node. While either's promise is pending, no more is read. */
+interface Sharing {
+  /** Told how many bytes there are so far. */
+  makeRoom(size: number): Promise<void> | undefined;
+  /** Asked after each piece of a long body. */
+  takeTurn(): Promise<void>;
 }
 
-/** Told how many bytes there are so far. If it gives a promise, no more are read until that resolves. */
-export type MakeRoom = (size: number) => Promise<void> | undefined;
+const ALONE: Sharing = { makeRoom: () => undefined, takeTurn: () => setImmediate() };
 
 /**
  * Reads a stream into one buffer. Past `limit` it gives null, and leaves the stream paused with all of its bytes
@@ -24,7 +23,7 @@ export type MakeRoom = (size: number) => Promise<void> | undefined;
  *
  * A long body of the `declared` length is copied into place as it comes, so that it is never held twice.
  */
-export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom, declared = 0): Promise<Buffer | null> {
+export function collect(stream: Readable, limit: number, sharing = ALONE, declared = 0): Promise<Buffer | null> {
   return new Promise((resolve, reject) => {
     let chunks: Buffer[] = [];
     let size = 0;
@@ -50,7 +49,7 @@ export function collect(stream: Readable, limit: number, makeRoom?: MakeRoom, de
         drop();
         return resolve(null);
       }
-      room = makeRoom?.(size) ?? (size % BYTES_PER_TURN < chunk.length ? ownTurn() : undefined);
+      room = sharing.makeRoom(size) ?? (size % BYTES_PER_TURN < chunk.length ? sharing.takeTurn() : undefined);
       if (!room) return;
       stream.pause();
       room.then(() => stream.resume(), fail);

@@ -23,6 +23,8 @@ export interface Incoming extends RequestHead {
   onHangUp?(listener: () => void): void;
   /** Each line of a header, where the transport keeps them apart. */
   headerLines?(name: string): string[] | undefined;
+  /** No call has been made on its connection before. */
+  isFirstOnConnection?: boolean;
   /** Tells the transport whose connection this is. */
   belongsTo?(owner: string): void;
   /**

@@ -23,6 +23,7 @@ export function fromNode(request: IncomingMessage, response: ServerResponse): In
     hungUp: () => !socket.writable,
     onHangUp: (listener) => response.once("close", listener),
     headerLines: (name) => request.headersDistinct[name],
+    isFirstOnConnection: (socket as OwnedSocket).owner === undefined,
     belongsTo: (owner) => {
       (socket as OwnedSocket).owner = owner;
     },

@@ -90,8 +90,8 @@ describe.each([
     const { job_id: id } = (await submit()).json;
     const reads = vi.spyOn(gate.runtime.store.scan, "getBodyPart");
     await work();
-    // Three parts of the request, and three of the result.
-    expect(reads).toHaveBeenCalledTimes(6);
+    // The request's parts, and the result's.
+    expect(reads).toHaveBeenCalledTimes(2 * Math.ceil(Buffer.byteLength(JSON.stringify({ text: TEXT })) / PART_BYTES));
     expect(receiver.runs.map(({ body }) => JSON.parse(body).data.result.text === TEXT)).toEqual(Array(4).fill(true));
 
     const polls = await times(4, () => call(`GET /jobs/${id}`));

@@ -1,4 +1,4 @@
-// A large body is written first, a part at a time, and then the command that stores it names it. So no transaction is
+// A large body is written first, a few parts at a time, and then the command that stores it names it. So no transaction is
 // long, and no row is slow to read. A crash in between leaves parts that nothing names, and the sweeper deletes those.
 
 import type { LargeBody } from "../../../db/large-body.ts";

@@ -42,11 +42,11 @@ describe.each(DATABASES)("on %s", (database) => {
     const { gate, customer, sql, work } = await open({ maxQueued: "1MB" });
     const submit = (key, bytes = 0.3 * MIB, from = customer) => from.call("POST /fine", { key, body: textOf(bytes) });
     expect(tally(await times(3, (i) => submit(`k${i}`)))).toEqual({ 202: 3 });
-    const stored = await sql("select count(*) from body_parts");
+    const stored = await sql("select count(distinct body_id) from body_parts");
 
     const { status, json, headers } = await submit("late");
     expect([status, json.share, json.resource, headers["retry-after"]]).toEqual([503, "customer", "queued_jobs", "1"]);
-    expect(await sql("select count(*) from body_parts")).toBe(stored);
+    expect(await sql("select count(distinct body_id) from body_parts")).toBe(stored);
     expect((await customer.row()).reserved).toBe(3);
     expect((await submit("k0")).status).toBe(202);
     expect((await submit("any size", 2 * MIB, await gate.customer({ balance: 1 }))).status).toBe(202);
@@ -71,10 +71,10 @@ describe.each(DATABASES)("on %s", (database) => {
   test("a large body that was stored for recover goes when its call is refused", async () => {
     const { customer, sql, work } = await open();
     expect((await customer.call("POST /recoverable", { key: "k", body: textOf(MIB) })).status).toBe(422);
-    expect(await sql("select count(*) from body_parts")).toBe(2);
+    expect(await sql("select count(distinct body_id) from body_parts")).toBe(1);
     await vi.waitFor(async () => {
       await work();
-      expect(await sql("select count(*) from body_parts")).toBe(0);
+      expect(await sql("select count(distinct body_id) from body_parts")).toBe(0);
     }, 10_000);
   });
 
@@ -89,7 +89,7 @@ describe.each(DATABASES)("on %s", (database) => {
       ids.push((await submit(`k${i}`)).json.job_id);
       gate.clock.advance("1s");
       await work();
-      expect(await sql("select count(*) from body_parts")).toBe(Math.min(i + 1, 3));
+      expect(await sql("select count(distinct body_id) from body_parts")).toBe(Math.min(i + 1, 3));
     }
 
     expect((await submit("k0")).json.job_id).toBe(ids[0]);
@@ -102,7 +102,7 @@ describe.each(DATABASES)("on %s", (database) => {
     // One that cannot fit loses its own request too.
     await submit("huge", 2 * MIB);
     await work();
-    expect(await sql("select count(*) from body_parts")).toBe(0);
+    expect(await sql("select count(distinct body_id) from body_parts")).toBe(0);
     await submit("last");
     await work();
     gate.clock.advance("31d");

@@ -4,18 +4,18 @@ import { Problem } from "../../base/contracts/problem.ts";
 import { publicOrigin } from "../../base/http/peer.ts";
 import { statusOfApiKey } from "../../domain/customers/api-keys.ts";
 import type { Caller } from "../../domain/customers/caller.ts";
-import type { Identify } from "../../runtime/identity.ts";
+import type { BeforeWaiting, Identify } from "../../runtime/identity.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { UNKNOWN } from "../../runtime/shares/resources.ts";
 import { nodeIsStopping, unlessStopping } from "../../runtime/stopping.ts";
-import type { Call } from "../call.ts";
+import { type Call, joinShare } from "../call.ts";
 
 export const bearerToken = (authorization: string | undefined) => secretsIn({ authorization }, "bearer")[0];
 
 export async function authenticate(runtime: Runtime, call: Call): Promise<Caller> {
-  const { identify, name } = call.api;
+  const { identify } = call.api;
   // Only a call that must wait to be known takes a place, so a flood of bad credentials refuses no caller that is cached.
-  const whileUnknown = () => call.ticket.join(name, UNKNOWN);
+  const whileUnknown = () => joinShare(call, UNKNOWN);
   const caller = await (identify
     ? byOwnCredentials(runtime, call, identify, whileUnknown)
     : byApiKey(runtime, call, whileUnknown));
@@ -24,7 +24,7 @@ export async function authenticate(runtime: Runtime, call: Call): Promise<Caller
   throw new Problem("unauthorized", "This account is disabled.");
 }
 
-async function byApiKey({ directory, clock }: Runtime, call: Call, beforeWaiting?: () => void): Promise<Caller> {
+async function byApiKey({ directory, clock }: Runtime, call: Call, beforeWaiting?: BeforeWaiting): Promise<Caller> {
   const { headers } = call.incoming;
   const { credentials } = call.api.contract;
   let refusal: string | undefined;
@@ -48,7 +48,7 @@ async function byApiKey({ directory, clock }: Runtime, call: Call, beforeWaiting
   throw new Problem("unauthorized", refusal ?? missing());
 }
 
-async function byOwnCredentials(runtime: Runtime, call: Call, identify: Identify, beforeWaiting: () => void) {
+async function byOwnCredentials(runtime: Runtime, call: Call, identify: Identify, beforeWaiting: BeforeWaiting) {
   const { directory, logger } = runtime;
   let identity: Awaited<ReturnType<Identify>>;
   try {

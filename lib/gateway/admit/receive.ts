@@ -29,10 +29,11 @@ export async function receiveBody(runtime: Runtime, { incoming, ticket }: Call, 
   // once, so that many uploads do not each get halfway.
   const makeRoom = (size: number) =>
     ticket.take("request_memory", Math.max(size, size > SMALL_BYTES ? declared : 0) - ticket.held("request_memory"));
+  const takeTurn = () => ticket.pace();
   try {
     const bytes =
       declared <= route.maxBodyBytes &&
-      (await unlessStopping(runtime, collect(body, route.maxBodyBytes, makeRoom, declared)));
+      (await unlessStopping(runtime, collect(body, route.maxBodyBytes, { makeRoom, takeTurn }, declared)));
     if (bytes) return bytes;
     throw tooLarge(route);
   } catch (error) {

@@ -18,6 +18,8 @@ export async function forward(work: Work): Promise<Result> {
   const { runtime, request, input, attempt, route, metered } = work;
   const body = metered?.asks ? withMembers(input.plain, metered.asks) : input.bytes;
   const sent = body === input.bytes ? request : uncompressed(request);
+  // Claims that shared a commit would all open their connections in one turn.
+  if (request.ticket.isInBurst) await request.ticket.pace();
   const answer = await exchange(runtime, sent, attempt, body.length > 0 ? body : null, route.stream);
   if ("problem" in answer) return answer;
   const result = answered(work, answer, true);

@@ -32,12 +32,8 @@ export async function run(work: Work): Promise<Result> {
     }
     try {
       const declared = Math.min(Number(answer.headers["content-length"] ?? 0), MAX_STORED_BYTES);
-      const whole = await collect(
-        body,
-        MAX_STORED_BYTES,
-        (size) => roomForAnswer(ticket, Math.max(size, declared)),
-        declared,
-      );
+      const makeRoom = (size: number) => roomForAnswer(ticket, Math.max(size, declared));
+      const whole = await collect(body, MAX_STORED_BYTES, { makeRoom, takeTurn: () => ticket.pace() }, declared);
       if (!whole) return result;
       answer.body = whole;
     } catch (error) {

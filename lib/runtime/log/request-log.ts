@@ -144,7 +144,7 @@ export function logServices(runtime: Runtime): Service[] {
     { name: "rollups", everyMs: SECOND, run: () => log.flush().then(() => log.isBehind(minuteOf(clock.now()))) },
     {
       name: "log retention",
-      everyMs: SECOND,
+      everyMs: 2 * SECOND,
       run: keepingUp(shares, async (limit) => {
         await directory.assertFit();
         return store.write.pruneLog({ before: clock.now() - runtime.config.retention.requestsMs, limit });

@@ -137,24 +137,56 @@ test("a thread's time goes by API and then by customer, however long or many the
 });
 
 test.each([
-  ["nobody else calls", 0, 75],
-  ["another's calls come and go", 2, 150],
-  ["another's call stays in flight", 1000, 250],
-])("steps of 50 ms, while %s, follow each other at their due pace", async (_, callMs, everyMs) => {
+  ["alone, an owner has two thirds of the thread", false, { heavy: [0, 75, 150], other: [] }],
+  [
+    "beside another, it has a fifth, and the other's steps do not wait for its rest",
+    true,
+    { heavy: [0, 250, 500], other: [54, 304, 554] },
+  ],
+])("with steps of 50 ms: %s", async (_, hasCompany, expected) => {
   vi.useFakeTimers();
   const { node } = new Shares();
   const other = node.child("x").child("other");
   const turns = new Turns("request_thread", 0.5, () => {});
-  const starts = [];
+  const began = performance.now();
+  const starts = { heavy: [], other: [] };
+  const step = (name, ms) => (done) => {
+    starts[name].push(performance.now() - began);
+    if (ms > 0) setTimeout(done, ms);
+    else done();
+  };
   for (let i = 0; i < 3; i++) {
-    turns.add(node.child("x").child("heavy"), (done) => {
-      starts.push(performance.now());
-      setTimeout(done, 50);
-      if (callMs === 0) return;
-      other.add("calls", 1);
-      setTimeout(() => other.add("calls", -1), callMs);
-    });
+    turns.add(node.child("x").child("heavy"), step("heavy", 50));
+    if (!hasCompany) continue;
+    setTimeout(() => other.add("calls", 1), 250 * i + 10);
+    setTimeout(() => turns.add(other, step("other", 0)), 250 * i + 20);
   }
   await vi.advanceTimersByTimeAsync(2000);
-  expect(starts.map((at) => at - starts[0])).toEqual([0, everyMs, 2 * everyMs]);
+  expect(starts).toEqual(expected);
+});
+
+test("bulk work goes on one at a time in the turns of the loop, whose owners take them in rotation", async () => {
+  const shares = new Shares();
+  const order = [];
+  const read = (owner) => {
+    const ticket = new Ticket(shares);
+    ticket.join("x", owner);
+    return ticket.pace().then(() => order.push(owner));
+  };
+  const all = Promise.all([..."aaaabb"].map(read));
+  await setImmediate();
+  expect(order).toEqual(["a"]);
+  await all;
+  expect(order.join("")).toBe("ababaa");
+});
+
+test("while connections keep arriving, bulk work gets one turn of the loop in eight", async () => {
+  const { pacer } = new Shares();
+  let done = 0;
+  for (let i = 0; i < 10; i++) void pacer.next("a").then(() => done++);
+  for (let turn = 0; turn < 16; turn++) {
+    pacer.noteArrival();
+    await setImmediate();
+  }
+  expect(done).toBe(2);
 });

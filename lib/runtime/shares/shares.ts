@@ -1,5 +1,6 @@
 import { Problem } from "../../base/contracts/problem.ts";
 import { formatSize } from "../../base/util/units.ts";
+import { Pacer } from "./pacer.ts";
 import { type Memory, PUBLIC, QUEUED_JOBS, type Resource, type Thread, UNKNOWN } from "./resources.ts";
 import { Share } from "./share.ts";
 import { Turns } from "./turns.ts";
@@ -30,6 +31,7 @@ export class Shares {
   readonly node = new Share("", null);
   readonly usage = new Usage();
   readonly waiters = new Set<Waiter>();
+  readonly pacer = new Pacer();
   readonly turns: Record<Thread, Turns> = {
     // A third of the request thread is always left to small calls, which take no turns.
     request_thread: this.#turnsOn("request_thread", 0.5),

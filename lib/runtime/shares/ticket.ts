@@ -12,6 +12,8 @@ const MAX_WAITING = 256;
 export class Ticket {
   /** False for a job, which is never refused. */
   isCall = false;
+  /** It is one of many that its owner is starting at once, each on a new connection. */
+  isInBurst = false;
   readonly #shares: Shares;
   #share: Share | null = null;
   #requestBytes = 0;
@@ -80,8 +82,9 @@ export class Ticket {
     if (bytes < 0 && wasLarge) this.#shares.wake();
   }
 
-  /** A timeout that starts again if the call has waited for memory meanwhile, which is no fault of its backend's. */
+  /** A timeout that starts again if the call has waited for memory or behind other bodies meanwhile, through no fault of its backend's. */
   setTimeout(onTimeout: () => void, ms: number): NodeJS.Timeout {
+    this.#waited = this.#waiter !== null;
     const timer = setTimeout(() => {
       if (!this.#waited) return onTimeout();
       this.#waited = this.#waiter !== null;
@@ -107,6 +110,13 @@ export class Ticket {
         queueMicrotask(() => process.nextTick(done));
       }),
     );
+  }
+
+  /** Resolves in a turn of the event loop that has no other call's bulk work. */
+  pace(): Promise<void> {
+    const { pacer } = this.#shares;
+    this.#waited ||= pacer.waiting > 0;
+    return pacer.next(this.#share?.name ?? "");
   }
 
   /** Runs `task` when it is this call's turn on the body thread. */

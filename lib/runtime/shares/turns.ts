@@ -6,10 +6,11 @@ export type Step = (done: () => void) => void;
 
 /** Steps may follow each other for this long before the thread rests. */
 const SLICE_MS = 4;
-/** A small call needs the thread several times, and must not meet a step this long each time. */
-const LONG_STEP_MS = 10;
-/** So if other owners are calling, the thread rests for this many times as long. */
-const LONG_REST = 2;
+/**
+ * A small call needs the thread several times, and must not meet a longer step each time. So after one, if others are
+ * calling, its owner waits this many times as long.
+ */
+const LONG_REST = 4;
 
 /**
  * Runs steps one at a time: next is the API that has had the least time, and in it the customer that has. An owner
@@ -20,6 +21,7 @@ export class Turns {
   readonly #rest: number;
   readonly #onUsed: (share: Share, ms: number) => void;
   readonly #queues = new Map<Share, Step[]>();
+  readonly #benched = new Set<Share>();
   #running = false;
   /** Time spent in steps that no rest has made up for yet, as of `#endedAt`. */
   #owedMs = 0;
@@ -57,23 +59,31 @@ export class Turns {
       this.#onUsed(share, ms);
       this.#owedMs += ms;
       if (this.#rest === 0 || this.#owedMs <= SLICE_MS) return this.#runNext();
-      const next = () => (ms > LONG_STEP_MS ? this.#runAfterOthers(share, callsOfOthers, ms) : this.#runNext());
-      setTimeout(next, this.#owedMs * this.#rest);
+      const restMs = this.#owedMs * this.#rest;
+      const isLong = ms > SLICE_MS;
+      if (isLong)
+        this.#bench(share, restMs, () => (share.callsOfOthers === callsOfOthers ? 0 : LONG_REST * ms - restMs));
+      // Others need not sit out a rest that one long step alone has earned.
+      setTimeout(() => this.#runNext(), isLong && this.#owedMs - ms <= SLICE_MS ? SLICE_MS : restMs);
     });
   }
 
-  /** After a long step, the rest goes on if other owners have called since it began, and longer while they wait. */
-  #runAfterOthers(share: Share, callsOfOthers: number, stepMs: number): void {
-    const othersWait = (share.parent?.parent?.held.calls ?? 0) > share.held.calls;
-    const times = share.callsOfOthers === callsOfOthers && !othersWait ? 0 : othersWait ? 2 * LONG_REST : LONG_REST;
-    if (performance.now() >= this.#endedAt + times * stepMs) this.#runNext();
-    else setTimeout(() => this.#runAfterOthers(share, callsOfOthers, stepMs), 1);
+  /** Passes over an owner's steps for a time, and then for as much longer as `moreMs` says. */
+  #bench(share: Share, ms: number, moreMs = () => 0): void {
+    this.#benched.add(share);
+    setTimeout(() => {
+      const more = moreMs();
+      if (more > 0) return this.#bench(share, more);
+      this.#benched.delete(share);
+      if (!this.#running) this.#runNext();
+    }, ms);
   }
 
   #takeNext(): { share: Share; step: Step } | undefined {
     const used = (share: Share | null) => share?.turns[this.#thread].used ?? 0;
     let share: Share | undefined;
     for (const other of this.#queues.keys()) {
+      if (this.#benched.has(other)) continue;
       const sameApi = other.parent === share?.parent;
       if (!share || (sameApi ? used(other) < used(share) : used(other.parent) < used(share.parent))) share = other;
     }

@@ -11,7 +11,7 @@ export function jobResumer({ store, directory, loop }: Runtime): Service {
   let last = { pauses: "", at: 0 };
   return {
     name: "job resumer",
-    everyMs: 500,
+    everyMs: SECOND,
     async run() {
       await directory.assertFit();
       const look = { pauses: directory.pauses.map(({ id }) => id).join(), at: performance.now() };

@@ -34,6 +34,19 @@ describe.each(DATABASES)("workers on %s", (database) => {
     expect(names(runs)).toEqual(["a", "b", "c"]);
   });
 
+  test("start a job only once its predecessor's records and large result are stored", async () => {
+    async function handler({ records }) {
+      records.put("totals", "all", ((await records.get("totals", "all")) ?? 0) + 1);
+      return { body: "x".repeat(3 * 2 ** 20) };
+    }
+    const options = { route: { handler, price: 0 }, job: { backoff: [] }, top: { jobs: { concurrency: 1 } } };
+    const { gate, submit, poll } = await startJobs(database, options);
+    const ids = [await submit(), await submit(), await submit()];
+    gate.runtime.loop.start();
+    await until(async () => (await poll(ids[2])).finished_at);
+    for (const id of ids) expect((await poll(id)).status).toBe("completed");
+  });
+
   test("serve customers in turn, though one's long backlog came first", async () => {
     const { gate, submit, runs, started, finish } = await startManual({ concurrency: 1, route: { price: 0 } });
     await submitAll(submit, "a".repeat(30));

@@ -7,6 +7,7 @@ import type { Attempt } from "../../runtime/attempt.ts";
 import { persist } from "../../runtime/persist.ts";
 import type { HostedConfig, Runtime } from "../../runtime/runtime.ts";
 import { Ticket } from "../../runtime/shares/ticket.ts";
+import { MAX_ROW_BYTES } from "../../store/write-large.ts";
 import { workers } from "../workers.ts";
 import { runAttempt, type StartedJob } from "./attempt.ts";
 import { failureOf } from "./ending.ts";
@@ -19,6 +20,12 @@ function leasesOf(config: HostedConfig): Record<string, number> {
   leases.set(config, known);
   return known;
 }
+
+/** Whether it is sure to commit before the customer's next job starts, which may read what this one has written. */
+const commitsInOrder = (ending: AttemptEnding) =>
+  typeof ending === "string" ||
+  "error" in ending ||
+  (ending.effects.records === null && ending.result.length <= MAX_ROW_BYTES.answer);
 
 /** Runs due jobs, which customers take turns to supply. */
 export function jobWorker(runtime: Runtime): Service {
@@ -37,7 +44,7 @@ export function jobWorker(runtime: Runtime): Service {
       failureOf(toProblem(runtime, error, { job_id: jobId })),
     );
     const conflict = () => failureOf(new Problem("concurrent_update"));
-    free();
+    if (commitsInOrder(ending)) free();
     await commitOrInstead(settle, ending, conflict).finally(() => ticket.leave());
   }
 

@@ -1,8 +1,9 @@
 import { createHmac } from "node:crypto";
 import { Resolver } from "node:dns/promises";
-import { request as httpRequest, type IncomingMessage } from "node:http";
+import { type ClientRequest, request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { isIP, type LookupFunction } from "node:net";
+import { BYTES_PER_TURN } from "../../base/http/collect.ts";
 import { PATIENT_CONNECT } from "../../base/http/connect.ts";
 import { retryAfterMs } from "../../base/http/retry-after.ts";
 import { SECOND } from "../../base/util/time.ts";
@@ -40,20 +41,28 @@ interface SendOptions {
   signal?: AbortSignal;
   deadlineMs?: number;
   resolve?: typeof askDns;
+  /** Waited for between the pieces of a large body. */
+  pace?(): Promise<void>;
 }
 
 const NOT_PUBLIC = "The receiver's address is not public, and its host is not in webhooks.allowHosts.";
 
 /** One signed POST, on a connection of its own. It never rejects, and follows no redirect. */
 export async function send(message: Message, options: SendOptions): Promise<Receipt> {
-  const { now, allowHosts, signal, deadlineMs = DEADLINE_MS, resolve = askDns } = options;
+  const { now, allowHosts, signal, deadlineMs = DEADLINE_MS, resolve = askDns, pace } = options;
+  const body = typeof message.body === "string" ? Buffer.from(message.body) : message.body;
   const url = new URL(message.url);
   // An address in the URL is connected to without any lookup, so it is judged here.
   if (isPlainlyPrivate(url, allowHosts)) return { status: null, error: NOT_PUBLIC, answer: "" };
 
   const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, {
     method: "POST",
-    headers: { "content-type": "application/json", "user-agent": "Oncegate-Webhooks", ...signed(message, now) },
+    headers: {
+      "content-type": "application/json",
+      "content-length": body.length,
+      "user-agent": "Oncegate-Webhooks",
+      ...signed(message, now),
+    },
     agent: false,
     ...PATIENT_CONNECT,
     lookup: isListed(url, allowHosts) ? undefined : publicOnly(resolve),
@@ -65,7 +74,7 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
     const response = await new Promise<IncomingMessage>((onResponse, onError) => {
       request.on("response", onResponse).on("error", onError);
       request.on("close", () => onError(new Error("The receiver closed the connection.")));
-      request.end(message.body);
+      void writeInPieces(request, body, pace).catch(onError);
     });
     const status = response.statusCode ?? 0;
     const receipt = { status, error: errorFor(status), answer: await beginningOf(response) };
@@ -78,6 +87,16 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
     clearTimeout(deadline);
     request.destroy();
   }
+}
+
+/** The system would take megabytes from each socket in one turn of the event loop. */
+async function writeInPieces(request: ClientRequest, body: Uint8Array, pace?: () => Promise<void>): Promise<void> {
+  let sent = 0;
+  for (; pace && body.length - sent > BYTES_PER_TURN && !request.destroyed; sent += BYTES_PER_TURN) {
+    await new Promise((resolve) => request.write(body.subarray(sent, sent + BYTES_PER_TURN), resolve));
+    await pace();
+  }
+  request.end(body.subarray(sent));
 }
 
 /** The headers of Standard Webhooks. */

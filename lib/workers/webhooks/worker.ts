@@ -29,10 +29,10 @@ export function webhookServices(runtime: Runtime): Service[] {
   ): Promise<Receipt> {
     const event = await store.read.getEvent({ customerId, eventId: message.eventId });
     if (!event) return { status: null, error: "The event is no longer stored.", answer: "" };
-    const sendBody = (body: Message["body"]) =>
+    const sendBody = (body: Message["body"], pace?: () => Promise<void>) =>
       send(
         { ...message, body },
-        { now: credentialTime(clock), allowHosts: runtime.config.webhooks.allowHosts, signal: attempt.signal },
+        { now: credentialTime(clock), allowHosts: runtime.config.webhooks.allowHosts, signal: attempt.signal, pace },
       );
     const { largeResult } = event;
     if (!largeResult) return sendBody(event.body);
@@ -49,7 +49,7 @@ export function webhookServices(runtime: Runtime): Service[] {
       });
       // Signing it keeps the request thread busy, and the deliveries that share it would all do so at once.
       await ticket.turn();
-      return await sendBody(body);
+      return await sendBody(body, () => ticket.pace());
     } finally {
       ticket.leave();
     }
