@@ -18,8 +18,8 @@ const DATABASES = ["sqlite", "postgres"];
 const HEAP = "--max-old-space-size=512";
 const MOST_P99_MS = 100;
 const MOST_PEAK_MB = 700;
-/** V8 gives memory back only once it has been idle for a while. */
-const SETTLE_SECONDS = 60;
+/** V8 collects an idle process's garbage in its own time, which can be 100 seconds. */
+const SETTLE_SECONDS = 120;
 const NEAR_START_MB = 150;
 
 async function startScript(script: string, env = {}): Promise<Server> {
