@@ -87,12 +87,13 @@ export function openCall({ config, clock, shares }: Runtime, incoming: Incoming,
   };
 }
 
-/** An owner with more calls in flight than this, and still opening connections, is in a burst. */
+/** An owner with more unanswered calls than this, and still opening connections, is in a burst. */
 const CALM_CALLS = 16;
 
 /** Gives a call its place among its owner's. One that is part of a burst must wait, while others' connections get in. */
 export function joinShare({ ticket, api, incoming }: Call, owner: string): Promise<void> | undefined {
   ticket.join(api.name, owner);
-  ticket.isInBurst = incoming.isFirstOnConnection === true && ticket.share.held.calls > CALM_CALLS;
+  const { held, answered } = ticket.share;
+  ticket.isInBurst = incoming.isFirstOnConnection === true && held.calls - answered > CALM_CALLS;
   return ticket.isInBurst ? ticket.pace() : undefined;
 }

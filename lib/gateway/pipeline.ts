@@ -129,8 +129,10 @@ export async function answerCall(runtime: Runtime, call: Call, refusal?: Problem
   const rest = isLarge
     ? Promise.all([call.aftermath, incoming.delivered?.(() => ticket.isInTheWay("answer_memory"))])
     : call.aftermath;
-  if (rest) void rest.then(() => ticket.leave());
-  else ticket.leave();
+  if (rest) {
+    ticket.markAnswered();
+    void rest.then(() => ticket.leave());
+  } else ticket.leave();
   runtime.recentCalls.count();
   return finish(runtime, call, answer);
 }

@@ -19,10 +19,10 @@ export class EventData {
     return this.#abridged !== null;
   }
 
-  /** `endsLine`: the piece doesn't stop in the middle of a character. */
-  append(chunk: Buffer, start: number, end: number, endsLine: boolean): void {
+  /** `endsLine`: the piece doesn't stop in the middle of a character. `ascii`: the chunk as text, if it is all ASCII. */
+  append(chunk: Buffer, start: number, end: number, endsLine: boolean, ascii: string | null = null): void {
     if (endsLine && this.isEmpty && end - start <= MAX_EVENT_BYTES) {
-      this.#text = chunk.toString("utf8", start, end);
+      this.#text = ascii?.slice(start, end) ?? chunk.toString("utf8", start, end);
       return;
     }
     if (this.#text !== null) this.#pieces.append(Buffer.from(this.#text));

@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import { EventData } from "./event-data.ts";
 
 /** Server-sent events; a JSON value on each line; or one JSON value in all. */
@@ -29,6 +30,8 @@ export class EventScanner {
   #firstLine = true;
   /** The last chunk ended with a CR, so an LF that follows belongs to the same line end. */
   #afterCr = false;
+  /** The chunk being split reads the same as Latin-1, and need not be decoded again. */
+  #isAscii = false;
 
   constructor(format: StreamFormat, listener: StreamListener) {
     this.#format = format;
@@ -50,6 +53,7 @@ export class EventScanner {
   #splitLines(chunk: Buffer): void {
     // As Latin-1, an index in the text is an offset in the bytes. Searching text is much faster than searching a Buffer.
     const text = chunk.toString("latin1");
+    this.#isAscii = this.#listener.onData !== undefined && isAscii(chunk);
     let start = this.#afterCr && text[0] === "\n" ? 1 : 0;
     this.#afterCr = text.endsWith("\r");
     let cr = text.indexOf("\r");
@@ -79,7 +83,7 @@ export class EventScanner {
       dataStart += skipped + DATA.length - seen;
       if (!this.#data.isEmpty) this.#data.append(LINE_FEED, 0, 1, false);
     }
-    if (this.#listener.onData) this.#data.append(chunk, dataStart, end, endsLine);
+    if (this.#listener.onData) this.#data.append(chunk, dataStart, end, endsLine, this.#isAscii ? text : null);
   }
 
   #endLine(next: number): void {

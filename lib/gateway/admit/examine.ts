@@ -20,7 +20,9 @@ export async function decodeRequest({ ticket }: ApiRequest, route: Route, sent: 
   // Most are small, and need not wait for room for the largest.
   for (const limit of new Set([Math.min(SMALL_BYTES / 2, route.maxBodyBytes), route.maxBodyBytes])) {
     await ticket.take("request_memory", limit);
-    const plain = await decodeBody(sent, limit);
+    const decode = () => decodeBody(sent, limit);
+    // It runs on Node's own threads, but takes the body thread's turn, or several at once would fill every core.
+    const plain = await (limit > MEDIUM_BYTES ? ticket.onBodyThread(decode) : decode());
     ticket.hold("request_memory", (plain && plain !== sent ? plain.bytes.length : 0) - limit);
     if (plain) return plain;
   }

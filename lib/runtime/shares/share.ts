@@ -7,6 +7,8 @@ export class Share {
   readonly held: Record<Resource, number> = { calls: 0, request_memory: 0, answer_memory: 0 };
   /** Calls and jobs' attempts. A customer's share is forgotten when it has none. */
   members = 0;
+  /** Of the calls, those whose answers have begun. */
+  answered = 0;
   /** Of the members, those that are waiting for memory. */
   waiting = 0;
   /** How often its number of calls has changed. */

@@ -166,6 +166,7 @@ test.each([
 });
 
 test("bulk work goes on one at a time in the turns of the loop, whose owners take them in rotation", async () => {
+  vi.useFakeTimers({ toFake: ["performance"] });
   const shares = new Shares();
   const order = [];
   const read = (owner) => {
@@ -180,13 +181,20 @@ test("bulk work goes on one at a time in the turns of the loop, whose owners tak
   expect(order.join("")).toBe("ababaa");
 });
 
-test("while connections keep arriving, bulk work gets one turn of the loop in eight", async () => {
+test.each([
+  ["short, and bring connections", 2, true, 2],
+  ["short", 2, false, 8],
+  ["long, and bring connections", 24, true, 24],
+  ["very long", 100, false, 64],
+])("in eight turns of the loop that are %s, bulk work keeps its due pace", async (_, turnMs, arrive, expected) => {
+  vi.useFakeTimers({ toFake: ["performance"] });
   const { pacer } = new Shares();
   let done = 0;
-  for (let i = 0; i < 10; i++) void pacer.next("a").then(() => done++);
-  for (let turn = 0; turn < 16; turn++) {
-    pacer.noteArrival();
+  for (let i = 0; i < 100; i++) void pacer.next("a").then(() => done++);
+  for (let turn = 0; turn < 8; turn++) {
+    if (arrive) pacer.noteArrival();
+    vi.advanceTimersByTime(turnMs);
     await setImmediate();
   }
-  expect(done).toBe(2);
+  expect(done).toBe(expected);
 });

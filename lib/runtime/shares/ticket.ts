@@ -20,6 +20,7 @@ export class Ticket {
   #answerBytes = 0;
   #waiter: (Waiter & { stop(): void }) | null = null;
   #waited = false;
+  #isAnswered = false;
 
   constructor(shares: Shares) {
     this.#shares = shares;
@@ -112,7 +113,7 @@ export class Ticket {
     );
   }
 
-  /** Resolves in a turn of the event loop that has no other call's bulk work. */
+  /** Resolves when this call may do its next piece of bulk work. */
   pace(): Promise<void> {
     const { pacer } = this.#shares;
     this.#waited ||= pacer.waiting > 0;
@@ -124,6 +125,12 @@ export class Ticket {
     return new Promise((resolve, reject) =>
       this.#shares.turns.body_thread.add(this.share, (done) => void task().then(resolve, reject).finally(done)),
     );
+  }
+
+  /** For a call that stays after its answer has begun, as a stream's does. */
+  markAnswered(): void {
+    this.#isAnswered = true;
+    if (this.#share) this.#share.answered++;
   }
 
   leave(): void {
@@ -140,6 +147,7 @@ export class Ticket {
     if (!share) return;
     this.#share = null;
     if (this.isCall) share.add("calls", -1);
+    if (this.#isAnswered) share.answered--;
     if (--share.members === 0) share.parent?.children.delete(share.name);
   }
 
