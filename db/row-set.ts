@@ -18,6 +18,8 @@ const toWrite = <Row>({ sql, columns }: Statement<Row>, rows: Partial<Row>[]): W
 
 const idOf = (key: string[]) => (key.length === 1 ? (key[0] as string) : key.join("\n"));
 
+const identify = <Row>(row: Partial<Row>, fields: Field<Row>[]) => idOf(fields.map((field) => `${row[field]}`));
+
 const MAX_REMEMBERED = 256;
 
 /**
@@ -171,10 +173,4 @@ function mergeInto<Row>(earlier: Row, row: Row, merge: NonNullable<RowSetOptions
   for (const field of merge.add ?? [])
     sums[field] = Math.min(Number(earlier[field]) + Number(row[field]), Number.MAX_SAFE_INTEGER);
   for (const field of merge.addDecimals ?? []) sums[field] = sumDecimals([`${earlier[field]}`, `${row[field]}`]);
-}
-
-function identify<Row>(row: Partial<Row>, fields: Field<Row>[]): string {
-  let id = `${row[fields[0] as Field<Row>]}`;
-  for (let i = 1; i < fields.length; i++) id += `\n${row[fields[i] as Field<Row>]}`;
-  return id;
 }

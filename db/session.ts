@@ -27,7 +27,7 @@ function createRowSets(connection: Connection) {
       remember: ({ leaseUntil }) => leaseUntil !== null,
     }),
     jobs: rows("jobs", { key: ["id"], remember: ({ status }) => status === "running" }),
-    bodies: rows("bodies", { key: ["id"], merge: {} }),
+    bodies: rows("bodies", { key: ["id"], lock: true, merge: {} }),
     bodyParts: rows("bodyParts", { key: ["bodyId", "number"], merge: {} }),
     webhookEvents: rows("webhookEvents", { key: ["id"] }),
     webhookDeliveries: rows("webhookDeliveries", { key: ["id"] }),

@@ -10,6 +10,7 @@ import { createDatabase } from "./support/services.ts";
 import { startServer } from "./support/test-server.ts";
 
 const LARGE = Buffer.alloc(8 * MIB, "x");
+const EMBEDDINGS = { data: Array(100).fill({ embedding: Array(1536).fill(0.125) }), usage: { prompt_tokens: 7 } };
 const ROUTES = ["forwarded", "priced", "handler"];
 const PATIENCE = { timeout: 60_000, interval: 20 };
 const arrayOf = (item, count) => Buffer.from(`[${`${item},`.repeat(count - 1)}${item}]`);
@@ -24,6 +25,7 @@ const config = (upstream) => `
       "POST /forwarded/:how": { price: 1 },
       "POST /priced/:how": { price: ({ body }) => (body === null ? 2 : 1) },
       "POST /handler/:how": { price: 1, handler },
+      "POST /metered/:how": { meter: { read: "openai", rates: { input: 1, output: 0 }, estimate: { input: 5 } } },
       "POST /public": { public: true },
       "POST /jobs/:how": { job: { type: "t", backoff: [] } },
     } },
@@ -34,7 +36,8 @@ async function start(database = "sqlite") {
   const go = latch();
   const backend = await startBackend(async ({ url }, response) => {
     if (url.endsWith("/slow")) await go;
-    if (url.endsWith("/large")) response.end(LARGE);
+    if (url.endsWith("/embeddings")) sendJson(response, 200, EMBEDDINGS);
+    else if (url.endsWith("/large")) response.end(LARGE);
     else sendJson(response, 200, {});
   });
   const server = await startServer({
@@ -158,4 +161,33 @@ test("lengths that are declared and never sent hold nothing", async () => {
   );
   await expectNeighbourServed();
   expect((await post("/forwarded/x", arrayOf(`"${"x".repeat(MIB)}"`, 9))).status).toBe(200);
+});
+
+test("the body thread works on a large answer's usage, a job's result and a prompt, and each comes out right", async () => {
+  const { server, backend, post, customer, expectNeighbourServed } = await start();
+  let spent = 0;
+  async function expectBodyThreadUsed() {
+    const before = spent;
+    spent = Number(
+      /seconds_total{api="default",resource="body_thread"} (.+)/.exec((await server.ops("GET /metrics")).text)[1],
+    );
+    expect(spent).toBeGreaterThan(before);
+  }
+
+  const answer = await post("/metered/embeddings", {});
+  expect([answer.json, answer.headers["x-credits-charged"]]).toEqual([EMBEDDINGS, "7"]);
+  await expectBodyThreadUsed();
+
+  const { pathname } = new URL((await post("/jobs/embeddings")).json.poll_url, "http://gate.test");
+  await vi.waitFor(
+    async () => expect((await customer.call(`GET ${pathname}`)).json.result).toEqual(EMBEDDINGS),
+    PATIENCE,
+  );
+  await expectBodyThreadUsed();
+
+  const prompt = { stream: true, messages: Array(20_000).fill({ role: "user", content: "é" }) };
+  await post("/metered/chat", prompt);
+  expect(JSON.parse(backend.runs.at(-1).body)).toEqual({ ...prompt, stream_options: { include_usage: true } });
+  expect(server.output()).not.toContain("The body thread failed");
+  await expectNeighbourServed();
 });

@@ -10,7 +10,7 @@ import { STORE_SCENES } from "../neighbours/store-scenes.ts";
 import { peakMb, residentMb } from "../proc.ts";
 import { figure } from "../report.ts";
 import { type Oncegate, ops, startOncegate } from "../servers/oncegate.ts";
-import { newFolder, type Server, startNode, withServer } from "../servers/server.ts";
+import { discard, newFolder, type Server, startNode, withServer } from "../servers/server.ts";
 import type { Case } from "./case.ts";
 
 const SCENES = [...REQUEST_SCENES, ...STORE_SCENES];
@@ -93,14 +93,18 @@ async function keptMb({ pid, startMb }: { pid: number; startMb: number }): Promi
   return kept();
 }
 
+/** Servers whose scenes are over, and whether their memory has been judged. */
+type Idle = Map<Server, boolean>;
+
 /** It returns once the scene is over. The server is left idle while the next scenes play, until `kept` is known. */
-const behindOncegate = (scene: Scene, postgres: boolean, options: Options) =>
+const behindOncegate = (scene: Scene, postgres: boolean, options: Options, idle: Idle) =>
   withServer(startScript("neighbours/backend.mjs"), async (upstream) => {
     const config = "bench/neighbours/oncegate.config.ts";
-    const starting = startOncegate({ config, nodeArgs: [HEAP], postgres, redis: postgres, upstream });
-    const measuring = starting.then((server) => measure(scene, server, upstream, options));
-    const kept = withServer(starting, () => measuring.then(keptMb)).catch(() => Number.NaN);
-    return { ...(await measuring), kept };
+    const server = await startOncegate({ config, nodeArgs: [HEAP], postgres, redis: postgres, upstream });
+    idle.set(server, false);
+    const measured = await measure(scene, server, upstream, options);
+    const kept = keptMb(measured).catch(() => Number.NaN);
+    return { ...measured, kept: kept.finally(() => idle.has(server) && idle.set(server, true)) };
   });
 
 type Run = Awaited<ReturnType<typeof behindOncegate>> & { name: string; proxyP99: number };
@@ -111,7 +115,7 @@ const missesOf = (run: Run, kept: number) =>
     run.p99 >= MOST_P99_MS && !(run.p99 <= 3 * run.proxyP99) && "p99",
     run.longest > 250 && "a call over 250 ms",
     run.peak >= MOST_PEAK_MB && "peak memory",
-    kept > NEAR_START_MB && "memory kept",
+    !(kept <= NEAR_START_MB) && "memory kept",
     run.unhealthy > 0 && "health",
     run.uncharged !== 0 && `${run.uncharged} ran uncharged`,
     ...run.harms.map(({ what, value, most }) => !(value <= most) && what),
@@ -138,27 +142,35 @@ function chosen({ only }: Options) {
   };
 }
 
+async function playAll(options: Options, idle: Idle): Promise<Run[]> {
+  const { scenes, databases } = chosen(options);
+  const runs: Run[] = [];
+  for (const scene of scenes) {
+    let proxyP99: number | undefined;
+    for (const database of databases) {
+      // Only between scenes, since a store that is stopped and deleted keeps the disk busy.
+      for (const [server, isJudged] of idle) if (isJudged && idle.delete(server)) await discard(server);
+      const got = await behindOncegate(scene, database === "postgres", options, idle);
+      // Under that, the target is met whatever the proxy does.
+      if (scene.proxied && got.p99 >= MOST_P99_MS) proxyP99 ??= await behindProxy(scene, options);
+      const run = { ...got, name: `${scene.name}, ${database}`, proxyP99: proxyP99 ?? Number.NaN };
+      say(`  ${rowOf(run, Number.NaN).join(" | ")}`);
+      void run.kept.then((kept) =>
+        say(`  ${run.name} kept ${figure(kept)} MB; missed: ${missesOf(run, kept).join("; ") || "nothing"}`),
+      );
+      runs.push(run);
+    }
+  }
+  await Promise.all(runs.map(({ kept }) => kept));
+  return runs;
+}
+
 export const neighbours: Case = {
   name: "neighbours",
   title: "One customer at its worst, beside another's small keyed calls",
   async run(options) {
-    const { scenes, databases } = chosen(options);
-    const runs: Run[] = [];
-    for (const scene of scenes) {
-      let proxyP99: number | undefined;
-      for (const database of databases) {
-        const got = await behindOncegate(scene, database === "postgres", options);
-        // Under that, the target is met whatever the proxy does.
-        if (scene.proxied && got.p99 >= MOST_P99_MS) proxyP99 ??= await behindProxy(scene, options);
-        const run = { ...got, name: `${scene.name}, ${database}`, proxyP99: proxyP99 ?? Number.NaN };
-        say(`  ${rowOf(run, Number.NaN).join(" | ")}`);
-        void run.kept.then((kept) =>
-          say(`  ${run.name} kept ${figure(kept)} MB; missed: ${missesOf(run, kept).join("; ") || "nothing"}`),
-        );
-        runs.push(run);
-      }
-    }
-
+    const idle: Idle = new Map();
+    const runs = await playAll(options, idle).finally(() => Promise.all([...idle.keys()].map(discard)));
     const table = [
       ["", "Refused", "p99 ms", "Proxy's p99", "Longest ms", "Peak MB", "MB kept", "Its own answers", "Its own harm"],
     ];

@@ -5,7 +5,20 @@ import { pipeline } from "node:stream";
 import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { LARGE_RESULT, SLOW_MS } from "./sizes.mjs";
 
-const large = Buffer.from(JSON.stringify(LARGE_RESULT));
+const usage = { prompt_tokens: 1, completion_tokens: 0 };
+const embedding = Array.from({ length: 1536 }, (_, i) => Math.sin(i));
+const event = (/** @type {object} */ value) => `data: ${JSON.stringify(value)}\n\n`;
+const word = event({ id: "chat", choices: [{ index: 0, delta: { content: "word " }, finish_reason: null }] });
+
+/** By the last segment of the path. Any other call gets an empty object. @type {Record<string, Buffer>} */
+const ANSWERS = {
+  large: Buffer.from(JSON.stringify(LARGE_RESULT)),
+  usage: Buffer.from(JSON.stringify({ usage })),
+  embeddings: Buffer.from(JSON.stringify({ data: Array(320).fill({ embedding }), usage })),
+  events: Buffer.from(`${word.repeat(8000)}${event({ choices: [], usage })}data: [DONE]\n\n`),
+};
+const EMPTY_OBJECT = Buffer.from("{}");
+
 let runs = 0;
 /** @type {import("node:http").ServerResponse[] | null} */
 let hanging = [];
@@ -19,10 +32,10 @@ function nextTurn() {
   return lastPiece;
 }
 
-async function* piecesOfLarge() {
-  for (let at = 0; at < large.length; at += PIECE_BYTES) {
+async function* piecesOf(/** @type {Buffer} */ body) {
+  for (let at = 0; at < body.length; at += PIECE_BYTES) {
     await nextTurn();
-    yield large.subarray(at, at + PIECE_BYTES);
+    yield body.subarray(at, at + PIECE_BYTES);
   }
 }
 
@@ -42,13 +55,15 @@ createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
     void nextTurn().then(() => request.resume());
   });
   request.on("end", async () => {
-    if (url.endsWith("/hang") && hanging) return void hanging.push(response);
-    if (url.endsWith("/refused")) return void response.writeHead(422).end();
-    if (url.endsWith("/slow")) await sleep(SLOW_MS);
-    if (url.startsWith("/forwarded/") || url.startsWith("/priced/")) runs++;
-    const body = url.endsWith("/large") ? large : "{}";
-    response.writeHead(200, { "content-type": "application/json", "content-length": body.length });
-    if (body === large) pipeline(piecesOfLarge, response, () => {});
+    const how = url.slice(url.lastIndexOf("/") + 1);
+    if (how === "hang" && hanging) return void hanging.push(response);
+    if (how === "refused") return void response.writeHead(422).end();
+    if (how === "slow") await sleep(SLOW_MS);
+    if (/^\/(forwarded|priced|metered)\//.test(url)) runs++;
+    const body = ANSWERS[how] ?? EMPTY_OBJECT;
+    const type = how === "events" ? "text/event-stream" : "application/json";
+    response.writeHead(200, { "content-type": type, "content-length": body.length });
+    if (body.length > PIECE_BYTES) pipeline(piecesOf(body), response, () => {});
     else response.end(body);
   });
 }).listen({ port: Number(process.argv[2]), host: "127.0.0.1", backlog: 8192 }, () => console.log("Ready"));

@@ -26,6 +26,8 @@ export const configFor = (upstream: string): OncegateConfig => ({
         "POST /forwarded/:how": { price: 1 },
         "POST /priced/:how": { price: ({ body }) => (Array.isArray(body) && body.length === 0 ? 2 : 1) },
         "POST /handler/:how": { price: 1, handler },
+        "POST /metered/:how": { meter: { read: "openai", rates: { input: 1, output: 0 } } },
+        "POST /free/:how": {},
         "GET /handler/runs": { public: true, handler: () => ({ body: runs }) },
         "POST /public": { public: true },
         "POST /jobs/small": job("small"),
@@ -36,6 +38,12 @@ export const configFor = (upstream: string): OncegateConfig => ({
           handler({ body, records, operationId }) {
             records.put("documents", operationId, body);
             return { status: 201 };
+          },
+        },
+        "POST /records/count": {
+          async handler({ records, operationId }) {
+            records.put("counts", operationId, ((await records.get<number>("counts", operationId)) ?? 0) + 1);
+            return {};
           },
         },
         "GET /records": {

@@ -1,14 +1,32 @@
 // What a customer can do with its requests and their answers.
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { ops } from "../servers/oncegate.ts";
-import { newCustomer, type Scene, type Stage, until } from "./scene.ts";
+import { newCustomer, rampUp, type Scene, type Stage, until } from "./scene.ts";
 import { MB } from "./sizes.mjs";
 
 /** A JSON array of one item over and over, of this many bytes at most. */
 export const arrayOf = (item: string, bytes: number) =>
   Buffer.from(`[${`${item},`.repeat(Math.floor((bytes - 1) / (item.length + 1)) - 1)}${item}]`);
+
+const numbered = (length: number, item: (number: number) => string) => Array.from({ length }, (_, i) => item(i));
+
+const part = (name: string, content: string) =>
+  `--b\r\nContent-Disposition: form-data; name=${name}\r\n\r\n${content}\r\n`;
+const MULTIPART = { "content-type": "multipart/form-data; boundary=b" };
+
+/** Bodies inside every limit whose values are the costliest of their kind to build. */
+const COSTLY: Record<string, [makeBody: () => string, headers?: object]> = {
+  shapes: [() => `[${numbered(99_000, (i) => `{"name${i}":0}`)}]`],
+  members: [() => `{${numbered(199_000, (i) => `"name${i}":0`)}}`],
+  text: [() => JSON.stringify({ text: "é".repeat(4.9 * MB) })],
+  form: [
+    () => numbered(50_000, (i) => `name${i}=é`).join("&"),
+    { "content-type": "application/x-www-form-urlencoded" },
+  ],
+  parts: [() => `${numbered(50_000, (i) => part(`name${i}`, "é")).join("")}--b--`, MULTIPART],
+  files: [() => `${numbered(2000, (i) => part(`file; filename=${i}`, "x".repeat(5000))).join("")}--b--`, MULTIPART],
+};
 
 /** The same scene on a route that only forwards, on one with `price(ctx)`, and on one with a handler. */
 const onEachRoute = (
@@ -17,25 +35,16 @@ const onEachRoute = (
   routes = ["forwarded", "priced", "handler"],
 ): Scene[] => routes.map((route) => ({ name: `${name}/${route}`, proxied: true, ...scene(route) }));
 
-function sending(count: number, line: string, makeBody: () => Buffer): Scene["act"] {
+function sending(count: number, line: string, makeBody: () => Buffer | string, headers = {}): Scene["act"] {
   return (stage) => {
-    const body = makeBody();
-    return stage.keep(count, () => stage.call(line, body));
+    const body = Buffer.from(makeBody());
+    return stage.keep(count, () => stage.call(line, body, stage.apiKey, headers));
   };
 }
 
-/** So many connections are opened at once, and any more at a steady rate. */
-const BURST = 200;
-const EVERY_MS = 1;
-
 function opening(count: number, open: (stage: Stage, number: number) => void): Scene["act"] {
   return async (stage) => {
-    const began = performance.now();
-    for (let i = 0; i < count; i++) {
-      const earlyMs = began + (i - BURST) * EVERY_MS - performance.now();
-      if (earlyMs > 0) await sleep(earlyMs);
-      open(stage, i);
-    }
+    await rampUp(count, (number) => open(stage, number));
     const inFlight = async () => (await ops<{ held: { calls: number } }>(stage.url, "/shares")).held.calls;
     if (stage.oncegate) await until("the calls to be let in", async () => (await inFlight()) >= 10, 10);
     await stage.over;
@@ -54,6 +63,7 @@ let poll = "";
 let stuckKey = "";
 
 export const REQUEST_SCENES: Scene[] = [
+  { name: "small-calls", proxied: true, gets: 200, act: sending(1000, "POST /forwarded/fast", () => "{}") },
   ...onEachRoute("numbers", (route) => ({
     credit: 0,
     gets: route === "forwarded" ? 402 : 413,
@@ -73,6 +83,11 @@ export const REQUEST_SCENES: Scene[] = [
     }),
     ["priced", "handler"],
   ),
+  ...Object.entries(COSTLY).flatMap(([name, [makeBody, headers]]) =>
+    onEachRoute(name, (route) => ({ gets: 200, act: sending(8, `POST /${route}/small`, makeBody, headers) }), [
+      "handler",
+    ]),
+  ),
   // The largest that does not leave the request thread.
   ...onEachRoute(
     "medium",
@@ -82,10 +97,25 @@ export const REQUEST_SCENES: Scene[] = [
   {
     name: "compressed",
     gets: 200,
-    act(stage) {
-      const body = gzipSync(arrayOf("{}", 10 * MB));
-      return stage.keep(50, () => stage.call("POST /forwarded/small", body, stage.apiKey, "gzip"));
-    },
+    act: sending(50, "POST /forwarded/small", () => gzipSync(arrayOf("{}", 10 * MB)), { "content-encoding": "gzip" }),
+  },
+  // Each is read for its estimate, and changed so that it asks for usage.
+  {
+    name: "prompts",
+    proxied: true,
+    gets: 200,
+    act: sending(8, "POST /metered/usage", () => {
+      const messages = numbered(60_000, () => `{"role":"user","content":"${"word ".repeat(28)}"}`);
+      return `{"model":"any","stream":true,"messages":[${messages}]}`;
+    }),
+  },
+  { name: "embeddings", proxied: true, gets: 200, act: sending(50, "POST /metered/embeddings", () => "{}") },
+  { name: "streams", proxied: true, gets: 200, act: sending(100, "POST /metered/events", () => "{}") },
+  {
+    name: "downloads",
+    proxied: true,
+    gets: 200,
+    act: sending(100, "POST /free/large", () => "{}", { "idempotency-key": undefined }),
   },
   {
     name: "unread-polls",
@@ -97,7 +127,7 @@ export const REQUEST_SCENES: Scene[] = [
   ...onEachRoute("unread-answers", (route) => ({ act: opening(200, (stage) => stage.open(`POST /${route}/large`)) })),
   ...onEachRoute("large-answers", (route) => ({
     gets: 200,
-    act: sending(100, `POST /${route}/large`, () => Buffer.from("{}")),
+    act: sending(100, `POST /${route}/large`, () => "{}"),
   })),
   {
     name: "unsent-bodies",

@@ -78,7 +78,7 @@ export class Stage {
   }
 
   /** A keyed call whose answer is read to its end. Only a short one is kept. */
-  async call(line: string, body?: Buffer | object, apiKey = this.apiKey, coding?: string) {
+  async call(line: string, body?: Buffer | object, apiKey = this.apiKey, headers = {}) {
     const [method = "", path = ""] = line.split(" ");
     const bytes = body && (Buffer.isBuffer(body) ? body : JSON.stringify(body));
     let status = 0;
@@ -87,7 +87,7 @@ export class Stage {
       const answer = await this.#pool.request({
         method,
         path,
-        headers: { ...this.#headers(apiKey), "content-encoding": coding },
+        headers: { ...this.#headers(apiKey), ...headers },
         body: bytes,
       });
       for await (const chunk of answer.body) if (text.length < 1000) text += chunk;
@@ -117,7 +117,9 @@ export class Stage {
     const loop = async () => {
       while (!this.#isOver) await step();
     };
-    await Promise.race([Promise.all(Array.from({ length: count }, loop)), this.over]);
+    const loops: Promise<void>[] = [];
+    await rampUp(count, () => loops.push(loop()));
+    await Promise.race([Promise.all(loops), this.over]);
   }
 
   /** The longest that `step` takes, when it is done every 100 ms. */
@@ -139,6 +141,19 @@ export class Stage {
 
   #headers(apiKey: string) {
     return { "x-api-key": apiKey, "content-type": "application/json", "idempotency-key": randomUUID() };
+  }
+}
+
+/** So many connections are opened at once, and any more at a steady rate. */
+const BURST = 200;
+const EVERY_MS = 1;
+
+export async function rampUp(count: number, open: (number: number) => unknown): Promise<void> {
+  const began = performance.now();
+  for (let i = 0; i < count; i++) {
+    const earlyMs = began + (i - BURST) * EVERY_MS - performance.now();
+    if (earlyMs > 0) await sleep(earlyMs);
+    open(i);
   }
 }
 

@@ -55,6 +55,22 @@ export const STORE_SCENES: Scene[] = [
     },
   },
   {
+    name: "large-records",
+    proxied: true,
+    gets: 201,
+    act(stage) {
+      const body = textOf(10 * MB);
+      return stage.keep(8, () => stage.call("POST /records", body));
+    },
+  },
+  // Each commit checks, by a query of its own, that what was read has not changed.
+  {
+    name: "rewrites",
+    proxied: true,
+    gets: 200,
+    act: (stage) => stage.keep(200, () => stage.call("POST /records/count", {})),
+  },
+  {
     name: "scans",
     gets: 200,
     async prepare(stage) {

@@ -46,6 +46,10 @@ export async function withServer<S extends Server, Result>(
   try {
     return await work(server);
   } finally {
-    for (const service of [server.process, ...server.stores]) await service.discard();
+    await discard(server);
   }
+}
+
+export async function discard({ process, stores }: Server): Promise<void> {
+  for (const service of [process, ...stores]) await service.discard();
 }

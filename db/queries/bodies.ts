@@ -37,18 +37,6 @@ export async function checkBodiesAt({ db, dialect, tables: { bodies } }: Queries
   if (ids.length > 0) await db.update(bodies).set({ checkAt }).where(dialect.oneOf(bodies.id, ids));
 }
 
-const assignment = prepared(({ db, tables: { bodies } }) =>
-  db
-    .update(bodies)
-    .set({ checkAt: sql`${sql.placeholder("checkAt")}`, operationId: sql`${sql.placeholder("operationId")}` })
-    .where(eq(bodies.id, sql.placeholder("id"))),
-);
-
-/** The same for one body, which from now on is that operation's. */
-export async function assignBody(q: Queries, args: { id: string; operationId: string | null; checkAt: number }) {
-  await assignment(q).execute(args);
-}
-
 const partCount = prepared(({ db, tables: { bodyParts } }) =>
   db
     .select({ parts: count() })

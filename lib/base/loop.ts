@@ -17,6 +17,9 @@ interface Slot {
 
 const TICK_MS = 50;
 
+/** Services whose periods divide each other then run in the same tick, and their reads share a batch. */
+const nextMultiple = (ms: number) => (ms > 0 ? (Math.floor(performance.now() / ms) + 1) * ms : 0);
+
 /** The one timer behind all background work. A service never overlaps itself, and never waits for another. */
 export class Loop {
   readonly #logger: Logger;
@@ -75,7 +78,7 @@ export class Loop {
   async #pass(slot: Slot): Promise<void> {
     const { name, everyMs } = slot.service;
     try {
-      slot.dueAt = (await slot.service.run()) ? 0 : performance.now() + everyMs;
+      slot.dueAt = (await slot.service.run()) ? 0 : nextMultiple(everyMs);
       if (slot.failing) this.#logger.info({ service: name }, "Background work has recovered");
       slot.failing = false;
     } catch (error) {

@@ -5,8 +5,10 @@ import type { Incoming, RequestHead } from "../base/http/message.ts";
 import { isUnder, type Target } from "../base/http/paths.ts";
 import type { Decision } from "../base/limits/types.ts";
 import { newId } from "../base/util/ids.ts";
+import { KIB } from "../base/util/units.ts";
 import type { Caller } from "../domain/customers/caller.ts";
 import type { HostedApi, HostedConfig, Runtime } from "../runtime/runtime.ts";
+import { UNKNOWN } from "../runtime/shares/resources.ts";
 import { Ticket } from "../runtime/shares/ticket.ts";
 import type { PoolTakes } from "./claim/pools.ts";
 
@@ -87,13 +89,26 @@ export function openCall({ config, clock, shares }: Runtime, incoming: Incoming,
   };
 }
 
-/** An owner with more unanswered calls than this, and still opening connections, is in a burst. */
-const CALM_CALLS = 16;
+/** An owner with more calls than this is in a burst. A new connection costs more than an open one. */
+const CALM_CALLS = { onNew: 16, onOpen: 64 };
+/** A call on an open connection takes the request thread about as long as moving this much. */
+const CALL_BYTES = 32 * KIB;
 
-/** Gives a call its place among its owner's. One that is part of a burst must wait, while others' connections get in. */
-export function joinShare({ ticket, api, incoming }: Call, owner: string): Promise<void> | undefined {
+/**
+ * Gives a call its place among its owner's. One that is part of a burst waits for a turn, if others are calling or their
+ * connections may be behind its own.
+ */
+export function joinShare({ ticket, api, incoming, began }: Call, owner: string): Promise<void> | undefined {
   ticket.join(api.name, owner);
-  const { held, answered } = ticket.share;
-  ticket.isInBurst = incoming.isFirstOnConnection === true && held.calls - answered > CALM_CALLS;
-  return ticket.isInBurst ? ticket.pace() : undefined;
+  const { share } = ticket;
+  const unanswered = share.held.calls - share.answered;
+  // Streams are answered at once, and so count too where somebody's connection may be behind theirs.
+  ticket.isInBurst =
+    incoming.isFirstOnConnection === true &&
+    share.held.calls > CALM_CALLS.onNew &&
+    (unanswered > CALM_CALLS.onNew || share.hasCompany(began));
+  if (ticket.isInBurst) return ticket.pace();
+  // Callers who are not known yet are everybody, and must not all wait in one line for one of them.
+  const isFlood = unanswered > CALM_CALLS.onOpen && owner !== UNKNOWN;
+  return isFlood && share.hasCompany(began) ? ticket.pace(CALL_BYTES) : undefined;
 }

@@ -1,6 +1,7 @@
 import type { Readable } from "node:stream";
 import { Problem } from "../base/contracts/problem.ts";
 import { type Answer, isBuffered } from "../base/http/message.ts";
+import { Countdown } from "../runtime/shares/countdown.ts";
 import { MAX_KEPT_REQUEST_BYTES } from "./claim/compare.ts";
 import type { Answered, Result } from "./run/result.ts";
 import { run } from "./run/run.ts";
@@ -37,12 +38,11 @@ export async function execute(work: CallWork): Promise<Answer> {
 /** Undefined if time is up for a call that a retry could find, which goes on. Any other is aborted, and so gives a result. */
 function withinTimeout(work: CallWork, running: Promise<Result>): Promise<Result | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = work.request.ticket.setTimeout(
-      () => (work.keyed || work.waiter ? resolve(undefined) : work.attempt.abort("timeout")),
-      work.route.timeoutMs,
+    const timer = new Countdown(work.request.ticket, work.route.timeoutMs, () =>
+      work.keyed || work.waiter ? resolve(undefined) : work.attempt.abort("timeout"),
     );
     running.then((result) => {
-      clearTimeout(timer);
+      timer.stop();
       resolve(result);
     }, reject);
   });
@@ -50,8 +50,8 @@ function withinTimeout(work: CallWork, running: Promise<Result>): Promise<Result
 
 /** The work gets as long again once its caller has been told, so that a late answer is there for the retry. */
 async function settleLate(work: CallWork, running: Promise<Result>): Promise<void> {
-  const timer = work.request.ticket.setTimeout(() => work.attempt.abort("timeout"), work.route.timeoutMs);
-  const result = await running.finally(() => clearTimeout(timer));
+  const timer = new Countdown(work.request.ticket, work.route.timeoutMs, () => work.attempt.abort("timeout"));
+  const result = await running.finally(() => timer.stop());
   await (isRelayed(work, result) ? relayUnattended(work, result) : settleUnattended(work, result));
 }
 

@@ -1,15 +1,4 @@
-import { setMember } from "../base/http/json-text.ts";
-import {
-  type Answer,
-  type BufferedAnswer,
-  isBodiless,
-  isBuffered,
-  isJsonType,
-  isSuccess,
-  mediaType,
-} from "../base/http/message.ts";
-import { disownBytes } from "../base/http/validators.ts";
-import { asBuffer } from "../base/util/bytes.ts";
+import { type Answer, isBodiless, isBuffered } from "../base/http/message.ts";
 import { isPriced } from "../domain/pricing/quote.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { addCorsBesideBackend, addCorsHeaders, isPreflight } from "./admit/cors.ts";
@@ -32,7 +21,7 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
   if (retryAfter !== "any" && !retryAfter.includes(answer.status)) delete headers["retry-after"];
 
   if (isBuffered(answer)) {
-    if (route && isPriced(route) && call.caller) showCharge(call, answer);
+    if (route && isPriced(route) && call.caller) headers["x-credits-charged"] = `${call.charged}`;
     // The length of a HEAD or a 304 is that of a body which is not there.
     const describesOther = isBodiless(answer.status) || (incoming.method === "HEAD" && answer.body.length === 0);
     if (!describesOther) headers["content-length"] = `${answer.body.length}`;
@@ -61,16 +50,4 @@ export function finish(runtime: Runtime, call: Call, answer: Answer): Answer {
     runtime.logger.debug({ request_id: call.id, status, outcome, duration_ms: durationMs }, `${method} ${target}`);
   }
   return answer;
-}
-
-function showCharge({ api, charged }: Call, answer: BufferedAnswer): void {
-  const { chargeField } = api.contract.replay;
-  answer.headers["x-credits-charged"] = `${charged}`;
-  if (chargeField === null || !isSuccess(answer.status) || !isJsonType(mediaType(answer.headers))) return;
-  // A range, or no body at all, describes the backend's bytes.
-  if (answer.status === 206 || answer.body.length === 0) return;
-  disownBytes(answer.headers);
-  // JSON's structure is all ASCII, so read as Latin-1 the other values keep their very bytes.
-  const field = Buffer.from(chargeField).toString("latin1");
-  answer.body = Buffer.from(setMember(asBuffer(answer.body).toString("latin1"), field, `${charged}`), "latin1");
 }

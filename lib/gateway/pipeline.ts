@@ -6,19 +6,20 @@ import { newId } from "../base/util/ids.ts";
 import type { NewJob } from "../domain/jobs/lifecycle.ts";
 import type { ClaimArgs } from "../domain/operations/claim.ts";
 import { Attempt } from "../runtime/attempt.ts";
+import { TINY_BYTES } from "../runtime/body-thread.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { PUBLIC, SMALL_BYTES, UNKNOWN } from "../runtime/shares/resources.ts";
 import { nodeIsStopping } from "../runtime/stopping.ts";
 import { admit } from "./admit/admit.ts";
 import { authenticate, spotApiKey } from "./admit/authenticate.ts";
 import { isPreflight } from "./admit/cors.ts";
-import { TINY_BYTES } from "./admit/examine.ts";
 import { readInput } from "./admit/input.ts";
 import { readKey } from "./admit/key.ts";
 import { refusalIfPaused } from "./admit/pause.ts";
 import { receiveBody } from "./admit/receive.ts";
 import { assertInScope } from "./admit/scope.ts";
 import { type Call, joinShare, openCall } from "./call.ts";
+import { withChargeField } from "./charge-field.ts";
 import { claimArgsFor } from "./claim/args.ts";
 import { check, requestClaim, undoClaim } from "./claim/claim.ts";
 import { refusalOf } from "./claim/refuse.ts";
@@ -79,11 +80,12 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   }
 }
 
-function accepted({ runtime, call, waiter }: CallWork, { answer: { status, headers, body } }: NewJob): Answer {
+function accepted(work: CallWork, { answer: { status, headers, body } }: NewJob): Answer | Promise<Answer> {
+  const { runtime, call, waiter } = work;
   call.logged = logRow(call, { status });
   call.aftermath = waiter?.beginAnswer() ?? null;
   runtime.loop.wake("jobs");
-  return { status, headers: Object.assign({}, headers), body: body ?? EMPTY };
+  return withChargeField(work, { status, headers: Object.assign({}, headers), body: body ?? EMPTY });
 }
 
 /** An SDK's retry may have overtaken this attempt, found nothing to take over, and started the work itself. */

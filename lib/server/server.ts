@@ -101,7 +101,7 @@ function createHttpServer(runtime: Runtime, listener: RequestListener): Server {
   );
   shareSockets(server);
   return server
-    .on("connection", () => runtime.shares.pacer.noteArrival())
+    .on("connection", () => runtime.shares.requestTurns.noteArrival())
     .on("checkExpectation", listener)
     .on("clientError", (error, socket) => void answerClientError(runtime, error, socket as Socket));
 }

@@ -61,7 +61,7 @@ export async function startRuntime(
     attention,
     totals: new TrafficTotals(),
     shares: new Shares(),
-    bodyThread: new BodyThread(workerScript && new URL("bodies.js", workerScript)),
+    bodyThread: new BodyThread(workerScript && new URL("bodies.js", workerScript), logger),
     loop: new Loop(logger),
     attempts: new Set(),
     recentCalls: new RecentCalls(),

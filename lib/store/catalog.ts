@@ -70,3 +70,10 @@ export const CATALOG = {
   /** Lists, charts and checks. */
   report: { ...opsReports, ...logReports },
 };
+
+/** They move or count megabytes, and decide nothing. So they lock no customer, which would hold up its calls' batches. */
+export const BULK_WRITES: string[] = [
+  "putBodyPart",
+  "confirmBody",
+  "sweepBodies",
+] satisfies (keyof typeof CATALOG.write)[];

@@ -19,6 +19,7 @@ test("every write command has a scene; if one lacks it, add it to lib/store/test
   // These alone change no row.
   expect(Object.keys(CATALOG.write).filter((name) => !tested.includes(name))).toEqual([
     "ping",
+    "confirmBody",
     "compactFile",
     "emptyLog",
   ]);

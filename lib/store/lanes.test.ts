@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connect } from "../../db/connection.ts";
@@ -84,3 +85,31 @@ test.each(DATABASES)(
     else expect(measures.join("\n")).toContain("INDEX jobs_by_time");
   },
 );
+
+test("on PostgreSQL a customer's slow commands are put off for another's, and each still runs once and in order", async () => {
+  const gate = await startGate({ routes }, { database: "postgres" });
+  const [flood, neighbour] = await times(2, () => gate.customer());
+  const answered = [];
+  // Each checks, by a query, that the one before it has committed.
+  const write = ({ id: customerId }, number) => {
+    const key = { collection: "notes", id: "a" };
+    const reads = [{ ...key, version: number === 0 ? null : `v${number - 1}` }];
+    const records = { reads, writes: [{ ...key, version: `v${number}`, value: "1" }] };
+    return gate.runtime.store.write
+      .commitEffects({ customerId, effects: { quotas: [], records }, log: null, now: gate.clock.now() })
+      .finally(() => answered.push(customerId));
+  };
+  const writes = [...Array.from({ length: 250 }, (_, number) => write(flood, number)), write(neighbour, 0)];
+  await writes.at(-1);
+  await setImmediate();
+  const unfinished = writes.length - answered.length;
+  expect(await Promise.all(writes)).toEqual(Array(251).fill(0));
+  const { version } = await gate.runtime.store.read.getRecord({
+    customerId: flood.id,
+    collection: "notes",
+    id: "a",
+    maxBytes: 0,
+  });
+  expect(version).toBe("v249");
+  expect(unfinished).toBeGreaterThan(0);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { appendLog, claim, settle, stored } from "./messages.ts";
+import { appendLog, claim, settle, settleJob, stored } from "./messages.ts";
 
 /** Has every field that a form asks for, whichever those are. */
 const anything = (known = {}) => new Proxy(known, { get: (_, name) => (name in known ? known[name] : anything()) });
@@ -14,6 +14,11 @@ const answer = anything({ body });
 test.each([
   ["claim", claim, anything({ requestBody: body, job: anything({ answer }) })],
   ["settle", settle, anything({ answer, effects: anything({ records: anything({ writes: [anything()] }) }) })],
+  [
+    "job's ending",
+    settleJob,
+    anything({ ending: anything({ result: body, effects: anything({ records: anything({ writes: [] }) }) }) }),
+  ],
   ["log", appendLog, anything({ requests: [anything()] })],
   ["replay", stored, anything({ answer })],
 ])("each value of a %s comes back in the field that it left", (_, form, args) => {

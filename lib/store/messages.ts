@@ -7,6 +7,8 @@ import { isLarge, type StoredBody } from "../../db/large-body.ts";
 import type { RequestRow } from "../../db/tables/index.ts";
 import { asBuffer } from "../base/util/bytes.ts";
 import { KIB } from "../base/util/units.ts";
+import type { SettleJobArgs } from "../domain/jobs/commands.ts";
+import { type Completion, isCompletion } from "../domain/jobs/endings.ts";
 import type { NewJob } from "../domain/jobs/lifecycle.ts";
 import type { LogBatch } from "../domain/log/commands.ts";
 import type { ClaimArgs, Stored } from "../domain/operations/claim.ts";
@@ -162,6 +164,23 @@ export const settle = form<SettleArgs>()(
     answer: flatAnswer && answer.restore(flatAnswer),
     effects: flatEffects && effects.restore(flatEffects),
     log: flatLog && log.restore(flatLog),
+  }),
+);
+
+const completion = form<Completion>()(
+  (c) => [flattenBytes(c.result), effects.flatten(c.effects)],
+  ([result, flatEffects]) => ({ result: restoreBytes(result) as StoredBody, effects: effects.restore(flatEffects) }),
+);
+
+// biome-ignore format: as above.
+export const settleJob = form<SettleJobArgs>()(
+  (a) => [
+    a.customerId, a.operationId, a.jobId, a.fence, a.now,
+    isCompletion(a.ending) ? completion.flatten(a.ending) : a.ending,
+  ],
+  ([customerId, operationId, jobId, fence, now, e]) => ({
+    customerId, operationId, jobId, fence, now,
+    ending: typeof e === "object" && "length" in e ? completion.restore(e) : e,
   }),
 );
 

@@ -25,7 +25,10 @@ export interface Failure {
 export type Reply = { value: unknown } | Failure;
 
 /** Runs a batch, and gives a reply for each invocation. It never rejects. */
-export type Executor = (batch: Invocation[], group?: Group) => Promise<Reply[]>;
+export type Executor = (batch: Invocation[], group?: Group, hasCompany?: () => boolean) => Promise<Reply[]>;
+
+/** The reply to a command that has not run, and must be sent again. Only while `hasCompany` may a command get it. */
+export const PUT_OFF: Reply = { value: undefined };
 
 /** The store did not answer, or a command failed and changed nothing. */
 export class StoreError extends Error {

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { KIB, MIB } from "../base/util/units.ts";
+import { BulkApart } from "./bulk-apart.ts";
 import { BATCH_BYTES, Queue } from "./queue.ts";
 
 /** A queue whose batches stay in flight until the test answers them. */
@@ -13,6 +14,7 @@ function openQueue({ executors = 1, ...options }) {
     });
   const queue = new Queue({ executors: Array(executors).fill(execute), ...options });
   return {
+    queue,
     inFlight,
     push(count, customerId, group = "shared", bytes = 0) {
       for (let i = 0; i < count; i++) void queue.push("command", { customerId }, group, bytes);
@@ -68,4 +70,38 @@ test("a slow lane with one executor still serves a customer's commands one after
   const { push, next } = openQueue({ batchSize: 1, keepOneFree: true });
   push(2, "only", "alone");
   expect((await next()).owners).toEqual(["only"]);
+});
+
+test("beside a second connection, a customer's writes follow its large one there for as long as that may lock it", async () => {
+  const [main, apart] = [openQueue({ batchSize: 16 }), openQueue({ batchSize: 16, executors: 4 })];
+  const queue = new BulkApart(main.queue, apart.queue);
+  const push = (customerId, group, name = "settle") => queue.push(name, { customerId }, group, 0);
+  const inFlight = () =>
+    [main, apart].map((it) =>
+      it.inFlight
+        .flatMap(({ owners }) => owners)
+        .sort()
+        .join(""),
+    );
+  const large = push("a", "large");
+  void push("a", "shared");
+  void push("b", "large", "putBodyPart");
+  void push("b", "shared");
+  await nextTurn();
+  // They wait until nothing of that customer's is left in the main queue.
+  expect(inFlight()).toEqual(["ab", "b"]);
+  await main.next();
+  expect(inFlight()).toEqual(["", "aab"]);
+
+  // Nor does one go back to it until all that followed have been answered.
+  const place = apart.inFlight.findIndex(({ group }) => group === "shared");
+  const [follower] = apart.inFlight.splice(place, 1);
+  for (const batch of apart.inFlight.splice(0)) batch.answer();
+  await large;
+  void push("a", "shared");
+  await nextTurn().then(nextTurn);
+  expect(inFlight()).toEqual(["", ""]);
+  follower.answer();
+  await nextTurn().then(nextTurn);
+  expect(inFlight()).toEqual(["a", ""]);
 });

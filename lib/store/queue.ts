@@ -1,6 +1,6 @@
 import { Rotation } from "../base/util/rotation.ts";
 import { MIB } from "../base/util/units.ts";
-import { type Executor, type Group, type Hints, type Invocation, StoreError } from "./protocol.ts";
+import { type Executor, type Group, type Hints, type Invocation, PUT_OFF, StoreError } from "./protocol.ts";
 
 /** A batch is closed once it holds this much, and a group sends no more while twice as much is unanswered. */
 export const BATCH_BYTES = MIB;
@@ -119,13 +119,19 @@ export class Queue {
     queue.bytesInFlight += bytes;
     queue.batchesInFlight++;
     const invocations = batch.map(({ invocation }) => invocation);
-    const replies = await execute(invocations, queue.group);
+    const isShared = batch.some((other) => other.owner !== owner);
+    const replies = await execute(invocations, queue.group, () => isShared || queue.waiting.hasOtherThan(owner));
     queue.bytesInFlight -= bytes;
     queue.batchesInFlight--;
     this.#served.splice(this.#served.indexOf(owner), 1);
     this.#idle.push(execute);
     this.#schedule();
+    for (const putOff of batch.filter((_, i) => replies[i] === PUT_OFF).reverse()) {
+      queue.waiting.push(putOff.owner, putOff, true);
+      this.#waiting++;
+    }
     replies.forEach((reply, i) => {
+      if (reply === PUT_OFF) return;
       if ("error" in reply) batch[i]?.reject(new StoreError(reply.error, reply.inDoubt, reply.lasting));
       else batch[i]?.resolve(reply.value);
     });

@@ -1,5 +1,6 @@
 import { sumOf } from "../base/util/group.ts";
 import { KIB } from "../base/util/units.ts";
+import { isCompletion } from "../domain/jobs/endings.ts";
 import type { Effects } from "../domain/operations/transitions.ts";
 import type { CATALOG } from "./catalog.ts";
 import type { Group, Hints } from "./protocol.ts";
@@ -23,8 +24,7 @@ export const SIZES: { [Name in keyof Writes]?: (args: Parameters<Writes[Name]>[1
   settle: (args) => (args.answer?.body?.length ?? 0) + recordBytes(args),
   commitEffects: recordBytes,
   settleAsk: recordBytes,
-  settleJob: (args) =>
-    (typeof args.ending === "object" && "result" in args.ending ? args.ending.result.length : 0) + recordBytes(args),
+  settleJob: (args) => (isCompletion(args.ending) ? args.ending.result.length : 0) + recordBytes(args),
   putBodyPart: ({ bytes }) => bytes.length,
   withLargeBody: ({ args }) => recordBytes(args),
 };

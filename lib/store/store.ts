@@ -1,5 +1,6 @@
 import { connect, type Location } from "../../db/connection.ts";
 import type { Progress } from "../../db/migrate.ts";
+import { BulkApart, type Pushing } from "./bulk-apart.ts";
 import { CATALOG } from "./catalog.ts";
 import { lockFolder } from "./folder-lock.ts";
 import { LANES, type Lane } from "./lanes.ts";
@@ -21,9 +22,6 @@ export interface StoreOptions {
   serving?: boolean;
   progress?: Progress;
 }
-
-/** They move megabytes, and lock no customer. */
-const BULK_WRITES = ["putBodyPart", "sweepBodies"] satisfies (keyof Store["write"])[];
 
 /** Opens the store, and upgrades it if need be. */
 export async function openStore(location: Location, options: StoreOptions = {}): Promise<Store> {
@@ -52,20 +50,16 @@ async function openLanes(location: Location, { workerScript, progress }: StoreOp
       workerScript && location.dialect === "sqlite"
         ? await onThreads(location, lane, workerScript).finally(() => lane === "write" && upgraded.close())
         : onThisThread(lane, lane === "write" ? [upgraded] : await connectReaders(location, lane));
-    const queue = queueFor(pool, lane);
+    let queue: Pushing = queueFor(pool, lane);
+    // SQLite has only one writer.
+    if (lane === "write" && location.dialect === "postgres")
+      queue = new BulkApart(queue, queueFor(onThisThread(lane, [await connect(location, "write")]), lane));
     const calls = Object.keys(CATALOG[lane]).map((name) => [name, sender(queue, lane, name)]);
     return Object.fromEntries(calls) as Remote<(typeof CATALOG)[Name]>;
   }
 
-  const write = await open("write");
-  // PostgreSQL can take large bodies beside the calls' commits, where SQLite has one writer.
-  if (location.dialect === "postgres") {
-    const apart = queueFor(onThisThread("write", [await connect(location, "write")]), "write");
-    Object.assign(write, Object.fromEntries(BULK_WRITES.map((name) => [name, sender(apart, "write", name)])));
-  }
-
   return {
-    write: writingLargeBodies(write),
+    write: writingLargeBodies(await open("write")),
     read: await open("read"),
     scan: await open("scan"),
     lookup: await open("lookup"),
@@ -79,7 +73,7 @@ async function openLanes(location: Location, { workerScript, progress }: StoreOp
   };
 }
 
-function sender(queue: Queue, lane: Lane, name: string) {
+function sender(queue: Pushing, lane: Lane, name: string) {
   if (lane !== "write") return (args: Hints = {}) => queue.push(name, args, LANES[lane].slow ? "alone" : "shared", 0);
   const sizeOf = SIZES[name as keyof typeof SIZES] as ((args: Hints) => number) | undefined;
   return (args: Hints = {}) => {

@@ -1,10 +1,10 @@
 // What `postMessage` carries between the store and one of its threads.
 import type { PartArgs } from "../domain/bodies/commands.ts";
 import type { Claim, Stored } from "../domain/operations/claim.ts";
-import { appendLog, claim, type Form, settle, stored } from "./messages.ts";
+import { appendLog, claim, type Form, settle, settleJob, stored } from "./messages.ts";
 import type { Failure, Group, Hints, Invocation, Reply } from "./protocol.ts";
 
-const FORMS = new Map(Object.entries<Form<object, unknown>>({ claim, settle, appendLog }));
+const FORMS = new Map(Object.entries<Form<object, unknown>>({ claim, settle, settleJob, appendLog }));
 
 /** After the batch's number and its group come each command's name and its arguments, in turn. */
 export type BatchMessage = [id: number, group: Group, ...commands: unknown[]];

@@ -1,7 +1,9 @@
-import { countParts, isLarge, type LargeBody, PART_BYTES, type StoredBody } from "../../db/large-body.ts";
+import { isLarge, type LargeBody, PART_BYTES, type StoredBody } from "../../db/large-body.ts";
+import { piecesOf } from "../base/util/bytes.ts";
 import { newId } from "../base/util/ids.ts";
 import { KIB } from "../base/util/units.ts";
 import type { Storing } from "../domain/bodies/commands.ts";
+import { isCompletion } from "../domain/jobs/endings.ts";
 import type { StoredAnswer } from "../domain/operations/transitions.ts";
 import { BATCH_BYTES } from "./queue.ts";
 import type { Writes } from "./remote.ts";
@@ -23,12 +25,11 @@ export function writingLargeBodies(write: Writes): Writes {
     naming: (body: LargeBody) => ArgsOf<Name>,
   ): Promise<Awaited<ReturnType<Storing[Name]>>> {
     const body = { id: newId("body", now), length: bytes.length };
-    const parts = Array.from({ length: countParts(body) }, (_, number) => number);
-    const put = (number: number) => {
-      const part = bytes.subarray(number * PART_BYTES, (number + 1) * PART_BYTES);
-      return write.putBodyPart({ customerId, body, number, bytes: part, now });
-    };
+    const parts = [...piecesOf(bytes, PART_BYTES).entries()];
+    const put = ([number, part]: [number, Uint8Array]) =>
+      write.putBodyPart({ customerId, body, number, bytes: part, now });
     while (parts.length > 0) await Promise.all(parts.splice(0, BATCH_BYTES / PART_BYTES).map(put));
+    if (bytes.length > PART_BYTES) await write.confirmBody({ customerId, body, now });
     const result = await write.withLargeBody({ customerId, command, args: naming(body), body, now });
     return result as Awaited<ReturnType<Storing[Name]>>;
   }
@@ -66,13 +67,8 @@ export function writingLargeBodies(write: Writes): Writes {
     },
     settleJob(args) {
       const { ending } = args;
-      const succeeded = typeof ending === "object" && "result" in ending;
-      if (!succeeded || isLarge(ending.result) || ending.result.length <= MAX_ROW_BYTES.answer)
-        return write.settleJob(args);
-      return storeApart("settleJob", args, Buffer.from(ending.result), (result) => ({
-        ...args,
-        ending: { ...ending, result },
-      }));
+      if (!isCompletion(ending) || !isOver(MAX_ROW_BYTES.answer, ending.result)) return write.settleJob(args);
+      return storeApart("settleJob", args, ending.result, (result) => ({ ...args, ending: { ...ending, result } }));
     },
   };
 }

@@ -58,7 +58,7 @@ export function workers<Due, Started>(runtime: Runtime, kind: BackgroundWork<Due
 
   return {
     name: kind.name,
-    everyMs: 200,
+    everyMs: 250,
     async run() {
       await directory.assertFit();
       const workers = kind.concurrency();

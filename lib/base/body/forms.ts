@@ -13,12 +13,26 @@ type Fields = Record<string, unknown>;
 export const describeBytes = (bytes: Buffer) =>
   bytes.length <= SHOWN_BYTES && isUtf8(bytes) ? bytes.toString() : { bytes: bytes.length, sha256: sha256(bytes) };
 
-/** A repeated name keeps its values in order. */
-export function byName(entries: [string, unknown][]): Fields {
-  const values = new Map<string, unknown[]>();
-  for (const [name, value] of entries) values.get(name)?.push(value) ?? values.set(name, [value]);
-  return Object.fromEntries([...values].map(([name, all]) => [name, all.length === 1 ? all[0] : all]));
+/** Gathers fields by name. A repeated name keeps its values in order, in an array. */
+export class FieldsByName {
+  // While it has no prototype, `__proto__` is a name like any other.
+  readonly #fields: Fields = Object.create(null);
+
+  add(entries: [name: string, value: unknown][]): this {
+    for (const [name, value] of entries) {
+      const earlier = this.#fields[name];
+      if (Array.isArray(earlier)) earlier.push(value);
+      else this.#fields[name] = earlier === undefined ? value : [earlier, value];
+    }
+    return this;
+  }
+
+  finish(): Fields {
+    return Object.setPrototypeOf(this.#fields, Object.prototype);
+  }
 }
+
+export const byName = (entries: [string, unknown][]) => new FieldsByName().add(entries).finish();
 
 export function limitFields(count: number): void {
   if (count > MAX_FORM_FIELDS) throw new LimitError(`It has more than the limit of ${MAX_FORM_FIELDS} fields`);

@@ -43,14 +43,17 @@ export function hashJson(outline: JsonOutline, hash: Hash): void {
 
   function writeArray(item: number): void {
     const end = outline.after(item);
-    out.write(`[${outline.sizeOf(item)}]`);
+    let size = 0;
+    for (let element = item + 1; element < end; element = outline.after(element)) size++;
+    out.write(`[${size}]`);
     for (let element = item + 1; element < end; element = outline.after(element)) writeValue(element);
   }
 
   function writeObject(item: number): void {
-    const size = outline.sizeOf(item);
+    const end = outline.after(item);
     const base = top;
-    for (let name = item + 1; top < base + size; name = outline.after(name + 1)) open[top++] = name;
+    for (let name = item + 1; name < end; name = outline.after(name + 1)) open[top++] = name;
+    const size = top - base;
 
     const slot = size && (size * 31 + (bytes[outline.startOf(item + 1) + 1] as number)) % KNOWN_SHAPES;
     const known = shapes[slot];

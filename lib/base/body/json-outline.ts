@@ -1,9 +1,10 @@
 import { isUtf8 } from "node:buffer";
+import { asBuffer } from "../util/bytes.ts";
 import { LimitError, MAX_JSON_DEPTH } from "./canonical.ts";
 
 export const QUOTE = 0x22;
 const OPEN_ARRAY = 0x5b;
-const OPEN_OBJECT = 0x7b;
+export const OPEN_OBJECT = 0x7b;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
 const COLON = 0x3a;
@@ -23,11 +24,13 @@ const isAmong = (chars: string, char: number) => chars.includes(String.fromCharC
  */
 export class JsonOutline {
   readonly bytes: Buffer;
+  /** Where the value ends, before any space that follows it. */
+  readonly end: number;
   values = 0;
   #items = 0;
   /**
    * Two numbers an item. A scalar has its start and its end, which is negative unless it is written as `JSON.stringify`
-   * would write it. A container has `~(2 × size)`, less 1 for an object, and the item after its last.
+   * would write it. A container has `~start`, and the item after its last.
    */
   #table = new Int32Array(512);
 
@@ -37,36 +40,42 @@ export class JsonOutline {
     return new JsonOutline(bytes);
   }
 
+  static ifValid(bytes: Uint8Array): JsonOutline | null {
+    try {
+      return JsonOutline.of(asBuffer(bytes));
+    } catch {
+      return null;
+    }
+  }
+
   private constructor(bytes: Buffer) {
     this.bytes = bytes;
     const start = this.#skipSpace(this.#has("\xef\xbb\xbf", 0) ? 3 : 0);
-    const end = this.#skipSpace(this.#readValue(start, 1));
+    this.end = this.#readValue(start, 1);
+    const end = this.#skipSpace(this.end);
     if (end < bytes.length) throw this.#unexpected(end);
   }
 
   kindOf(item: number): "plain" | "scalar" | "array" | "object" {
-    const first = this.startOf(item);
-    if (first < 0) return ~first & 1 ? "object" : "array";
+    const first = this.#table[2 * item] as number;
+    if (first < 0) return this.bytes[~first] === OPEN_OBJECT ? "object" : "array";
     return (this.#table[2 * item + 1] as number) > 0 ? "plain" : "scalar";
   }
 
-  /** Where a scalar's bytes begin. */
+  /** Where its bytes begin. */
   startOf(item: number): number {
-    return this.#table[2 * item] as number;
+    const first = this.#table[2 * item] as number;
+    return first < 0 ? ~first : first;
   }
 
+  /** Where a scalar's bytes end. */
   endOf(item: number): number {
     return Math.abs(this.#table[2 * item + 1] as number);
   }
 
-  /** How many elements or members a container has. */
-  sizeOf(item: number): number {
-    return ~this.startOf(item) >> 1;
-  }
-
   /** The next item that is not inside this one. */
   after(item: number): number {
-    return this.startOf(item) < 0 ? this.endOf(item) : item + 1;
+    return (this.#table[2 * item] as number) < 0 ? this.endOf(item) : item + 1;
   }
 
   /** Like the other readers, it returns the place just past what it has read. */
@@ -79,20 +88,18 @@ export class JsonOutline {
     if (depth > MAX_JSON_DEPTH) throw new LimitError(`It is nested deeper than the limit of ${MAX_JSON_DEPTH} levels`);
 
     const item = this.#items;
-    this.#add(0, 0, true);
+    this.#add(~from, 0, true);
     // In ASCII, each closing bracket comes two after its opening one.
     const closing = opening + 2;
-    let size = 0;
     let at = this.#skipSpace(from + 1);
-    for (; this.#at(at) !== closing; size++) {
-      if (size > 0) at = this.#skip(COMMA, at);
+    while (this.#at(at) !== closing) {
+      if (this.#items > item + 1) at = this.#skip(COMMA, at);
       if (opening === OPEN_OBJECT) {
         if (this.#at(at) !== QUOTE) throw this.#unexpected(at);
         at = this.#skip(COLON, this.#skipSpace(this.#readString(at)));
       }
       at = this.#skipSpace(this.#readValue(at, depth + 1));
     }
-    this.#table[2 * item] = ~(2 * size + (opening === OPEN_OBJECT ? 1 : 0));
     this.#table[2 * item + 1] = this.#items;
     return at + 1;
   }

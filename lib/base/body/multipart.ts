@@ -1,6 +1,5 @@
-import { buffer } from "node:stream/consumers";
 import { Busboy } from "@fastify/busboy";
-import { asBuffer, utf8 } from "../util/bytes.ts";
+import { asBuffer, EMPTY, utf8 } from "../util/bytes.ts";
 import { byName, describeBytes, limitFields } from "./forms.ts";
 import { boundaryOf } from "./raw-parts.ts";
 
@@ -18,19 +17,24 @@ const unescapeName = (name: string) => name.replace(/%(22|0d|0a)/gi, decodeURICo
 /** Rejects with a SyntaxError that names the fault. */
 export async function readParts(body: Buffer, contentType: string): Promise<Part[]> {
   const expected = countParts(body, boundaryOf(contentType));
-  const parts: Promise<Part>[] = [];
+  const parts: Part[] = [];
   await new Promise<void>((resolve, reject) => {
     // Every part as a file, since as text its bytes would be lost.
     new Busboy({ headers: { "content-type": contentType }, isPartAFile: () => true, preservePath: true })
       .on("file", (name: string | undefined, content, filename: string | undefined, encoding, type) => {
-        const part = buffer(content).then((bytes) => ({
+        const part: Part = {
           name: unescapeName(name ?? ""),
           filename: filename && unescapeName(filename),
           type,
-          bytes: encoding === "base64" ? Buffer.from(bytes.toString("latin1"), "base64") : bytes,
-        }));
-        part.catch(reject);
+          bytes: EMPTY,
+        };
+        const chunks: Buffer[] = [];
         parts.push(part);
+        content.on("error", reject).on("data", (chunk: Buffer) => chunks.push(chunk));
+        content.on("end", () => {
+          const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+          part.bytes = encoding === "base64" ? Buffer.from(bytes.toString("latin1"), "base64") : bytes;
+        });
       })
       .on("error", reject)
       .on("finish", resolve)
@@ -40,7 +44,7 @@ export async function readParts(body: Buffer, contentType: string): Promise<Part
   });
   // The library skips a part that it cannot read. A backend might not, and would then do what was never compared or priced.
   if (parts.length < expected) throw new SyntaxError("A part has no Content-Disposition of form-data");
-  return Promise.all(parts);
+  return parts;
 }
 
 function countParts(body: Buffer, boundary: string): number {
@@ -64,11 +68,17 @@ export const describeParts = (parts: Part[]) =>
     ]),
   );
 
-/** For the user's code: text fields as strings and files as `File`, with an array for a repeated name. */
-export const valueOfParts = (parts: Part[]) =>
-  byName(
-    parts.map(({ name, filename, type, bytes }) => [
-      name,
-      filename === undefined ? utf8(bytes) : new File([bytes as BlobPart], filename, { type }),
-    ]),
-  );
+export const isFile = ({ filename }: Part) => filename !== undefined;
+
+/** A field as plain data: its text, or the part of a file. */
+export type Field = [name: string, value: string | Part];
+
+export const fieldOf = (part: Part): Field => [part.name, isFile(part) ? part : utf8(part.bytes)];
+
+/** For the user's code, which gets a file as a `File`. */
+export const entryOf = ([name, value]: Field): [string, string | File] => [
+  name,
+  typeof value === "string" ? value : new File([value.bytes as BlobPart], value.filename ?? "", { type: value.type }),
+];
+
+export const valueOfParts = (parts: Part[]) => byName(parts.map(fieldOf).map(entryOf));

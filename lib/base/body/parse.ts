@@ -38,7 +38,7 @@ export interface Builders {
   multipart(parts: Part[]): unknown;
 }
 
-export const TREES: Builders = { json: (bytes) => parseJson(utf8Text(bytes)), multipart: valueOfParts };
+const TREES: Builders = { json: (bytes) => parseJson(utf8Text(bytes)), multipart: valueOfParts };
 
 export const NO_BODY: ParsedBody = { kind: "none", value: undefined, exact: undefined };
 

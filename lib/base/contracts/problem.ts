@@ -1,5 +1,7 @@
 import { ERRORS, type ErrorCode, type ErrorVariant, nearestCode } from "./errors.ts";
 
+const MAX_QUOTED_CHARS = 4000;
+
 export interface FieldError {
   field: string;
   message: string;
@@ -27,10 +29,15 @@ export class Problem extends Error {
     this.options = options;
   }
 
-  static invalid(fields: FieldError[]): Problem {
+  static invalid(all: FieldError[]): Problem {
+    // Both may quote the body, at any length.
+    const fields = all.slice(0, 100).map(({ field, message }) => ({
+      field: field.slice(0, MAX_QUOTED_CHARS),
+      message: message.slice(0, MAX_QUOTED_CHARS),
+    }));
     const shown = fields.slice(0, 3).map(({ field, message }) => `${field}: ${message}`);
-    if (fields.length > shown.length) shown.push(`and ${fields.length - shown.length} more`);
-    return new Problem("validation_error", shown.join("; "), { fields: fields.slice(0, 100) });
+    if (all.length > shown.length) shown.push(`and ${all.length - shown.length} more`);
+    return new Problem("validation_error", shown.join("; "), { fields });
   }
 
   static own(status: number, code: string, message: string, detail?: Record<string, unknown>): Problem {

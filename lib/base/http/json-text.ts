@@ -1,3 +1,5 @@
+import { asBuffer } from "../util/bytes.ts";
+
 /** Works on JSON as text, where parsing it and writing it again would change long numbers. */
 
 const QUOTE = 0x22;
@@ -43,4 +45,13 @@ export function setMember(text: string, name: string, json: string): string {
     }
   }
   return text;
+}
+
+/** The same for a body. JSON's structure is all ASCII, so read as Latin-1 the other values keep their very bytes. */
+export function withMembers({ bytes, members }: { bytes: Uint8Array; members: Record<string, unknown> }): Uint8Array {
+  const latin1 = (text: string) => Buffer.from(text).toString("latin1");
+  let text = asBuffer(bytes).toString("latin1");
+  for (const [name, value] of Object.entries(members))
+    text = setMember(text, latin1(name), latin1(JSON.stringify(value)));
+  return Buffer.from(text, "latin1");
 }

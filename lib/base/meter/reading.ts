@@ -61,7 +61,14 @@ export class Reading {
     }
     if (data === reader.lastEvent) this.ending ??= "complete";
     const value = data === reader.lastEvent ? undefined : this.#parse(data, reader);
-    if (value === undefined) return undefined;
+    if (value !== undefined) this.readValue(value, abridged);
+    return value;
+  }
+
+  /** The same for what has been parsed already. */
+  readValue(value: unknown, abridged = false): void {
+    const reader = this.#reader;
+    if (!reader) return;
     try {
       const report = reader.read(value);
       this.report(report);
@@ -72,7 +79,6 @@ export class Reading {
       const cause = error instanceof Error ? error.message : quoted(error);
       this.fault("unreadable", `The meter's read function threw: ${cause}`);
     }
-    return value;
   }
 
   fault(kind: Fault["kind"], message: string): void {

@@ -9,14 +9,20 @@ export class Rotation<Item> {
   /** The lines, starting with the one whose turn it is. */
   readonly #turns: Line<Item>[] = [];
 
-  push(owner: string, item: Item): void {
+  /** `ahead`: it goes before its owner's other items. */
+  push(owner: string, item: Item, ahead = false): void {
     const line = this.#lines.get(owner);
-    if (line) line.items.push(item);
+    if (line && ahead) line.items.unshift(item);
+    else if (line) line.items.push(item);
     else {
       const first = { owner, items: [item] };
       this.#lines.set(owner, first);
       this.#turns.push(first);
     }
+  }
+
+  hasOtherThan(owner: string): boolean {
+    return this.#lines.size > (this.#lines.has(owner) ? 1 : 0);
   }
 
   /** The next item. Owners in `except` are passed over, and keep their places. */

@@ -128,4 +128,18 @@ describe.each([
       /swept away/,
     );
   });
+
+  test("a body whose first parts were swept while the others were on their way is never named", async () => {
+    const { gate, id: customerId, work } = await open();
+    const { write } = gate.runtime.store;
+    const args = { customerId, body: { id: "body_A", length: PART_BYTES + 1 }, now: gate.clock.now() };
+    const put = (number) => write.putBodyPart({ ...args, number, bytes: Buffer.alloc(number ? 1 : PART_BYTES) });
+    await put(0);
+    gate.clock.advance("10m");
+    await work();
+    await put(1);
+    await expect(write.confirmBody(args)).rejects.toThrow(/swept away/);
+    await put(0);
+    await expect(write.confirmBody(args)).resolves.toBeUndefined();
+  });
 });

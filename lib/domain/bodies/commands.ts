@@ -2,14 +2,7 @@
 // long, and no row is slow to read. A crash in between leaves parts that nothing names, and the sweeper deletes those.
 
 import type { LargeBody } from "../../../db/large-body.ts";
-import {
-  assignBody,
-  bodiesToCheck,
-  checkBodiesAt,
-  deleteBodies,
-  hasAllParts,
-  unnamedBodies,
-} from "../../../db/queries/bodies.ts";
+import { bodiesToCheck, checkBodiesAt, deleteBodies, hasAllParts, unnamedBodies } from "../../../db/queries/bodies.ts";
 import type { Queries } from "../../../db/session.ts";
 import { DAY, MINUTE } from "../../base/util/time.ts";
 import { MIB } from "../../base/util/units.ts";
@@ -37,12 +30,19 @@ export function putBodyPart(q: Queries, { customerId, body, number, bytes, now }
   q.bodyParts.insert({ bodyId: body.id, number, bytes });
 }
 
+/** If the sweeper came between two parts, the later one has made the body's row again. */
+export async function confirmBody(q: Queries, { body }: BodyArgs): Promise<void> {
+  if (!(await hasAllParts(q, body))) throw sweptAway();
+}
+
+const sweptAway = () => new Error("A large body was swept away before its command arrived");
+
 const STORING = { claim, settle, settleAsk, settleJob, stopWaiting };
 
 export type Storing = typeof STORING;
 type Command = (q: Queries, args: object) => Promise<{ operationId?: string } | number | string | undefined>;
 
-/** Runs a command whose arguments name a large body, and gives its result. */
+/** Runs a command whose arguments name a large body, and gives its result. It adds no query to its batch. */
 export async function withLargeBody(
   q: Queries,
   {
@@ -52,12 +52,12 @@ export async function withLargeBody(
     now,
   }: BodyArgs & { command: keyof Storing; args: { customerId: string; operationId?: string } },
 ): Promise<unknown> {
-  const { id } = body;
-  await assignBody(q, { id, operationId: args.operationId ?? null, checkAt: now });
-  if (!(await hasAllParts(q, body))) throw new Error("A large body was swept away before its command arrived");
+  const row = await q.bodies.get(body.id);
+  if (!row) throw sweptAway();
   const result = await (STORING[command] as unknown as Command)(q, args);
   // A claim decides on its operation only now. If the command did not keep the body, the check that is due finds so.
-  if (typeof result === "object") await assignBody(q, { id, operationId: result.operationId ?? null, checkAt: now });
+  const operationId = (typeof result === "object" ? result : args).operationId ?? null;
+  q.bodies.update(row, { operationId, checkAt: now });
   return result;
 }
 

@@ -1,10 +1,10 @@
-import type { LargeBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Job } from "../../../db/tables/index.ts";
 import type { Settlement } from "../operations/settle.ts";
-import { type Effects, type Lease, succeed } from "../operations/transitions.ts";
+import { type Lease, succeed } from "../operations/transitions.ts";
 import { findPause, type Pause } from "../system/pauses.ts";
-import { beginAttempt, cancel, complete, type Failure, failAttempt, handBack, lockJob } from "./lifecycle.ts";
+import type { AttemptEnding } from "./endings.ts";
+import { beginAttempt, cancel, complete, failAttempt, handBack, lockJob } from "./lifecycle.ts";
 import { postpone, resume, waitOut } from "./waiting.ts";
 
 type JobIds = { customerId: string; jobId: string };
@@ -45,21 +45,12 @@ async function lockAttempt(q: Queries, lease: JobLease) {
   return locked?.operation.fence === lease.fence ? locked : undefined;
 }
 
-export type AttemptEnding =
-  | { result: string | LargeBody; effects: Effects }
-  /** `waitMs` is the least time until the next attempt, whatever the job's own schedule says. */
-  | (Failure & { waitMs?: number })
-  | "interrupted"
-  /** This node could not begin it, and another may be able to. */
-  | "declined";
-
 /** Long enough that a node which cannot run a job does not spin on it. */
 const DECLINED_WAIT_MS = 2000;
 
-export async function settleJob(
-  q: Queries,
-  args: JobLease & { ending: AttemptEnding; now: number },
-): Promise<Settlement> {
+export type SettleJobArgs = JobLease & { ending: AttemptEnding; now: number };
+
+export async function settleJob(q: Queries, args: SettleJobArgs): Promise<Settlement> {
   const { ending, now } = args;
   const locked = await lockAttempt(q, args);
   if (!locked) return "stale";

@@ -1,8 +1,9 @@
-import { isLarge, type LargeBody } from "../../../db/large-body.ts";
+import { isLarge, type StoredBody } from "../../../db/large-body.ts";
 import type { Queries } from "../../../db/session.ts";
 import type { Job } from "../../../db/tables/index.ts";
 import type { JobAttempt, JobError } from "../../../db/tables/operations.ts";
 import { ERRORS } from "../../base/contracts/errors.ts";
+import { utf8 } from "../../base/util/bytes.ts";
 import { DAY } from "../../base/util/time.ts";
 import { type Demand, findShortfall, release, reserve, type Shortfall } from "../billing/reservations.ts";
 import { type CallLog, type Locked, lockOperation, logCall, type StoredAnswer } from "../operations/transitions.ts";
@@ -105,9 +106,9 @@ async function finish(q: Queries, locked: LockedJob, status: "completed" | "fail
 }
 
 /** After the charge, which the caller has made in the same command. */
-export async function complete(q: Queries, locked: LockedJob, result: string | LargeBody, now: number): Promise<void> {
+export async function complete(q: Queries, locked: LockedJob, result: StoredBody, now: number): Promise<void> {
   closeAttempt(q, locked, null, now);
-  q.jobs.update(locked.job, isLarge(result) ? { largeResult: result } : { result });
+  q.jobs.update(locked.job, isLarge(result) ? { largeResult: result } : { result: utf8(result) });
   await finish(q, locked, "completed", now);
 }
 

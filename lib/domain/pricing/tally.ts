@@ -4,6 +4,7 @@ import type { HandlerResult } from "../../base/config/types.ts";
 import { type HeaderMap, header } from "../../base/http/message.ts";
 import { Reading } from "../../base/meter/reading.ts";
 import type { Quantities, Reader } from "../../base/meter/types.ts";
+import type { StreamFormat } from "../../base/stream/events.ts";
 import { MAX_AMOUNT } from "../../base/util/amounts.ts";
 import { EMPTY } from "../../base/util/bytes.ts";
 import type { EventType } from "../attention/types.ts";
@@ -89,6 +90,17 @@ export class Tally {
   passWhole(body: Uint8Array): Uint8Array {
     this.#ended = true;
     return this.#body ? this.#body.passWhole(body) : body;
+  }
+
+  /** For a whole answer that its caller has parsed. */
+  readValue(value: unknown): void {
+    this.#ended = true;
+    this.#metered?.reading.readValue(value);
+  }
+
+  /** Undefined if the body is not read. */
+  get format(): StreamFormat | undefined {
+    return this.#body?.format;
   }
 
   get changesQuotas(): boolean {

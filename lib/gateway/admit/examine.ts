@@ -1,17 +1,14 @@
-import { type BodyTask, build, type Digest, digestBody } from "../../base/body/digest.ts";
+import { build } from "../../base/body/build.ts";
+import type { Digest, DigestArgs } from "../../base/body/digest.ts";
 import { type Content, decodeBody, NO_BODY, type ParsedBody, type Reader } from "../../base/body/parse.ts";
 import type { Route } from "../../base/config/route.ts";
 import { Problem } from "../../base/contracts/problem.ts";
-import { KIB } from "../../base/util/units.ts";
+import { MEDIUM_BYTES } from "../../runtime/body-thread.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
 import type { ApiRequest } from "../call.ts";
 import { tooLarge } from "./receive.ts";
 
-/** At its worst, a body this short takes under a millisecond, and its value no more than a small call may hold. */
-export const TINY_BYTES = 2 * KIB;
-/** One up to this size takes a turn on the request thread, rather than wait behind bodies a hundred times as large. */
-const MEDIUM_BYTES = 128 * KIB;
 /** What a parsed value takes at most beyond its text: `{}` is an object of 56 bytes and a pointer to it. */
 const BYTES_PER_VALUE = 64;
 
@@ -29,12 +26,8 @@ export async function decodeRequest({ ticket }: ApiRequest, route: Route, sent: 
   throw tooLarge(route, "Once decoded, the body");
 }
 
-/** Checks a body and takes its fingerprint, on whichever thread suits its size, and keeps nothing else of it. */
-export async function digest({ bodyThread }: Runtime, { ticket }: ApiRequest, task: BodyTask): Promise<Digest> {
-  const result =
-    task.bytes.length > MEDIUM_BYTES && bodyThread.exists
-      ? await ticket.onBodyThread(() => bodyThread.digest(task))
-      : await ticket.turn().then(() => digestBody(task));
+export async function digest({ bodyThread }: Runtime, { ticket }: ApiRequest, args: DigestArgs): Promise<Digest> {
+  const result = await bodyThread.perform(ticket, "digestBody", args);
   if ("invalid" in result) throw Problem.invalid(result.invalid);
   return result;
 }
@@ -52,18 +45,25 @@ export async function examine(
 ): Promise<{ parsed: ParsedBody; fingerprint: string | null }> {
   const { ticket } = request;
   const labels = { "content-type": headers["content-type"], "content-encoding": headers["content-encoding"] };
-  const task = { bytes, headers: labels, reader, request: compared ? comparedPart(request) : null };
-  const digested = await digest(runtime, request, task);
+  // A job was accepted under the limit of its day.
+  const maxValues = ticket.isCall ? route.maxValues : Number.POSITIVE_INFINITY;
+  const digested = await digest(runtime, request, {
+    bytes,
+    headers: labels,
+    reader,
+    maxValues: reader === "fingerprint" ? undefined : maxValues,
+    request: compared ? comparedPart(request) : null,
+  });
   const { kind, fingerprint, values } = digested;
   if (reader === "fingerprint") return { parsed: { ...NO_BODY, kind }, fingerprint };
 
-  // A job was accepted under the limit of its day.
-  if (values > route.maxValues && ticket.isCall) {
-    const [has, limit] = [values, route.maxValues].map((count) => count.toLocaleString("en"));
+  if (values > maxValues) {
+    const [has, limit] = [values, maxValues].map((count) => count.toLocaleString("en"));
     throw new Problem("body_too_large", `The body has ${has} values, and this route's limit is ${limit}.`);
   }
   // A schema's output is a second copy of the value.
   await ticket.take("request_memory", bytes.length + values * BYTES_PER_VALUE * (route.body ? 2 : 1));
   await ticket.turn();
-  return { parsed: build(digested, task, route.fingerprint !== undefined), fingerprint };
+  const parsed = await build(digested, { bytes, headers }, route.fingerprint !== undefined, () => ticket.goOn());
+  return { parsed, fingerprint };
 }

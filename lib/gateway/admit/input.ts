@@ -4,9 +4,10 @@ import { NO_BODY, type ParsedBody, parseBody, type Reader } from "../../base/bod
 import type { Route } from "../../base/config/route.ts";
 import { type FieldError, Problem } from "../../base/contracts/problem.ts";
 import { isPriced } from "../../domain/pricing/quote.ts";
+import { TINY_BYTES } from "../../runtime/body-thread.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import type { ApiRequest } from "../call.ts";
-import { decodeRequest, examine, TINY_BYTES } from "./examine.ts";
+import { decodeRequest, examine } from "./examine.ts";
 import { mayBeRetried } from "./key.ts";
 import { parametersOf } from "./query.ts";
 

@@ -4,15 +4,18 @@ import { utf8 } from "../../base/util/bytes.ts";
 import { acceptedAnswer, aroundResult } from "../../domain/jobs/document.ts";
 import type { Stored } from "../../domain/operations/claim.ts";
 import { readLargeBody } from "../../store/read-large.ts";
+import { withChargeField } from "../charge-field.ts";
 import type { CallWork } from "../work.ts";
 
+export function replay(work: CallWork, stored: Stored): Promise<BufferedAnswer> {
+  work.call.operationId = stored.operationId;
+  const answer = storedAnswer(work, stored);
+  return work.waiter?.deliver(answer, null) ?? answer;
+}
+
 /** The stored status, headers and bytes. Only the contract's own replay rules change any of them. */
-export async function replay(
-  { call, runtime, waiter }: CallWork,
-  { answer: stored, job, operationId, firstRequestId }: Stored,
-): Promise<BufferedAnswer> {
-  call.operationId = operationId;
-  call.aftermath = waiter?.leaveIfGone(null) ?? null;
+async function storedAnswer(work: CallWork, { answer: stored, job, firstRequestId }: Stored): Promise<BufferedAnswer> {
+  const { call, runtime } = work;
   const rules = call.api.contract.replay;
   const current = job && rules.job === "current" ? acceptedAnswer(call.api, job, runtime.clock.now()) : null;
   const answer = current ?? stored;
@@ -28,12 +31,12 @@ export async function replay(
       })
     : kept;
   call.outcome = "replayed";
-  return {
+  return withChargeField(work, {
     status: rules.status !== "original" && answer.status < 300 ? rules.status : answer.status,
     headers: Object.assign({}, answer.headers, rules.headers, {
       "idempotent-replayed": "true",
       "original-request": firstRequestId,
     }),
     body,
-  };
+  });
 }

@@ -1,4 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
+import { MIB } from "../../base/util/units.ts";
+import { Ticket } from "../../runtime/shares/ticket.ts";
 import { StoreError } from "../../store/protocol.ts";
 import { DATABASES, startGate, startShop } from "../../testing/gate.ts";
 import { latch, sendJson } from "../../testing/http.ts";
@@ -274,5 +276,50 @@ test("an attempt that its retry has overtaken does not run", async () => {
   first.abort();
   expect((await Promise.all([sdk(1), answer(1)]))[0].status).toBe(201);
   go.open();
+  await expectTotals(1, 1);
+});
+
+test.each(["is refused", "hangs up"])(
+  "a retry that %s while its answer waits for memory leaves it for the next",
+  async (how) => {
+    const { gate, other, id, sdk, run, expectTotals } = await start();
+    const first = sdk(0);
+    const response = await run(1);
+    await first.hangUp();
+    sendJson(response, 201, { text: "x".repeat(2 * MIB) });
+    await gate.idle();
+
+    const { shares } = other.runtime;
+    const hog = new Ticket(shares);
+    hog.join("shop", id);
+    hog.hold("answer_memory", 128 * MIB);
+    const second = sdk(1);
+    await vi.waitUntil(() => shares.waiters.size === 1, { interval: 5, timeout: 10_000 });
+    if (how === "hangs up") await second.hangUp();
+    else {
+      expect((await second).json.resource).toBe("answer_memory");
+      await other.idle();
+    }
+    const third = sdk(2);
+    await vi.waitUntil(() => shares.waiters.size === (how === "hangs up" ? 2 : 1), { interval: 5, timeout: 10_000 });
+    hog.leave();
+    expect((await third).headers["idempotent-replayed"]).toBe("true");
+    await expectTotals(1, 1);
+  },
+);
+
+test("while the place for its charge is being found, a call is not yet answered, and its retry takes it over", async () => {
+  const contract = { extends: "standard", replay: { chargeField: "cost" } };
+  const { gate, sdk, answer, polled, expectTotals } = await start({}, { contract });
+  const found = latch();
+  const finding = vi.spyOn(gate.runtime.bodyThread, "performSurely").mockReturnValue(found);
+  const first = sdk(0);
+  await answer(1);
+  await vi.waitUntil(() => finding.mock.calls.length === 1, { interval: 5, timeout: 10_000 });
+  const retry = sdk(1);
+  await polled();
+  await first.hangUp();
+  found.open(Buffer.from("{}"));
+  expect((await retry).json).toEqual({ run: 1, cost: 0 });
   await expectTotals(1, 1);
 });

@@ -53,10 +53,24 @@ export class Waiter {
     return this.#write(() => this.#runtime.store.write.beginAnswer(this.#ids()));
   }
 
-  /** After a commit that marked it as answered, in case the caller hung up meanwhile. */
-  leaveIfGone(answer: StoredAnswer | null): Promise<void> | null {
+  /** After a commit that marked it as answered. If it hangs up or is refused before `answer` is ready, that is undone at once. */
+  async deliver<Answer>(answer: Answer | Promise<Answer>, stored: StoredAnswer | null): Promise<Answer> {
+    const call = this.#call;
+    let isOver = false;
+    const undo = () => {
+      if (!isOver) call.aftermath = this.leave(stored);
+      isOver = true;
+    };
     this.#hasBegun = true;
-    return this.#call.incoming.hungUp() ? this.leave(answer) : null;
+    if (call.incoming.hungUp()) undo();
+    else call.incoming.onHangUp?.(undo);
+    try {
+      const ready = await answer;
+      isOver ||= !call.incoming.hungUp();
+      return ready;
+    } finally {
+      undo();
+    }
   }
 
   leave(answer: StoredAnswer | null = null): Promise<void> {

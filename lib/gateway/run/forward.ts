@@ -7,7 +7,7 @@ import type { HostedApi, Runtime } from "../../runtime/runtime.ts";
 import type { Upstream } from "../../runtime/upstream/upstream.ts";
 import type { ApiRequest } from "../call.ts";
 import type { Work } from "../work.ts";
-import { withMembers } from "./metered.ts";
+import { askingForUsage } from "./metered.ts";
 import { pointBack } from "./point-back.ts";
 import { requestHeaders } from "./request-headers.ts";
 import { answered, type Result, type Unanswered, uncertain } from "./result.ts";
@@ -16,7 +16,7 @@ const hasPortal = ({ portal }: HostedApi) => portal !== undefined;
 
 export async function forward(work: Work): Promise<Result> {
   const { runtime, request, input, attempt, route, metered } = work;
-  const body = metered?.asks ? withMembers(input.plain, metered.asks) : input.bytes;
+  const body = metered?.asks ? await askingForUsage(work, metered.asks) : input.bytes;
   const sent = body === input.bytes ? request : uncompressed(request);
   // Claims that shared a commit would all open their connections in one turn.
   if (request.ticket.isInBurst) await request.ticket.pace();

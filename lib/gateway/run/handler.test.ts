@@ -140,3 +140,22 @@ test("neither a malformed body nor a handler's error brings a secret into the re
     expect([logged.json.status, logged.text.includes("hunter2")]).toEqual([400, false]);
   }
 });
+
+test("a handler that is given a large body starts in a turn of its own, and so its time is its customer's", async () => {
+  function handler() {
+    for (const end = performance.now() + 20; performance.now() < end; );
+    return {};
+  }
+  const gate = await startGate({ routes: { "POST /x": { price: 1, handler } } });
+  const { id, call } = await gate.customer({ balance: 1 });
+  expect((await call("POST /x", { key: "k", body: { text: "x".repeat(100_000) } })).status).toBe(200);
+  expect(gate.runtime.shares.usage.byOwner.get(`shop ${id}`).threadMs.request_thread).toBeGreaterThanOrEqual(20);
+});
+
+test("a validation error quotes only the start of a long name", async () => {
+  const gate = await startGate({
+    routes: { "POST /x": { body: z.record(z.string(), z.string()), handler: () => ({}) } },
+  });
+  const { status, text } = await (await gate.customer()).call("POST /x", { body: { ["n".repeat(100_000)]: 1 } });
+  expect([status, text.includes("n".repeat(4000)), text.includes("n".repeat(4001))]).toEqual([400, true, false]);
+});

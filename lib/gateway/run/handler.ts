@@ -19,7 +19,6 @@ import { type Answered, answered, type Result, uncertain } from "./result.ts";
 /** A handler that ignores its signal cannot be stopped, but nothing that it returns afterwards counts. */
 export function runHandler(work: Work): Promise<Result> {
   return new Promise((resolve) => {
-    if (work.attempt.isLate) return resolve({ kind: "not_sent", problem: new Problem("upstream_unavailable") });
     work.attempt.onAbort((reason) => resolve(uncertain(reason)));
     void invoke(work).then(resolve);
   });
@@ -33,6 +32,8 @@ async function invoke(work: Work): Promise<Result> {
   const { share } = ticket;
   try {
     if (share.expectedAnswer(route.name) > 0) await prepareForLarge(work, !work.attempt.lease);
+    else if (ticket.held("request_memory") > SMALL_BYTES) await takeTurn(work);
+    if (work.attempt.isLate) return { kind: "not_sent", problem: new Problem("upstream_unavailable") };
     if (work.metered?.asks) Object.assign(work.ctx.body, work.metered.asks);
     let returned = route.handler?.(work.ctx) ?? {};
     // A result that is there already is counted before the next call's handler runs.
@@ -58,9 +59,15 @@ async function invoke(work: Work): Promise<Result> {
  * The size of a handler's answer is known only once it has been made. So after a large one, that owner's next calls on
  * the route wait for room for another like it, and for a turn in which to make it.
  */
-async function prepareForLarge({ request: { ticket }, route, attempt }: Work, refusable: boolean): Promise<void> {
-  const bytes = ticket.share.expectedAnswer(route.name) - ticket.held("answer_memory");
+async function prepareForLarge(work: Work, refusable: boolean): Promise<void> {
+  const { ticket } = work.request;
+  const bytes = ticket.share.expectedAnswer(work.route.name) - ticket.held("answer_memory");
   await (refusable ? ticket.take("answer_memory", bytes) : ticket.takeEventually("answer_memory", bytes));
+  await takeTurn(work);
+}
+
+/** What a handler does with a large body, until it first waits, counts as its owner's time. */
+async function takeTurn({ request: { ticket }, attempt }: Work): Promise<void> {
   await ticket.turn();
   attempt.signal.throwIfAborted();
 }

@@ -1,6 +1,6 @@
 import type { MeterTerms } from "../../../db/tables/metering.ts";
-import { setMember } from "../../base/http/json-text.ts";
 import type { MeteredRequest } from "../../base/meter/types.ts";
+import { asBuffer } from "../../base/util/bytes.ts";
 import type { Work } from "../work.ts";
 
 /** The body as sent, which is what an upstream gets, and not as the route's schema has changed it. */
@@ -17,11 +17,9 @@ export function startMetering(work: Work, terms: MeterTerms): MeterTerms {
   return terms;
 }
 
-/** A JSON body with some members set. As Latin-1, every other byte stays as it is. */
-export function withMembers(body: Buffer, members: Record<string, unknown>): Buffer {
-  let text = body.toString("latin1");
-  for (const [name, value] of Object.entries(members)) {
-    text = setMember(text, name, Buffer.from(JSON.stringify(value)).toString("latin1"));
-  }
-  return Buffer.from(text, "latin1");
+/** The body for the upstream, with the members that ask for usage. */
+export async function askingForUsage({ runtime, request: { ticket }, input }: Work, members: Record<string, unknown>) {
+  const body = await runtime.bodyThread.performSurely(ticket, "withMembers", { bytes: input.plain, members });
+  ticket.hold("request_memory", body.length);
+  return asBuffer(body);
 }

@@ -2,19 +2,21 @@ import { collect } from "../../base/http/collect.ts";
 import { isLive } from "../../base/http/message.ts";
 import { MIB } from "../../base/util/units.ts";
 import { isPriced } from "../../domain/pricing/quote.ts";
+import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
 import type { Ticket } from "../../runtime/shares/ticket.ts";
 import { toProblem } from "../problems.ts";
 import type { Work } from "../work.ts";
 import { codingToUndo, decodeLive, decodeWhole } from "./decode.ts";
 import { forward } from "./forward.ts";
 import { runHandler } from "./handler.ts";
+import { readInTurns } from "./read-whole.ts";
 import { type Result, uncertain } from "./result.ts";
 
 export const MAX_STORED_BYTES = 10 * MIB;
 
 /**
- * Runs the handler or calls the upstream, and returns as soon as the attempt is aborted. An answer that has something
- * to commit comes back whole, unless it is live or too large.
+ * Runs the handler or calls the upstream, and waits for neither once the attempt is aborted. An answer that has
+ * something to commit comes back whole, unless it is live or too large.
  */
 export async function run(work: Work): Promise<Result> {
   const result = await (work.route.handler ? runHandler(work) : forward(work));
@@ -46,7 +48,8 @@ export async function run(work: Work): Promise<Result> {
     answer.body = await decodeWhole(answer, answer.body, MAX_STORED_BYTES);
   }
   ticket.hold("answer_memory", answer.body.length - ticket.held("answer_memory"));
-  answer.body = tally.passWhole(answer.body);
+  const takesTurns = tally.format !== undefined && answer.body.length > SMALL_BYTES;
+  answer.body = takesTurns ? await readInTurns(work, tally, answer.body) : tally.passWhole(answer.body);
   return result;
 }
 

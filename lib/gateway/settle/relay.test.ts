@@ -188,3 +188,44 @@ test.each([
   await shop.gate.idle();
   expect(await shop.row()).toMatchObject({ balance: 10, reserved: 0 });
 });
+
+/** A handler's stream whose chunks are all there at once. */
+async function startFlood(chunks, end = (controller) => controller.close()) {
+  const handler = () =>
+    new Response(
+      new ReadableStream({
+        start: (controller) => chunks.forEach((chunk) => void controller.enqueue(Buffer.from(chunk))),
+        pull: end,
+      }),
+      { headers: SSE },
+    );
+  const gate = await startGate({ routes: { "POST /x": { price: 5, handler } } });
+  return { gate, ...(await gate.customer({ balance: 100 })) };
+}
+
+test.each([200, 60_000, 1.5 * MIB])("fast streams of %i-byte events pass in turns, and arrive whole", async (size) => {
+  const events = Array.from({ length: (1.5 * MIB) / size }, (_, i) => `data: ${i}`.padEnd(size - 2).concat("\n\n"));
+  const { gate, call } = await startFlood(events);
+  const turns = vi.spyOn(gate.runtime.shares.requestTurns, "take");
+  const answers = await Promise.all(["a", "b", undefined].map((key) => call("POST /x", { key })));
+  expect(answers.map(({ text }) => text === events.join(""))).toEqual([true, true, true]);
+  expect(turns.mock.calls.length).toBeGreaterThanOrEqual(3 * 24);
+  expect(turns.mock.calls.length).toBeLessThanOrEqual(3 * 26);
+});
+
+test("what a backend reported before it broke off counts, though the stream was waiting for its turn", async () => {
+  const { gate, source, reader, row } = await openStream();
+  const waiting = latch();
+  vi.spyOn(gate.runtime.shares.requestTurns, "take").mockImplementation(() => {
+    waiting.open();
+    return new Promise(() => {});
+  });
+  source.write(`data: ${"x".repeat(10_000)}\n\n: oncegate-charge 2\n\n`);
+  await waiting;
+  source.socket.destroy();
+  await expect(async () => {
+    while (!(await reader.read()).done);
+  }).rejects.toThrow();
+  await gate.idle();
+  expect(await row()).toMatchObject({ balance: 8, reserved: 0 });
+});

@@ -2,6 +2,7 @@ import { Problem } from "../../base/contracts/problem.ts";
 import { type BufferedAnswer, isSuccess } from "../../base/http/message.ts";
 import { classify } from "../../domain/operations/endings.ts";
 import type { Delivery } from "../../domain/pricing/tally.ts";
+import { findChargeField } from "../charge-field.ts";
 import { undoClaim } from "../claim/claim.ts";
 import { logRow } from "../log-row.ts";
 import { toProblem } from "../problems.ts";
@@ -17,9 +18,12 @@ const SUPERSEDED = "The call outlasted its lease, so its result was not kept and
 /** Commits a whole result with its log row, and only then gives the answer. */
 export async function settleAndAnswer(work: CallWork, result: Result): Promise<BufferedAnswer> {
   const { runtime, call, attempt, waiter } = work;
+  const finding = result.kind === "answered" ? findChargeField(work, result.answer as BufferedAnswer) : null;
+  const withCharge = finding && (await finding);
   const first = toCommit(work, result, call.incoming.hungUp());
+  const shown = ({ answer }: Commit) => (withCharge && isSuccess(answer.status) ? withCharge() : answer);
   call.outcome = result.kind === "answered" || result.problem.options.own ? "executed" : "error";
-  if (!needsCommit(work, first)) return first.answer;
+  if (!needsCommit(work, first)) return shown(first);
 
   let log = logRow(call, first.answer);
   const refusal = () => {
@@ -33,8 +37,8 @@ export async function settleAndAnswer(work: CallWork, result: Result): Promise<B
     if (typeof settlement !== "number") return errorAnswer(work, new Problem("upstream_timeout", SUPERSEDED));
     if (needsCommit(work, committed)) call.logged = log;
     call.charged = settlement;
-    if (waiter) call.aftermath = waiter.leaveIfGone(toStored(committed));
-    return committed.answer;
+    const answer = shown(committed);
+    return waiter?.deliver(answer, toStored(committed)) ?? answer;
   } catch (error) {
     // The caller is told at once. A keyed result is kept for its retry, and any other must cost nothing.
     const { lease } = attempt;

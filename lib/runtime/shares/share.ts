@@ -1,4 +1,7 @@
-import { API_PART, CUSTOMER_PART, type Memory, RESOURCES, type Resource, type Thread } from "./resources.ts";
+import { SECOND } from "../../base/util/time.ts";
+import { API_PART, CUSTOMER_PART, type Memory, RESOURCES, type Resource, type Thread, UNKNOWN } from "./resources.ts";
+
+const COMPANY_MS = SECOND;
 
 /** What one owner holds now. The node's share holds its APIs', and an API's holds its customers'. */
 export class Share {
@@ -11,8 +14,11 @@ export class Share {
   answered = 0;
   /** Of the members, those that are waiting for memory. */
   waiting = 0;
-  /** How often its number of calls has changed. */
-  #moves = 0;
+  /** How often its number of calls has changed, counted on from the node's number at its start. */
+  #moves: number;
+  #movesOfOthers = 0;
+  #companyUntil = 0;
+  #key: string | undefined;
   #children: Map<string, Share> | undefined;
   #large: Record<Memory, Set<object>> | undefined;
   #turns: Record<Thread, { used: number; served: number }> | undefined;
@@ -21,6 +27,13 @@ export class Share {
   constructor(name: string, parent: Share | null) {
     this.name = name;
     this.parent = parent;
+    this.#moves = parent?.parent ? parent.parent.#moves : 0;
+  }
+
+  /** The same for all the shares that one owner has, one after another. */
+  get key(): string {
+    this.#key ??= `${this.parent?.name} ${this.name}`;
+    return this.#key;
   }
 
   get children(): Map<string, Share> {
@@ -60,16 +73,21 @@ export class Share {
   }
 
   add(resource: Resource, amount: number): void {
+    // A caller who is not known yet may be anybody, and so is nobody's company.
+    const isMove = resource === "calls" && this.name !== UNKNOWN;
     for (let share: Share | null = this; share; share = share.parent) {
       share.held[resource] += amount;
-      if (resource === "calls") share.#moves++;
+      if (isMove) share.#moves++;
     }
   }
 
-  /** For a customer: a number that changes whenever a call of any other begins or ends. */
-  get callsOfOthers(): number {
+  /** For a customer: whether a call of any other has begun or ended lately. */
+  hasCompany(now: number): boolean {
     const node = this.parent?.parent;
-    return node ? node.#moves - this.#moves : 0;
+    const others = node ? node.#moves - this.#moves : 0;
+    if (others !== this.#movesOfOthers) this.#companyUntil = now + COMPANY_MS;
+    this.#movesOfOthers = others;
+    return now < this.#companyUntil;
   }
 
   /**

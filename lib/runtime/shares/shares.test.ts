@@ -2,10 +2,10 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
 import { MIB } from "../../base/util/units.ts";
+import { Countdown } from "./countdown.ts";
 import { RESOURCES } from "./resources.ts";
 import { Shares } from "./shares.ts";
 import { Ticket } from "./ticket.ts";
-import { Turns } from "./turns.ts";
 
 afterEach(() => void vi.useRealTimers());
 
@@ -106,95 +106,28 @@ test("a customer at its share of memory waits and is then refused, and one that 
   const refused = second.take("request_memory", MIB).catch(({ options }) => options.detail);
   const admitted = other.take("request_memory", 10 * MIB);
   const onTimeout = vi.fn();
-  other.setTimeout(onTimeout, 1000);
+  new Countdown(other, 1000, onTimeout);
   await vi.advanceTimersByTimeAsync(60_000);
   expect(await refused).toEqual({ share: "customer", resource: "request_memory" });
   first.leave();
   await admitted;
 
   // The time that it waited did not count against its timeout.
+  await vi.advanceTimersByTimeAsync(990);
   expect(onTimeout).not.toHaveBeenCalled();
-  await vi.advanceTimersByTimeAsync(2000);
+  await vi.advanceTimersByTimeAsync(20);
   expect(onTimeout).toHaveBeenCalledOnce();
 });
 
-test("a thread's time goes by API and then by customer, however long or many the steps", async () => {
+test("a short wait puts a timeout off by only that long, and not once it has been restarted", async () => {
   vi.useFakeTimers();
-  const { node } = new Shares();
-  const used = { slow: 0, quick: 0, apart: 0 };
-  const turns = new Turns("body_thread", 0, ({ name }, ms) => {
-    used[name] += ms;
-  });
-  for (const [api, owner, ms] of [
-    ["x", "slow", 50],
-    ["x", "quick", 1],
-    ["y", "apart", 5],
-  ]) {
-    for (let i = 0; i < 2000; i++) turns.add(node.child(api).child(owner), (done) => setTimeout(done, ms));
-  }
-  await vi.advanceTimersByTimeAsync(4000);
-  expect(Object.values(used).map((ms) => Math.round(ms / 200) * 200)).toEqual([1000, 1000, 2000]);
-});
-
-test.each([
-  ["alone, an owner has two thirds of the thread", false, { heavy: [0, 75, 150], other: [] }],
-  [
-    "beside another, it has a fifth, and the other's steps do not wait for its rest",
-    true,
-    { heavy: [0, 250, 500], other: [54, 304, 554] },
-  ],
-])("with steps of 50 ms: %s", async (_, hasCompany, expected) => {
-  vi.useFakeTimers();
-  const { node } = new Shares();
-  const other = node.child("x").child("other");
-  const turns = new Turns("request_thread", 0.5, () => {});
+  const call = { waitedMs: 5 };
   const began = performance.now();
-  const starts = { heavy: [], other: [] };
-  const step = (name, ms) => (done) => {
-    starts[name].push(performance.now() - began);
-    if (ms > 0) setTimeout(done, ms);
-    else done();
-  };
-  for (let i = 0; i < 3; i++) {
-    turns.add(node.child("x").child("heavy"), step("heavy", 50));
-    if (!hasCompany) continue;
-    setTimeout(() => other.add("calls", 1), 250 * i + 10);
-    setTimeout(() => turns.add(other, step("other", 0)), 250 * i + 20);
-  }
-  await vi.advanceTimersByTimeAsync(2000);
-  expect(starts).toEqual(expected);
-});
-
-test("bulk work goes on one at a time in the turns of the loop, whose owners take them in rotation", async () => {
-  vi.useFakeTimers({ toFake: ["performance"] });
-  const shares = new Shares();
-  const order = [];
-  const read = (owner) => {
-    const ticket = new Ticket(shares);
-    ticket.join("x", owner);
-    return ticket.pace().then(() => order.push(owner));
-  };
-  const all = Promise.all([..."aaaabb"].map(read));
-  await setImmediate();
-  expect(order).toEqual(["a"]);
-  await all;
-  expect(order.join("")).toBe("ababaa");
-});
-
-test.each([
-  ["short, and bring connections", 2, true, 2],
-  ["short", 2, false, 8],
-  ["long, and bring connections", 24, true, 24],
-  ["very long", 100, false, 64],
-])("in eight turns of the loop that are %s, bulk work keeps its due pace", async (_, turnMs, arrive, expected) => {
-  vi.useFakeTimers({ toFake: ["performance"] });
-  const { pacer } = new Shares();
-  let done = 0;
-  for (let i = 0; i < 100; i++) void pacer.next("a").then(() => done++);
-  for (let turn = 0; turn < 8; turn++) {
-    if (arrive) pacer.noteArrival();
-    vi.advanceTimersByTime(turnMs);
-    await setImmediate();
-  }
-  expect(done).toBe(expected);
+  const ends = [];
+  const [, restarted] = [1, 2].map(() => new Countdown(call, 1000, () => ends.push(performance.now() - began)));
+  call.waitedMs += 30;
+  await vi.advanceTimersByTimeAsync(1010);
+  restarted.restart();
+  await vi.advanceTimersByTimeAsync(5000);
+  expect(ends).toEqual([1030, 2010]);
 });

@@ -1,9 +1,8 @@
 import { Problem } from "../../base/contracts/problem.ts";
 import { formatSize } from "../../base/util/units.ts";
-import { Pacer } from "./pacer.ts";
-import { type Memory, PUBLIC, QUEUED_JOBS, type Resource, type Thread, UNKNOWN } from "./resources.ts";
+import { type Memory, PUBLIC, QUEUED_JOBS, type Resource, UNKNOWN } from "./resources.ts";
 import { Share } from "./share.ts";
-import { Turns } from "./turns.ts";
+import { BodyTurns, RequestTurns } from "./turns.ts";
 import { Usage } from "./usage.ts";
 
 /** A call that is waiting for memory. */
@@ -31,12 +30,8 @@ export class Shares {
   readonly node = new Share("", null);
   readonly usage = new Usage();
   readonly waiters = new Set<Waiter>();
-  readonly pacer = new Pacer();
-  readonly turns: Record<Thread, Turns> = {
-    // A third of the request thread is always left to small calls, which take no turns.
-    request_thread: this.#turnsOn("request_thread", 0.5),
-    body_thread: this.#turnsOn("body_thread", 0),
-  };
+  readonly requestTurns = new RequestTurns(this.usage);
+  readonly bodyTurns = new BodyTurns(this.usage);
   /** Calls since the node started. */
   entered = 0;
   /** Calls that have entered and not left, those that are being refused too. */
@@ -62,9 +57,5 @@ export class Shares {
     this.usage.countRefusal(share, QUEUED_JOBS);
     const message = `This account's unfinished jobs fill its share of ${formatSize(limitBytes)}, so no job was started. Retry when some have ended.`;
     return new Problem("unavailable", message, { detail: { share: "customer", resource: QUEUED_JOBS } });
-  }
-
-  #turnsOn(thread: Thread, rest: number): Turns {
-    return new Turns(thread, rest, (share, ms) => this.usage.countTime(share, thread, ms));
   }
 }

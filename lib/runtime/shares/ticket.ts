@@ -1,7 +1,9 @@
+import { BYTES_PER_TURN } from "../../base/http/collect.ts";
 import { SECOND } from "../../base/util/time.ts";
 import { MEMORIES, type Memory, SMALL_BYTES } from "./resources.ts";
 import type { Share } from "./share.ts";
 import type { Shares, Waiter } from "./shares.ts";
+import { SLICE_MS } from "./turns.ts";
 
 /** How long a call that can still be refused waits for memory. */
 const PATIENCE_MS = 2 * SECOND;
@@ -19,7 +21,10 @@ export class Ticket {
   #requestBytes = 0;
   #answerBytes = 0;
   #waiter: (Waiter & { stop(): void }) | null = null;
-  #waited = false;
+  /** Its waits for memory and for turns: how many are under way, since when, and how long the others took. */
+  #waits = 0;
+  #waitingSince = 0;
+  #waitedMs = 0;
   #isAnswered = false;
 
   constructor(shares: Shares) {
@@ -83,15 +88,8 @@ export class Ticket {
     if (bytes < 0 && wasLarge) this.#shares.wake();
   }
 
-  /** A timeout that starts again if the call has waited for memory or behind other bodies meanwhile, through no fault of its backend's. */
-  setTimeout(onTimeout: () => void, ms: number): NodeJS.Timeout {
-    this.#waited = this.#waiter !== null;
-    const timer = setTimeout(() => {
-      if (!this.#waited) return onTimeout();
-      this.#waited = this.#waiter !== null;
-      timer.refresh();
-    }, ms);
-    return timer;
+  get waitedMs(): number {
+    return this.#waitedMs + (this.#waits > 0 ? performance.now() - this.#waitingSince : 0);
   }
 
   /** Whether other calls are waiting for memory of the kind that it holds. */
@@ -102,29 +100,26 @@ export class Ticket {
     return false;
   }
 
-  /** Resolves when this call may keep the request thread busy. Its turn ends when it next waits for I/O or a timer. */
+  /** Resolves when this call may keep the request thread busy. Its turn ends when it next waits. */
   turn(): Promise<void> {
-    return new Promise((resolve) =>
-      this.#shares.turns.request_thread.add(this.share, (done) => {
-        resolve();
-        // A tick that a microtask asks for runs once all microtasks have, and so after all that the call does at once.
-        queueMicrotask(() => process.nextTick(done));
-      }),
-    );
+    return this.pace(0);
   }
 
-  /** Resolves when this call may do its next piece of bulk work. */
-  pace(): Promise<void> {
-    const { pacer } = this.#shares;
-    this.#waited ||= pacer.waiting > 0;
-    return pacer.next(this.#share?.name ?? "");
+  /** The same before moving so many bytes, or opening a connection. Most of what that takes comes after the turn. */
+  pace(bytes = BYTES_PER_TURN): Promise<void> {
+    // A handler or a stream may still go on after its call has left.
+    if (!this.#share) return Promise.resolve();
+    return this.#waitFor(this.#shares.requestTurns.take(this.#share, (SLICE_MS * bytes) / BYTES_PER_TURN));
+  }
+
+  /** The same from inside a turn, for the next step of one piece of work. */
+  goOn(): Promise<void> {
+    return this.#waitFor(this.#shares.requestTurns.goOn(this.share));
   }
 
   /** Runs `task` when it is this call's turn on the body thread. */
   onBodyThread<Value>(task: () => Promise<Value>): Promise<Value> {
-    return new Promise((resolve, reject) =>
-      this.#shares.turns.body_thread.add(this.share, (done) => void task().then(resolve, reject).finally(done)),
-    );
+    return this.#waitFor(this.#shares.bodyTurns.run(this.share, task));
   }
 
   /** For a call that stays after its answer has begun, as a stream's does. */
@@ -140,6 +135,23 @@ export class Ticket {
     }
     this.#leaveShare();
     if (this.isCall) this.#shares.inFlight--;
+  }
+
+  #waitFor<Value>(promise: Promise<Value>): Promise<Value> {
+    const end = () => this.#endWait();
+    this.#beginWait();
+    promise.then(end, end);
+    return promise;
+  }
+
+  #beginWait(): void {
+    if (this.#waits++ === 0) this.#waitingSince = performance.now();
+  }
+
+  #endWait(): void {
+    this.#waitedMs = this.waitedMs;
+    this.#waitingSince = performance.now();
+    this.#waits--;
   }
 
   #leaveShare(): void {
@@ -198,12 +210,13 @@ export class Ticket {
           waiters.delete(waiter);
           share.waiting--;
           this.#waiter = null;
+          this.#endWait();
         },
       };
       waiters.add(waiter);
       share.waiting++;
       this.#waiter = waiter;
-      this.#waited = true;
+      this.#beginWait();
     });
   }
 }

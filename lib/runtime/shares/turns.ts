@@ -1,97 +1,126 @@
-import type { Thread } from "./resources.ts";
+import { Line } from "./line.ts";
+import { LONG_MS, Rests } from "./rests.ts";
 import type { Share } from "./share.ts";
+import type { Usage } from "./usage.ts";
 
-/** Starts a step, which calls `done` when it is over. */
-export type Step = (done: () => void) => void;
+/** How long steps may follow each other in one turn of the event loop. */
+export const SLICE_MS = 1;
+/** However long the loop's turns are, and however many connections come, steps get a slice this often. */
+const EVERY_MS = 8;
+const MOST_SLICES = 8;
 
-/** Steps may follow each other for this long before the thread rests. */
-const SLICE_MS = 4;
+interface Step {
+  start(): void;
+  leastMs: number;
+  /** The time of the earlier steps of its piece of work, which no rest has made up for. */
+  earlierMs: number;
+}
+
 /**
- * A small call needs the thread several times, and must not meet a longer step each time. So after one, if others are
- * calling, its owner waits this many times as long.
+ * Shares the request thread among work that grows with a body or a burst. A small call needs about ten turns of the event
+ * loop, and Node accepts one connection in each, so this keeps them short.
  */
-const LONG_REST = 4;
+export class RequestTurns {
+  readonly #rests = new Rests(() => this.#schedule());
+  readonly #line = new Line<Step>("request_thread", (share) => this.#rests.has(share));
+  readonly #usage: Usage;
+  #sequel: Step | null = null;
+  #isBusy = false;
+  #hasArrival = false;
 
-/**
- * Runs steps one at a time: next is the API that has had the least time, and in it the customer that has. An owner
- * that was not waiting starts level with the one that was served last, so that idleness saves up nothing.
- */
-export class Turns {
-  readonly #thread: Thread;
-  readonly #rest: number;
-  readonly #onUsed: (share: Share, ms: number) => void;
-  readonly #queues = new Map<Share, Step[]>();
-  readonly #benched = new Set<Share>();
-  #running = false;
-  /** Time spent in steps that no rest has made up for yet, as of `#endedAt`. */
-  #owedMs = 0;
-  #endedAt = 0;
-
-  /** After each millisecond of steps, the thread is left to other work for `rest` of one. */
-  constructor(thread: Thread, rest: number, onUsed: (share: Share, ms: number) => void) {
-    this.#thread = thread;
-    this.#rest = rest;
-    this.#onUsed = onUsed;
+  constructor(usage: Usage) {
+    this.#usage = usage;
   }
 
-  add(share: Share, step: Step): void {
-    for (let owner = share; owner.parent; owner = owner.parent) {
-      const turns = owner.turns[this.#thread];
-      turns.used = Math.max(turns.used, owner.parent.turns[this.#thread].served);
-    }
-    if (!this.#queues.get(share)?.push(step)) this.#queues.set(share, [step]);
-    if (!this.#running) this.#runNext();
-  }
-
-  #runNext(): void {
-    const next = this.#takeNext();
-    this.#running = next !== undefined;
-    if (!next) return;
-
-    const { share, step } = next;
-    const { callsOfOthers } = share;
-    const began = performance.now();
-    this.#owedMs = this.#rest > 0 ? Math.max(0, this.#owedMs - (began - this.#endedAt) / this.#rest) : 0;
-    step(() => {
-      this.#endedAt = performance.now();
-      const ms = this.#endedAt - began;
-      for (let owner = share; owner.parent; owner = owner.parent) owner.turns[this.#thread].used += ms;
-      this.#onUsed(share, ms);
-      this.#owedMs += ms;
-      if (this.#rest === 0 || this.#owedMs <= SLICE_MS) return this.#runNext();
-      const restMs = this.#owedMs * this.#rest;
-      const isLong = ms > SLICE_MS;
-      if (isLong)
-        this.#bench(share, restMs, () => (share.callsOfOthers === callsOfOthers ? 0 : LONG_REST * ms - restMs));
-      // Others need not sit out a rest that one long step alone has earned.
-      setTimeout(() => this.#runNext(), isLong && this.#owedMs - ms <= SLICE_MS ? SLICE_MS : restMs);
+  /** Resolves at the start of a step, which ends when its caller next waits. It counts as no shorter than `leastMs`. */
+  take(share: Share, leastMs: number): Promise<void> {
+    return new Promise((start) => {
+      this.#line.add(share, { start, leastMs, earlierMs: 0 });
+      this.#schedule();
     });
   }
 
-  /** Passes over an owner's steps for a time, and then for as much longer as `moreMs` says. */
-  #bench(share: Share, ms: number, moreMs = () => 0): void {
-    this.#benched.add(share);
-    setTimeout(() => {
-      const more = moreMs();
-      if (more > 0) return this.#bench(share, more);
-      this.#benched.delete(share);
-      if (!this.#running) this.#runNext();
-    }, ms);
+  /** The same from inside a step, for the next one of that piece of work. It goes ahead of its owner's other work. */
+  goOn(share: Share): Promise<void> {
+    return new Promise((start) => {
+      this.#sequel = { start, leastMs: 0, earlierMs: 0 };
+      this.#line.add(share, this.#sequel, true);
+      this.#schedule();
+    });
   }
 
-  #takeNext(): { share: Share; step: Step } | undefined {
-    const used = (share: Share | null) => share?.turns[this.#thread].used ?? 0;
-    let share: Share | undefined;
-    for (const other of this.#queues.keys()) {
-      if (this.#benched.has(other)) continue;
-      const sameApi = other.parent === share?.parent;
-      if (!share || (sameApi ? used(other) < used(share) : used(other.parent) < used(share.parent))) share = other;
+  /** A connection has come. More may be behind it, and nobody knows whose they are until they have been read. */
+  noteArrival(): void {
+    this.#hasArrival = true;
+  }
+
+  #schedule(): void {
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    setImmediate(this.#beginSlices, performance.now());
+  }
+
+  readonly #beginSlices = (since: number) => {
+    const due = Math.floor((performance.now() - since) / EVERY_MS) + (this.#hasArrival ? 0 : 1);
+    this.#hasArrival = false;
+    if (due === 0) setImmediate(this.#beginSlices, since);
+    else this.#runSteps(Math.min(due, MOST_SLICES) * SLICE_MS);
+  };
+
+  #runSteps(leftMs: number): void {
+    const share = this.#line.next;
+    if (!share || leftMs <= 0) {
+      this.#isBusy = false;
+      if (share) this.#schedule();
+      return;
     }
-    const queue = share && this.#queues.get(share);
-    const step = queue?.shift();
-    if (!share || !step) return undefined;
-    if (queue?.length === 0) this.#queues.delete(share);
-    for (let owner = share; owner.parent; owner = owner.parent) owner.parent.turns[this.#thread].served = used(owner);
-    return { share, step };
+    const { start, leastMs, earlierMs } = this.#line.take(share);
+    const began = performance.now();
+    const end = () => {
+      const ended = performance.now();
+      const ms = ended - began;
+      const cost = Math.max(ms, leastMs);
+      this.#line.charge(share, cost);
+      this.#usage.countTime(share, "request_thread", ms);
+      this.#rests.note(share, began, ended);
+      // A rest for short steps comes once their piece of work is done, so that a single call does not wait for it.
+      if (this.#sequel && ms <= LONG_MS) this.#sequel.earlierMs = earlierMs + ms;
+      else if (earlierMs + ms > LONG_MS) this.#rests.give(share, earlierMs + ms, ms);
+      this.#runSteps(leftMs - cost);
+    };
+    this.#sequel = null;
+    start();
+    // A tick that a microtask asks for runs once all microtasks have, and so after all that the caller does at once.
+    queueMicrotask(() => process.nextTick(end));
+  }
+}
+
+/** Shares the body thread, which does one task at a time. */
+export class BodyTurns {
+  readonly #line = new Line<() => Promise<void>>("body_thread");
+  readonly #usage: Usage;
+  #isBusy = false;
+
+  constructor(usage: Usage) {
+    this.#usage = usage;
+  }
+
+  run<Value>(share: Share, task: () => Promise<Value>): Promise<Value> {
+    return new Promise((resolve, reject) => {
+      this.#line.add(share, () => task().then(resolve, reject));
+      if (!this.#isBusy) void this.#runAll();
+    });
+  }
+
+  async #runAll(): Promise<void> {
+    this.#isBusy = true;
+    for (let share = this.#line.next; share; share = this.#line.next) {
+      const began = performance.now();
+      await this.#line.take(share)();
+      const ms = performance.now() - began;
+      this.#line.charge(share, ms);
+      this.#usage.countTime(share, "body_thread", ms);
+    }
+    this.#isBusy = false;
   }
 }

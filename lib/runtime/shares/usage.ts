@@ -32,9 +32,8 @@ export class Usage {
     for (const used of this.#of(share)) used.threadMs[thread] += ms;
   }
 
-  #of({ name, parent }: Share): Used[] {
+  #of({ name, key, parent }: Share): Used[] {
     const api = parent?.name ?? "";
-    const key = `${api} ${name}`;
     const ofApi = this.byApi.get(api) ?? nothingUsed(api, null);
     const ofOwner = this.byOwner.get(key) ?? nothingUsed(api, name);
     this.byApi.set(api, ofApi);

@@ -1,11 +1,12 @@
 import { formatDuration } from "../../base/util/units.ts";
-import type { AttemptEnding, JobLease } from "../../domain/jobs/commands.ts";
+import type { JobLease } from "../../domain/jobs/commands.ts";
+import type { AttemptEnding } from "../../domain/jobs/endings.ts";
 import { correctJobPools } from "../../gateway/claim/pools.ts";
 import { restoreRequest, restoreWork } from "../../gateway/restore.ts";
 import { run } from "../../gateway/run/run.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
-import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
+import { Countdown } from "../../runtime/shares/countdown.ts";
 import type { Ticket } from "../../runtime/shares/ticket.ts";
 import { StoreError } from "../../store/protocol.ts";
 import type { Store } from "../../store/store.ts";
@@ -44,12 +45,11 @@ export async function runAttempt(
   if (!work) return "declined";
   work.job = { id: job.id, onProgress: progressReporter(runtime, lease) };
 
-  const timer = ticket.setTimeout(() => attempt.abort("timeout"), timeoutMs);
+  const timer = new Countdown(ticket, timeoutMs, () => attempt.abort("timeout"));
   attempt.interruptible = work.route.retrySafe === true;
-  const result = await run(work).finally(() => clearTimeout(timer));
+  const result = await run(work).finally(() => timer.stop());
   if (result.kind === "answered" || !attempt.aborted) {
-    if (ticket.held("answer_memory") > SMALL_BYTES) await ticket.turn();
-    const ending = endingOf(work, result);
+    const ending = await endingOf(work, result);
     if (work.metered) correctJobPools(runtime, caller.countingPools, work.metered, job.createdAt);
     return ending;
   }

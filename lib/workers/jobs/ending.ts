@@ -1,12 +1,10 @@
-import { isUtf8 } from "node:buffer";
-import { JsonOutline } from "../../base/body/json-outline.ts";
 import { nearestCode } from "../../base/contracts/errors.ts";
 import { Problem } from "../../base/contracts/problem.ts";
-import { type BufferedAnswer, isBuffered, isJsonType, isSuccess, mediaType } from "../../base/http/message.ts";
+import { isBuffered, isSuccess, mediaType } from "../../base/http/message.ts";
 import { retryAfterMs } from "../../base/http/retry-after.ts";
-import { asBuffer, utf8 } from "../../base/util/bytes.ts";
+import { utf8 } from "../../base/util/bytes.ts";
 import { formatSize, KIB } from "../../base/util/units.ts";
-import type { AttemptEnding } from "../../domain/jobs/commands.ts";
+import type { AttemptEnding } from "../../domain/jobs/endings.ts";
 import type { Failure } from "../../domain/jobs/lifecycle.ts";
 import { showBody } from "../../domain/log/bodies.ts";
 import type { Result } from "../../gateway/run/result.ts";
@@ -27,7 +25,7 @@ export function failureOf({ kind, message, options: { own, detail, fields } }: P
 }
 
 /** What the work's result means for its job. */
-export function endingOf(work: Work, result: Result): AttemptEnding {
+export async function endingOf(work: Work, result: Result): Promise<AttemptEnding> {
   if (result.kind !== "answered") {
     const { problem } = result;
     return problem.options.own?.code === "internal_error" ? fault(work, problem.message) : failureOf(problem);
@@ -39,7 +37,9 @@ export function endingOf(work: Work, result: Result): AttemptEnding {
     return { error: { type: "result_not_stored", message }, final: true };
   }
   const { status } = answer;
-  if (isSuccess(status)) return { result: resultJson(answer), effects: effectsOf(work, result) };
+  const content = { bytes: answer.body, type: mediaType(answer.headers) };
+  const asJson = () => work.runtime.bodyThread.performSurely(work.request.ticket, "asJson", content);
+  if (isSuccess(status)) return { result: await asJson(), effects: effectsOf(work, result) };
 
   const message = `The work ended with status ${status}.`;
   const waitMs = retryAfterMs(answer.headers, work.runtime.clock.now());
@@ -50,7 +50,7 @@ export function endingOf(work: Work, result: Result): AttemptEnding {
     work.runtime.logger.warn({ ...work.ids, status }, "The upstream failed a job's attempt");
     return { error: { type: "upstream_failed", message, detail: { status } }, final: false, waitMs, answer: said };
   }
-  const body = answer.body.length <= MAX_QUOTED_BYTES ? { body: JSON.parse(resultJson(answer)) } : undefined;
+  const body = answer.body.length <= MAX_QUOTED_BYTES ? { body: JSON.parse(utf8(await asJson())) } : undefined;
   return {
     error: { type: status === 408 ? "timeout" : nearestCode(status, ""), message, detail: { status, ...body } },
     final: fromUpstream && !PASSING_REFUSALS.includes(status),
@@ -62,22 +62,4 @@ export function endingOf(work: Work, result: Result): AttemptEnding {
 function fault({ runtime, ids }: Work, cause: string): Failure {
   runtime.logger.error({ ...ids, cause }, "A job's attempt failed");
   return failureOf(new Problem("internal_error"));
-}
-
-/** JSON as it is, other text as a string, and bytes in base 64. */
-function resultJson({ headers, body }: BufferedAnswer): string {
-  if (body.length === 0) return "null";
-  const type = mediaType(headers);
-  if (!isUtf8(body)) return JSON.stringify({ content_type: type, base64: asBuffer(body).toString("base64") });
-  const text = utf8(body);
-  return isJsonType(type) && isJson(body) ? text.trim() : JSON.stringify(text);
-}
-
-function isJson(body: Uint8Array): boolean {
-  try {
-    JsonOutline.of(asBuffer(body));
-    return true;
-  } catch {
-    return false;
-  }
 }

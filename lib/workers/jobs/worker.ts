@@ -1,6 +1,7 @@
+import { isLarge } from "../../../db/large-body.ts";
 import { Problem } from "../../base/contracts/problem.ts";
 import type { Service } from "../../base/loop.ts";
-import type { AttemptEnding } from "../../domain/jobs/commands.ts";
+import { type AttemptEnding, isCompletion } from "../../domain/jobs/endings.ts";
 import { toProblem } from "../../gateway/problems.ts";
 import { commitOrInstead } from "../../gateway/settle/effects.ts";
 import type { Attempt } from "../../runtime/attempt.ts";
@@ -23,9 +24,7 @@ function leasesOf(config: HostedConfig): Record<string, number> {
 
 /** Whether it is sure to commit before the customer's next job starts, which may read what this one has written. */
 const commitsInOrder = (ending: AttemptEnding) =>
-  typeof ending === "string" ||
-  "error" in ending ||
-  (ending.effects.records === null && ending.result.length <= MAX_ROW_BYTES.answer);
+  !isCompletion(ending) || (ending.effects.records === null && ending.result.length <= MAX_ROW_BYTES.answer);
 
 /** Runs due jobs, which customers take turns to supply. */
 export function jobWorker(runtime: Runtime): Service {
@@ -46,6 +45,8 @@ export function jobWorker(runtime: Runtime): Service {
     const conflict = () => failureOf(new Problem("concurrent_update"));
     if (commitsInOrder(ending)) free();
     await commitOrInstead(settle, ending, conflict).finally(() => ticket.leave());
+    // Its end may have dropped a large request, and a customer can bring many of those between two sweeps.
+    if (isLarge(started.request?.body)) runtime.loop.wake("body sweeper");
   }
 
   return workers(runtime, {

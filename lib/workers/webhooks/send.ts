@@ -6,6 +6,7 @@ import { isIP, type LookupFunction } from "node:net";
 import { BYTES_PER_TURN } from "../../base/http/collect.ts";
 import { PATIENT_CONNECT } from "../../base/http/connect.ts";
 import { retryAfterMs } from "../../base/http/retry-after.ts";
+import { piecesOf } from "../../base/util/bytes.ts";
 import { SECOND } from "../../base/util/time.ts";
 import { formatDuration, KIB } from "../../base/util/units.ts";
 import { isListed, isPlainlyPrivate, isPublicAddress } from "../../domain/webhooks/address.ts";
@@ -61,7 +62,7 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
       "content-type": "application/json",
       "content-length": body.length,
       "user-agent": "Oncegate-Webhooks",
-      ...signed(message, now),
+      ...(await signed(message, body, now, pace)),
     },
     agent: false,
     ...PATIENT_CONNECT,
@@ -90,22 +91,32 @@ export async function send(message: Message, options: SendOptions): Promise<Rece
 }
 
 /** The system would take megabytes from each socket in one turn of the event loop. */
-async function writeInPieces(request: ClientRequest, body: Uint8Array, pace?: () => Promise<void>): Promise<void> {
-  let sent = 0;
-  for (; pace && body.length - sent > BYTES_PER_TURN && !request.destroyed; sent += BYTES_PER_TURN) {
-    await new Promise((resolve) => request.write(body.subarray(sent, sent + BYTES_PER_TURN), resolve));
-    await pace();
+async function writeInPieces(request: ClientRequest, body: Uint8Array, pace: SendOptions["pace"]): Promise<void> {
+  const pieces = piecesOf(body, BYTES_PER_TURN);
+  for (const piece of pieces.slice(0, -1)) {
+    if (request.destroyed) return;
+    await new Promise((resolve) => request.write(piece, resolve));
+    await pace?.();
   }
-  request.end(body.subarray(sent));
+  request.end(pieces.at(-1));
 }
 
 /** The headers of Standard Webhooks. */
-function signed({ secret, previous, eventId, body }: Message, now: number) {
+async function signed(
+  { secret, previous, eventId }: Message,
+  body: Uint8Array,
+  now: number,
+  pace: SendOptions["pace"],
+) {
   const timestamp = Math.floor(now / SECOND);
-  const signatures = [secret, ...(previous && previous.until > now ? [previous.secret] : [])].map((secret) => {
-    const hmac = createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64"));
-    return `v1,${hmac.update(`${eventId}.${timestamp}.`).update(body).digest("base64")}`;
-  });
+  const hmacs = [secret, ...(previous && previous.until > now ? [previous.secret] : [])].map((secret) =>
+    createHmac("sha256", Buffer.from(secret.slice(SECRET_PREFIX.length), "base64")).update(`${eventId}.${timestamp}.`),
+  );
+  for (const piece of piecesOf(body, BYTES_PER_TURN)) {
+    await pace?.();
+    for (const hmac of hmacs) hmac.update(piece);
+  }
+  const signatures = hmacs.map((hmac) => `v1,${hmac.digest("base64")}`);
   return {
     "webhook-id": eventId,
     "webhook-timestamp": timestamp,

@@ -47,8 +47,6 @@ export function webhookServices(runtime: Runtime): Service[] {
         around: aroundResult(event.body),
         reserve,
       });
-      // Signing it keeps the request thread busy, and the deliveries that share it would all do so at once.
-      await ticket.turn();
       return await sendBody(body, () => ticket.pace());
     } finally {
       ticket.leave();

@@ -201,7 +201,7 @@ export function subject(q, now) {
     settleJob(attempt, ending) {
       const effects = effectsOf(attempt, ending);
       const failure = { error: { type: ending, message: "" }, final: ending === "refusal" };
-      const how = effects ? { result: "null", effects } : ending === "not_sent" ? "interrupted" : failure;
+      const how = effects ? { result: Buffer.from("null"), effects } : ending === "not_sent" ? "interrupted" : failure;
       return settleJob(q, { ...idsOf(attempt), fence: attempt.fence, ending: how, now });
     },
 

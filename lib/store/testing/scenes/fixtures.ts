@@ -62,5 +62,5 @@ export const claimed = ["claim", claim()];
 export const queued = ["claim", claim({ job, onceHash: null })];
 export const started = ["startJob", { ...jobIds, node: "n", leaseMsByApi: { shop: 1000 }, now }];
 
-export const finished = ["settleJob", { ...jobIds, fence: 2, now, ending: { result: "1", effects } }];
+export const finished = ["settleJob", { ...jobIds, fence: 2, now, ending: { result: Buffer.from("1"), effects } }];
 export const enrolled = ["enrol", { customer, apiKey: { ...newApiKey(customer, now, "secret").row, id: "key_A" } }];
