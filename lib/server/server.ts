@@ -8,6 +8,7 @@ import { SECOND } from "../base/util/time.ts";
 import type { RuntimeOptions } from "../runtime/options.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { answerClientError, MAX_HEADER_BYTES } from "./client-error.ts";
+import { givingBackMemory } from "./give-back.ts";
 import { createListeners } from "./listener.ts";
 import { shareSockets } from "./sockets.ts";
 import { startRuntime } from "./start.ts";
@@ -77,6 +78,7 @@ export async function startServer(
     const url = await open(listenerFor(separateAdmin ? "customers" : "everyone"), port, "--port");
     const adminUrl = separateAdmin ? await open(listenerFor("operators"), adminPort, "--admin-port") : url;
     if (separateAdmin) runtime.settings.ports = { customers: new URL(url).port, admin: new URL(adminUrl).port };
+    runtime.loop.add(givingBackMemory(runtime.shares));
     runtime.loop.start();
     return { runtime, url, adminUrl, stop };
   } catch (error) {

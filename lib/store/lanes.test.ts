@@ -99,17 +99,17 @@ test("on PostgreSQL a customer's slow commands are put off for another's, and ea
       .commitEffects({ customerId, effects: { quotas: [], records }, log: null, now: gate.clock.now() })
       .finally(() => answered.push(customerId));
   };
-  const writes = [...Array.from({ length: 250 }, (_, number) => write(flood, number)), write(neighbour, 0)];
+  const writes = [...Array.from({ length: 120 }, (_, number) => write(flood, number)), write(neighbour, 0)];
   await writes.at(-1);
   await setImmediate();
   const unfinished = writes.length - answered.length;
-  expect(await Promise.all(writes)).toEqual(Array(251).fill(0));
+  expect(await Promise.all(writes)).toEqual(Array(121).fill(0));
   const { version } = await gate.runtime.store.read.getRecord({
     customerId: flood.id,
     collection: "notes",
     id: "a",
     maxBytes: 0,
   });
-  expect(version).toBe("v249");
+  expect(version).toBe("v119");
   expect(unfinished).toBeGreaterThan(0);
 });

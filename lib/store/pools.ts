@@ -18,7 +18,7 @@ export function connectReaders(location: Location, lane: Lane): Promise<Connecti
 export function onThisThread(lane: Lane, connections: Connection[]): Pool {
   const close = () => Promise.all(connections.map((connection) => connection.close()));
   const executors = connections.map((connection) => createRunner(connection, lane));
-  return { executors, batchSize: lane === "write" ? 256 : 16, close };
+  return { executors, batchSize: lane === "write" ? 128 : 16, close };
 }
 
 export async function onThreads(location: ThreadData["location"], lane: Lane, script: URL): Promise<Pool> {
