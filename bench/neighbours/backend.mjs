@@ -59,7 +59,7 @@ createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
     if (how === "hang" && hanging) return void hanging.push(response);
     if (how === "refused") return void response.writeHead(422).end();
     if (how === "slow") await sleep(SLOW_MS);
-    if (/^\/(forwarded|priced|metered)\//.test(url)) runs++;
+    if (/^\/(forwarded|priced|compared|metered)\//.test(url)) runs++;
     const body = ANSWERS[how] ?? EMPTY_OBJECT;
     const type = how === "events" ? "text/event-stream" : "application/json";
     response.writeHead(200, { "content-type": type, "content-length": body.length });

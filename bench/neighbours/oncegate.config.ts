@@ -26,6 +26,7 @@ export const configFor = (upstream: string): OncegateConfig => ({
         "POST /forwarded/:how": { price: 1 },
         "POST /priced/:how": { price: ({ body }) => (Array.isArray(body) && body.length === 0 ? 2 : 1) },
         "POST /handler/:how": { price: 1, handler },
+        "POST /compared/:how": { price: 1, fingerprint: (body) => body },
         "POST /metered/:how": { meter: { read: "openai", rates: { input: 1, output: 0 } } },
         "POST /free/:how": {},
         "GET /handler/runs": { public: true, handler: () => ({ body: runs }) },

@@ -15,10 +15,13 @@ const part = (name: string, content: string) =>
   `--b\r\nContent-Disposition: form-data; name=${name}\r\n\r\n${content}\r\n`;
 const MULTIPART = { "content-type": "multipart/form-data; boundary=b" };
 
+/** Objects with nearly as many members as one may have, and as many values as a body may. */
+const wideObjects = () => `[${numbered(4, (n) => `{${numbered(49_900, (i) => `"name${i}_${n}":0`)}}`)}]`;
+
 /** Bodies inside every limit whose values are the costliest of their kind to build. */
 const COSTLY: Record<string, [makeBody: () => string, headers?: object]> = {
   shapes: [() => `[${numbered(99_000, (i) => `{"name${i}":0}`)}]`],
-  members: [() => `{${numbered(199_000, (i) => `"name${i}":0`)}}`],
+  members: [wideObjects],
   text: [() => JSON.stringify({ text: "é".repeat(4.9 * MB) })],
   form: [
     () => numbered(50_000, (i) => `name${i}=é`).join("&"),
@@ -26,6 +29,13 @@ const COSTLY: Record<string, [makeBody: () => string, headers?: object]> = {
   ],
   parts: [() => `${numbered(50_000, (i) => part(`name${i}`, "é")).join("")}--b--`, MULTIPART],
   files: [() => `${numbered(2000, (i) => part(`file; filename=${i}`, "x".repeat(5000))).join("")}--b--`, MULTIPART],
+};
+
+/** Members of a chat request, which is read for its estimate, and changed so that it asks for usage. */
+const CHATS = {
+  messages: () => `"messages":[${numbered(60_000, () => `{"role":"user","content":"${"word ".repeat(28)}"}`)}]`,
+  tools: () => `"messages":[],"tools":${wideObjects()}`,
+  options: () => `"messages":[],"stream_options":{"any":${wideObjects()}}`,
 };
 
 /** The same scene on a route that only forwards, on one with `price(ctx)`, and on one with a handler. */
@@ -84,9 +94,12 @@ export const REQUEST_SCENES: Scene[] = [
     ["priced", "handler"],
   ),
   ...Object.entries(COSTLY).flatMap(([name, [makeBody, headers]]) =>
-    onEachRoute(name, (route) => ({ gets: 200, act: sending(8, `POST /${route}/small`, makeBody, headers) }), [
-      "handler",
-    ]),
+    onEachRoute(
+      name,
+      (route) => ({ gets: 200, act: sending(8, `POST /${route}/small`, makeBody, headers) }),
+      // A route's own `fingerprint` is not given a multipart body.
+      headers === MULTIPART ? ["handler"] : ["handler", "compared"],
+    ),
   ),
   // The largest that does not leave the request thread.
   ...onEachRoute(
@@ -99,16 +112,12 @@ export const REQUEST_SCENES: Scene[] = [
     gets: 200,
     act: sending(50, "POST /forwarded/small", () => gzipSync(arrayOf("{}", 10 * MB)), { "content-encoding": "gzip" }),
   },
-  // Each is read for its estimate, and changed so that it asks for usage.
-  {
-    name: "prompts",
+  ...Object.entries(CHATS).map(([name, makeMembers]) => ({
+    name: `prompts/${name}`,
     proxied: true,
     gets: 200,
-    act: sending(8, "POST /metered/usage", () => {
-      const messages = numbered(60_000, () => `{"role":"user","content":"${"word ".repeat(28)}"}`);
-      return `{"model":"any","stream":true,"messages":[${messages}]}`;
-    }),
-  },
+    act: sending(8, "POST /metered/usage", () => `{"model":"any","stream":true,${makeMembers()}}`),
+  })),
   { name: "embeddings", proxied: true, gets: 200, act: sending(50, "POST /metered/embeddings", () => "{}") },
   { name: "streams", proxied: true, gets: 200, act: sending(100, "POST /metered/events", () => "{}") },
   {

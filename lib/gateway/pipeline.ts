@@ -55,7 +55,8 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
   call.key = readKey(call, route);
 
   const work = new CallWork(runtime, call, route, input, new Attempt(newId("op", runtime.clock.now())));
-  const args = caller && claimArgsFor(work, caller);
+  const coming = caller && claimArgsFor(work, caller);
+  const args = coming instanceof Promise ? await coming : coming;
   if (!args) {
     const paused = refusalIfPaused(work);
     if (paused) throw paused;
@@ -68,10 +69,11 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
     case "granted": {
       const { operationId, fence, attempt } = claimed;
       call.operationId = operationId;
-      if (args.job) return accepted(work, args.job);
-      work.attempt.hold({ customerId: args.customerId, operationId, fence }, attempt, args.leaseMs, args.now);
+      if (!args.job) {
+        work.attempt.hold({ customerId: args.customerId, operationId, fence }, attempt, args.leaseMs, args.now);
+      }
       if (work.waiter && (await work.waiter.isGone())) throw dropUnstarted(work, args);
-      return execute(work);
+      return args.job ? accepted(work, args.job) : execute(work);
     }
     case "stored":
       return replay(work, claimed);
@@ -83,8 +85,10 @@ async function serve(runtime: Runtime, call: Call): Promise<Answer> {
 function accepted(work: CallWork, { answer: { status, headers, body } }: NewJob): Answer | Promise<Answer> {
   const { runtime, call, waiter } = work;
   call.logged = logRow(call, { status });
-  call.aftermath = waiter?.beginAnswer() ?? null;
-  runtime.loop.wake("jobs");
+  if (call.takes) call.takes.forJob = true;
+  const wake = () => runtime.loop.wake("jobs");
+  if (waiter) call.aftermath = waiter.beginAnswer().then(wake);
+  else wake();
   return withChargeField(work, { status, headers: Object.assign({}, headers), body: body ?? EMPTY });
 }
 

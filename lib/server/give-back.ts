@@ -13,14 +13,16 @@ const COLLECTIONS = 2;
  * Collects garbage once calls have stopped, while the pause holds up nobody. V8 goes by the size of its heap, which
  * bodies are no part of, and so may keep the last ones for as long as the node is idle.
  */
-export function givingBackMemory(shares: Pick<Shares, "entered" | "inFlight">): Service {
+export function givingBackMemory(shares: Pick<Shares, "entered" | "inFlight" | "node">): Service {
   let entered = 0;
   let left = 0;
   return {
     name: "memory",
     everyMs: 5 * SECOND,
     async run() {
-      if (shares.inFlight > 0 || shares.entered !== entered) {
+      // A job is no call, but holds its bodies as one does.
+      const { request_memory, answer_memory } = shares.node.held;
+      if (shares.inFlight + request_memory + answer_memory > 0 || shares.entered !== entered) {
         entered = shares.entered;
         left = COLLECTIONS;
       } else if (left > 0 && getHeapStatistics().external_memory > WORTH_COLLECTING_BYTES) {

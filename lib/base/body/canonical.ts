@@ -103,21 +103,54 @@ export function canonical(value: unknown): string {
   return JSON.stringify(tokens);
 }
 
+const VALUES_PER_PIECE = 500;
+/** A string counts as one more value for each so many characters. */
+const CHARS_PER_VALUE = 128;
+/** Far deeper than any body. */
+const CIRCULAR_DEPTH = 10_000;
+
+/** The same text less its brackets, in pieces that are each quick to make, and that belong together with commas. */
+export function* canonicalPieces(value: unknown): Generator<string> {
+  const tokens: unknown[] = [];
+  const piece = () => JSON.stringify(tokens.splice(0)).slice(1, -1);
+  /** What is left of each open container, last first. */
+  const open = [[value]];
+  let work = 0;
+  for (let left = open.at(-1); left; left = open.at(-1)) {
+    if (left.length === 0) {
+      open.pop();
+      continue;
+    }
+    const next = left.pop();
+    const inside: unknown[] = [];
+    flatten(next, tokens, (item) => inside.push(item));
+    if (inside.length > 0 && open.push(inside.reverse()) > CIRCULAR_DEPTH)
+      throw new TypeError("A value contains itself");
+    work += 1 + (typeof next === "string" ? next.length / CHARS_PER_VALUE : inside.length);
+    if (work < VALUES_PER_PIECE || tokens.length === 0) continue;
+    yield piece();
+    work = 0;
+  }
+  if (tokens.length > 0) yield piece();
+}
+
+type Visit = (value: unknown, tokens: unknown[]) => void;
+
 /**
  * A flat list, which one native call can write. Primitives stand for themselves, so a nested array is free to be a
- * header: an array's length, an object's sorted names, or a long number's digits.
+ * header: an array's length, an object's sorted names, or a long number's digits. `visit` gets what is inside the value.
  */
-function flatten(value: unknown, tokens: unknown[]): void {
+function flatten(value: unknown, tokens: unknown[], visit: Visit = flatten): void {
   if (typeof value !== "object" || value === null) {
     tokens.push(typeof value === "bigint" ? [[`${value}`]] : value);
   } else if (Array.isArray(value)) {
     tokens.push([value.length]);
-    for (const item of value) flatten(item, tokens);
-  } else if (Object.getPrototypeOf(value) === Object.prototype || !flattenInstance(value, tokens)) {
+    for (const item of value) visit(item, tokens);
+  } else if (Object.getPrototypeOf(value) === Object.prototype || !flattenInstance(value, tokens, visit)) {
     const members = value as Record<string, unknown>;
     const names = sortedNames(members);
     tokens.push(names);
-    for (const name of names) flatten(members[name], tokens);
+    for (const name of names) visit(members[name], tokens);
   }
 }
 
@@ -135,10 +168,10 @@ function sortedNames(members: Record<string, unknown>): string[] {
 }
 
 /** All but the first can come only from a schema, or from a route's own `fingerprint`. */
-function flattenInstance(value: object, tokens: unknown[]): boolean {
+function flattenInstance(value: object, tokens: unknown[], visit: Visit): boolean {
   if (value instanceof LongNumber) tokens.push([[normalNumber(value.digits)]]);
-  else if (value instanceof Map || value instanceof Set) flatten([...value], tokens);
-  else if ("toJSON" in value && typeof value.toJSON === "function") flatten(value.toJSON(), tokens);
+  else if (value instanceof Map || value instanceof Set) visit([...value], tokens);
+  else if ("toJSON" in value && typeof value.toJSON === "function") visit(value.toJSON(), tokens);
   else return false;
   return true;
 }

@@ -27,6 +27,8 @@ export interface Digest {
   fingerprint: string | null;
   /** How many values the user's code would get. */
   values: number;
+  /** The most members that one JSON object has. */
+  widest: number;
   /** Null for a body that is only bytes, or whose value is not wanted. */
   plan: Plan | null;
 }
@@ -51,7 +53,9 @@ export async function digestBody(task: DigestArgs): Promise<Digest | { invalid: 
     const { kind } = parsed;
     const values = countValues(parsed);
     const print = task.request && fingerprint({ ...task.request, bodyKind: kind, body: parsed.exact });
-    return { kind, fingerprint: print, values, plan: values <= (task.maxValues ?? -1) ? planFor(parsed) : null };
+    const widest = parsed.exact instanceof JsonOutline ? parsed.exact.widest : 0;
+    const plan = values <= (task.maxValues ?? -1) ? planFor(parsed) : null;
+    return { kind, fingerprint: print, values, widest, plan };
   } catch (error) {
     if (error instanceof Problem && error.options.fields) return { invalid: error.options.fields };
     throw error;

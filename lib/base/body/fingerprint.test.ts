@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { digestBody } from "./digest.ts";
-import { differences, fingerprint } from "./fingerprint.ts";
+import { differences, fingerprint, fingerprintInSteps } from "./fingerprint.ts";
 import { parseBody } from "./parse.ts";
 
 const JSON_TYPE = "application/json";
@@ -17,6 +17,7 @@ async function request(text, type = JSON_TYPE, search = "") {
 async function print(text, type = JSON_TYPE, search = "") {
   const fromValue = fingerprint(await request(text, type, search));
   expect((await digest(text, type, search)).fingerprint).toBe(fromValue);
+  expect(await fingerprintInSteps(await request(text, type, search), async () => {})).toBe(fromValue);
   return fromValue;
 }
 const digest = (text, type = JSON_TYPE, search = "", more = {}) =>
@@ -194,4 +195,20 @@ test("the differences name each field, keep long numbers whole, and mask secrets
     { path: "body.card.number", before: "••••••", after: "••••••" },
     { path: "body.gone", before: 1 },
   ]);
+});
+
+test("what a route's own rule returns has the same fingerprint in steps, unless it contains itself", async () => {
+  const item = { at: new Date(0), tags: new Set(["a", 1n]), none: undefined, list: [undefined, new Map([[1, {}]])] };
+  const head = { method: "POST", path: "/x", search: "?a=1", bodyKind: "json" };
+  let steps = 0;
+  const inSteps = (body) => fingerprintInSteps({ ...head, body }, async () => void steps++);
+  for (const body of [undefined, [], item, Array(1000).fill(item)])
+    expect(await inSteps(body)).toBe(fingerprint({ ...head, body }));
+  expect(steps).toBeGreaterThan(20);
+  steps = 0;
+  await inSteps(Array(30).fill("x".repeat(100_000)));
+  expect(steps).toBe(30);
+
+  item.none = item;
+  await expect(inSteps(item)).rejects.toThrow("contains itself");
 });

@@ -3,7 +3,7 @@ import microdiff from "microdiff";
 import type { Difference } from "../../../db/vocabulary.ts";
 import { sha256 } from "../util/hash.ts";
 import { looksSecret, MASK, maskSecrets } from "../util/mask.ts";
-import { canonical } from "./canonical.ts";
+import { canonical, canonicalPieces } from "./canonical.ts";
 import { describeForm } from "./forms.ts";
 import { hashJson } from "./json-hash.ts";
 import { JsonOutline } from "./json-outline.ts";
@@ -20,13 +20,26 @@ export interface Comparable {
   body: unknown;
 }
 
-export function fingerprint({ method, path, search, bodyKind, body }: Comparable): string {
-  const query = describeForm(search.slice(1));
-  if (!(body instanceof JsonOutline)) return sha256(canonical([method, path, query, bodyKind, body]));
+const textOf = ({ method, path, search, bodyKind }: Comparable, body: unknown) =>
+  canonical([method, path, describeForm(search.slice(1)), bodyKind, body]);
 
-  // The body's tokens come last, so they take the place of a stand-in's.
-  const hash = createHash("sha256").update(canonical([method, path, query, bodyKind, 0]).slice(0, -",0]".length));
-  hashJson(body, hash);
+/** The body's tokens come last, so they take the place of a stand-in's. Each must follow a comma. */
+const hashUpToBody = (request: Comparable) => createHash("sha256").update(textOf(request, 0).slice(0, -",0]".length));
+
+export function fingerprint(request: Comparable): string {
+  if (!(request.body instanceof JsonOutline)) return sha256(textOf(request, request.body));
+  const hash = hashUpToBody(request);
+  hashJson(request.body, hash);
+  return hash.update("]").digest("hex");
+}
+
+/** The same for a large value, with a wait for `between` after each short step. */
+export async function fingerprintInSteps(request: Comparable, between: () => Promise<void>): Promise<string> {
+  const hash = hashUpToBody(request);
+  for (const piece of canonicalPieces(request.body)) {
+    hash.update(",").update(piece);
+    await between();
+  }
   return hash.update("]").digest("hex");
 }
 

@@ -27,6 +27,8 @@ export class JsonOutline {
   /** Where the value ends, before any space that follows it. */
   readonly end: number;
   values = 0;
+  /** The most members that one object has. */
+  widest = 0;
   #items = 0;
   /**
    * Two numbers an item. A scalar has its start and its end, which is negative unless it is written as `JSON.stringify`
@@ -92,9 +94,10 @@ export class JsonOutline {
     // In ASCII, each closing bracket comes two after its opening one.
     const closing = opening + 2;
     let at = this.#skipSpace(from + 1);
-    while (this.#at(at) !== closing) {
-      if (this.#items > item + 1) at = this.#skip(COMMA, at);
+    for (let members = 1; this.#at(at) !== closing; members++) {
+      if (members > 1) at = this.#skip(COMMA, at);
       if (opening === OPEN_OBJECT) {
+        if (members > this.widest) this.widest = members;
         if (this.#at(at) !== QUOTE) throw this.#unexpected(at);
         at = this.#skip(COLON, this.#skipSpace(this.#readString(at)));
       }

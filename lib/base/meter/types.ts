@@ -1,3 +1,5 @@
+import type { Members } from "../http/json-text.ts";
+
 /** How much of each thing was used: `{ seconds: 12.5 }`. */
 export type Quantities = Record<string, number>;
 /** What `per` of each quantity costs, in the API's unit. */
@@ -24,7 +26,7 @@ export interface Reader {
   /** For a caller who cannot pay for the estimate: how to ask for less. `covers` says whether it could pay for that. */
   advise?(request: MeteredRequest, estimate: Quantities, covers: (less: Quantities) => boolean): Advice | undefined;
   /** Members to set in a request's body, without which its answer would report nothing. */
-  askForUsage?(request: MeteredRequest): Record<string, unknown> | undefined;
+  askForUsage?(request: MeteredRequest): Members | undefined;
   /** Whether an event is there only because of `askForUsage`. */
   isExtra?(value: unknown): boolean;
   /** Whether an event reports an error, or says that the answer is complete. A stream must have one or the other. */

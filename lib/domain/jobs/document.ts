@@ -58,7 +58,8 @@ export function jobDocument(job: Shown, now: number): z.output<typeof jobDocumen
 /** The whole document, unless its result is large. The result goes in as text, so that its long numbers keep their digits. */
 export function jobJson(job: Shown, now: number, extra?: Record<string, unknown>): string {
   const json = JSON.stringify(Object.assign(jobDocument(job, now), extra));
-  return job.result === null ? json : setMember(json, "result", job.result);
+  const { result } = job;
+  return result === null ? json : setMember(json, "result", () => result);
 }
 
 const NO_RESULT = ',"result":null';

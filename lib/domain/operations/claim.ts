@@ -15,7 +15,7 @@ import { displacedScope, vacateKey } from "./holds.ts";
 import { keptFingerprint, keyVerdict, onceVerdict, type Verdict } from "./states.ts";
 import { takeOver } from "./takeover.ts";
 import { age, type StoredAnswer } from "./transitions.ts";
-import { type Keyless, runFor } from "./unclaimed.ts";
+import { type Keyless, runFor, WAITER_MS } from "./unclaimed.ts";
 
 export interface ClaimArgs extends Demand {
   customerId: string;
@@ -103,7 +103,8 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();
   const operation = earlier ? rerun(q, customer, earlier, { ...args, scope }) : create(q, customer, args);
   if (args.concurrency) countRunning(q, customer, operation);
-  if (job) enqueue(q, { customer, operation }, job);
+  // A retry may have overtaken a call without a key, so its job waits for `beginAnswer`, or for its node to have died.
+  if (job) enqueue(q, { customer, operation }, keyless ? { ...job, row: { ...job.row, runAt: now + WAITER_MS } } : job);
   if (keyless) runFor(q, operation, keyless, now);
   return granted(operation);
 }

@@ -75,10 +75,11 @@ export async function abandon(q: Queries, args: AbandonArgs): Promise<void> {
   const locked = await lockOperation(q, { ...args, operationId: found?.id ?? args.operationId });
   if (locked?.operation.requestId !== args.requestId) return;
 
-  const { id, jobId, state, attempts } = locked.operation;
+  const { id, jobId, state, attempts, waiter } = locked.operation;
   if (jobId) {
-    // A retry with the key finds the job. Without a key, nobody ever learnt of it.
-    const job = args.scope ? undefined : await lockJob(q, { ...args, jobId });
+    // A retry with the key finds the job. Without a key, nobody ever learnt of it, unless a retry has taken it over.
+    const isKnown = args.scope || (waiter !== null && waiter !== args.requestId);
+    const job = isKnown ? undefined : await lockJob(q, { ...args, jobId });
     if (job?.job.status !== "queued") return;
     markAnswered(q, job.operation);
     await cancel(q, job, args.now);

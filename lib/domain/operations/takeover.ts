@@ -56,10 +56,12 @@ async function lockIfWaiter(q: Queries, args: WaiterArgs): Promise<Operation | u
   return operation?.waiter === args.requestId ? operation : undefined;
 }
 
-/** For an answer that no commit goes before: a stream's, or a job's 202. */
+/** For an answer that no commit goes before: a stream's, or a job's 202, after which the job may start. */
 export async function beginAnswer(q: Queries, args: WaiterArgs): Promise<void> {
   const operation = await lockIfWaiter(q, args);
   if (operation) markAnswered(q, operation);
+  const job = operation?.jobId ? await q.jobs.get(operation.jobId) : undefined;
+  if (job?.attempts === 0 && job.runAt !== null) q.jobs.update(job, { runAt: job.createdAt });
 }
 
 /**

@@ -1,6 +1,7 @@
 import type { MeterTerms } from "../../../db/tables/metering.ts";
 import type { QuotaChange } from "../../../db/tables/operations.ts";
 import type { HandlerResult } from "../../base/config/types.ts";
+import type { Members } from "../../base/http/json-text.ts";
 import { type HeaderMap, header } from "../../base/http/message.ts";
 import { Reading } from "../../base/meter/reading.ts";
 import type { Quantities, Reader } from "../../base/meter/types.ts";
@@ -20,7 +21,7 @@ export interface Metered {
   terms: MeterTerms;
   reader: Reader | undefined;
   /** Members that are set in the request's body to ask for usage, which its caller does not expect. */
-  asks: Record<string, unknown> | undefined;
+  asks: Members | undefined;
   /** What it is charged for, once it has succeeded. */
   usage?: Quantities;
 }

@@ -11,6 +11,8 @@ import { tooLarge } from "./receive.ts";
 
 /** What a parsed value takes at most beyond its text: `{}` is an object of 56 bytes and a pointer to it. */
 const BYTES_PER_VALUE = 64;
+/** One object's members can be listed, copied or sorted only in one step, and each takes longer the more there are. */
+const MEMBERS = 50_000;
 
 /** Undoes a request's `Content-Encoding`, within its owner's share. */
 export async function decodeRequest({ ticket }: ApiRequest, route: Route, sent: Content): Promise<Content> {
@@ -57,13 +59,20 @@ export async function examine(
   const { kind, fingerprint, values } = digested;
   if (reader === "fingerprint") return { parsed: { ...NO_BODY, kind }, fingerprint };
 
-  if (values > maxValues) {
-    const [has, limit] = [values, maxValues].map((count) => count.toLocaleString("en"));
-    throw new Problem("body_too_large", `The body has ${has} values, and this route's limit is ${limit}.`);
-  }
+  assertAtMost(maxValues, values, (count) => `${count} values`);
+  assertAtMost(Math.max(MEMBERS, maxValues / 4), digested.widest, (count) => `an object with ${count} members`);
   // A schema's output is a second copy of the value.
   await ticket.take("request_memory", bytes.length + values * BYTES_PER_VALUE * (route.body ? 2 : 1));
   await ticket.turn();
   const parsed = await build(digested, { bytes, headers }, route.fingerprint !== undefined, () => ticket.goOn());
   return { parsed, fingerprint };
+}
+
+function assertAtMost(limit: number, count: number, describe: (count: string) => string): void {
+  if (count <= limit) return;
+  const written = (number: number) => Math.floor(number).toLocaleString("en");
+  throw new Problem(
+    "body_too_large",
+    `The body has ${describe(written(count))}, and this route's limit is ${written(limit)}.`,
+  );
 }

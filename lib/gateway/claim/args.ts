@@ -18,17 +18,26 @@ import { termsFor } from "./meter.ts";
 import { Waiter } from "./waiter.ts";
 
 /** What a call asks the store for, or null if it has no key, retry count, price, meter, quota, `once` or job, and so needs no claim. */
-export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | null {
-  const { call, route, input, ctx, keyed } = work;
-  const { contract } = call.api;
+export function claimArgsFor(work: CallWork, caller: Caller): ClaimArgs | Promise<ClaimArgs> | null {
+  const { call, route, ctx, keyed } = work;
   const meter = route.meter && termsFor(work, route.meter);
   const { price, quotas } = quote(route, ctx, caller, meter);
   call.price = price;
   const count = call.key === null ? retryCount(call) : null;
   if (!keyed && count === null && price === 0 && quotas.length === 0 && !route.job && !route.meter) return null;
 
-  const now = work.runtime.clock.now();
   const print = fingerprintOf(work);
+  const asked = { price, meter, quotas, count };
+  if (typeof print === "string") return argsWith(work, caller, asked, print);
+  return print.then((made) => argsWith(work, caller, asked, made));
+}
+
+type Asked = Pick<ClaimArgs, "price" | "meter" | "quotas"> & { count: number | null };
+
+function argsWith(work: CallWork, caller: Caller, { price, meter, quotas, count }: Asked, print: string): ClaimArgs {
+  const { call, route, input, ctx, keyed } = work;
+  const { contract } = call.api;
+  const now = work.runtime.clock.now();
   if (count !== null) work.waiter = new Waiter(work.runtime, call, caller, count, print);
   const runsLater = route.job !== undefined || (route.recover !== undefined && (keyed || count !== null));
   const kept = runsLater || (keyed && input.bytes.length <= MAX_KEPT_REQUEST_BYTES);

@@ -79,7 +79,6 @@ function send(work: CallWork, args: ClaimArgs): Promise<Claim> {
   return runtime.store.write.claim(args).then(
     (result) => {
       if (result.kind !== "granted" || args.dryRun) return result;
-      if (args.job && call.takes) call.takes.forJob = true;
       if (route.recover) attempt.startBy(args.now + route.timeoutMs, runtime.clock);
       return result;
     },

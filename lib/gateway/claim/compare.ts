@@ -1,6 +1,6 @@
 import { isLarge } from "../../../db/large-body.ts";
 import type { Difference } from "../../../db/vocabulary.ts";
-import { type Comparable, differences, fingerprint } from "../../base/body/fingerprint.ts";
+import { type Comparable, differences, fingerprint, fingerprintInSteps } from "../../base/body/fingerprint.ts";
 import { decodeBody, parseBody } from "../../base/body/parse.ts";
 import type { Route } from "../../base/config/route.ts";
 import type { Context } from "../../base/config/types.ts";
@@ -20,8 +20,10 @@ export const MAX_KEPT_REQUEST_BYTES = 64 * KIB;
 const hasOwnRule = (route: Route, { parsed: { kind } }: Input) =>
   route.fingerprint !== undefined && kind !== "multipart" && kind !== "none";
 
-export function fingerprintOf({ call, route, input }: CallWork): string {
-  if (input.fingerprint === undefined || hasOwnRule(route, input)) return fingerprint(comparable(call, route, input));
+/** A promise where the route's own rule is applied to a body that is more than tiny. */
+export function fingerprintOf({ call, route, input }: CallWork): string | Promise<string> {
+  if (input.fingerprint === undefined) return fingerprint(comparable(call, route, input));
+  if (hasOwnRule(route, input)) return fingerprintInSteps(comparable(call, route, input), () => call.ticket.goOn());
   // Without its body, every such request would be the same as any other.
   if (input.fingerprint === null) throw new Error("A call is being compared, and its body was not read for that");
   return input.fingerprint;

@@ -254,16 +254,62 @@ test("a hang-up that is read just after the answer is in the answer's own commit
   expect(await row()).toMatchObject({ balance: 9 });
 });
 
-test("a job whose 202 was lost is not queued again", async () => {
-  const { gate, sdk } = await start({ job: { type: "x", backoff: [] } });
-  const { write } = gate.runtime.store;
-  const [real, claimed, go] = [write.claim, latch(), latch()];
-  vi.spyOn(write, "claim").mockImplementationOnce((args) => real(args).finally(() => claimed.open() ?? go));
-  const first = sdk(0);
-  await claimed;
-  await Promise.all([first.hangUp(), go.open()]);
-  expect((await sdk(1)).json.job_id).toBe((await first).json.job_id);
-  expect((await sdk(1)).json.job_id).not.toBe((await first).json.job_id);
+describe("a job", () => {
+  /** The first attempt's claim is held up, before or after its commit, and its caller hangs up meanwhile. */
+  async function withSlowClaim(when) {
+    const handler = vi.fn(() => ({ body: {} }));
+    const shop = await start({ job: { type: "x", backoff: [] }, handler });
+    const { write } = shop.gate.runtime.store;
+    const [real, held, go] = [write.claim, latch(), latch()];
+    const hold = () => held.open() ?? go;
+    vi.spyOn(write, "claim").mockImplementationOnce((args) =>
+      when === "before" ? hold().then(() => real(args)) : real(args).finally(hold),
+    );
+    const first = shop.sdk(0);
+    await held;
+    first.abort();
+    return { ...shop, handler, first, go };
+  }
+
+  async function expectOnlyJob({ gate, other, handler, first, row }, { job_id }) {
+    await first;
+    await Promise.all([gate.idle(), other.idle()]);
+    for (const wait of ["0s", "1m"]) {
+      gate.clock.advance(wait);
+      await other.tick();
+      await other.idle();
+      expect((await gate.ops(`GET /jobs/${job_id}`)).json.status).toBe("completed");
+    }
+    expect(handler).toHaveBeenCalledOnce();
+    expect(await row()).toMatchObject({ balance: 9, reserved: 0 });
+  }
+
+  test("that its retry has overtaken never starts, even if a worker looks before it is undone", async () => {
+    const shop = await withSlowClaim("before");
+    const { write } = shop.gate.runtime.store;
+    const real = write.abandon;
+    const { json } = await shop.sdk(1);
+    vi.spyOn(write, "abandon").mockImplementationOnce((args) => shop.other.tick().then(() => real(args)));
+    shop.go.open();
+    await expectOnlyJob(shop, json);
+  });
+
+  test("whose 202 was lost runs once", async () => {
+    const shop = await withSlowClaim("after");
+    const retry = shop.sdk(1);
+    await shop.polled();
+    shop.go.open();
+    await expectOnlyJob(shop, (await retry).json);
+  });
+
+  test("that a retry has taken over from a stalled node is not undone by that node", async () => {
+    const shop = await withSlowClaim("after");
+    shop.gate.clock.advance("10s");
+    const { json, headers } = await shop.sdk(1);
+    expect(headers["idempotent-replayed"]).toBe("true");
+    shop.go.open();
+    await expectOnlyJob(shop, json);
+  });
 });
 
 test("an attempt that its retry has overtaken does not run", async () => {

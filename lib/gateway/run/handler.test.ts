@@ -159,3 +159,29 @@ test("a validation error quotes only the start of a long name", async () => {
   const { status, text } = await (await gate.customer()).call("POST /x", { body: { ["n".repeat(100_000)]: 1 } });
   expect([status, text.includes("n".repeat(4000)), text.includes("n".repeat(4001))]).toEqual([400, true, false]);
 });
+
+test("a stream's handler is asked for usage, beside its caller's options, even if its schema strips them", async () => {
+  const meter = { read: "openai", rates: { input: 0, output: 0 } };
+  const { call } = await hosting({ ...echo, meter, body: z.object({ stream: z.boolean() }) });
+  const { json } = await call("POST /x", { body: { stream: true, messages: [], stream_options: { other: 1 } } });
+  expect(json.got).toEqual({ stream: true, stream_options: { other: 1, include_usage: true } });
+});
+
+test.each([
+  [50_000, undefined, 200],
+  [50_001, undefined, 413],
+  [50_001, 400_000, 200],
+])("an object of %i members, with a maxValues of %s, gets %i", async (length, maxValues, status) => {
+  const { call } = await hosting({ handler: () => ({}), maxValues });
+  const answer = await call("POST /x", { body: [{ ...Array(length).fill(0) }, { a: 1 }] });
+  expect(answer.status).toBe(status);
+  expect(answer.text.includes("an object with 50,001 members, and this route's limit is 50,000.")).toBe(status === 413);
+});
+
+test("a route's own fingerprint compares a large body with a tiny one", async () => {
+  const { call } = await hosting({ price: 1, handler: () => ({}), fingerprint: ({ note, ...rest }) => rest });
+  const send = (n, note) => call("POST /x", { key: "k", body: { n, note } });
+  await send(1, "");
+  expect((await send(1, "x".repeat(200_000))).headers["idempotent-replayed"]).toBe("true");
+  expect((await send(2, "x".repeat(200_000))).status).toBe(422);
+});

@@ -14,6 +14,7 @@ import { EMPTY } from "../../base/util/bytes.ts";
 import { SMALL_BYTES } from "../../runtime/shares/resources.ts";
 import { toProblem } from "../problems.ts";
 import type { Work } from "../work.ts";
+import { askHandlerForUsage } from "./metered.ts";
 import { type Answered, answered, type Result, uncertain } from "./result.ts";
 
 /** A handler that ignores its signal cannot be stopped, but nothing that it returns afterwards counts. */
@@ -34,7 +35,7 @@ async function invoke(work: Work): Promise<Result> {
     if (share.expectedAnswer(route.name) > 0) await prepareForLarge(work, !work.attempt.lease);
     else if (ticket.held("request_memory") > SMALL_BYTES) await takeTurn(work);
     if (work.attempt.isLate) return { kind: "not_sent", problem: new Problem("upstream_unavailable") };
-    if (work.metered?.asks) Object.assign(work.ctx.body, work.metered.asks);
+    if (work.metered?.asks) askHandlerForUsage(work, work.metered.asks);
     let returned = route.handler?.(work.ctx) ?? {};
     // A result that is there already is counted before the next call's handler runs.
     if (typeof returned === "object" && "then" in returned) {

@@ -12,6 +12,8 @@ const DECISIVE = ["model", "stream", "stream_options"];
 
 /** A name as a backend written in Go reads it, Ollama for one: in any case, and with a long s for an s. */
 const folded = (name: string) => name.toUpperCase().toLowerCase();
+const twinIn = (object: Json, names: string[]) =>
+  Object.keys(object).find((name) => !names.includes(name) && names.includes(folded(name)));
 
 const isCount = (value: unknown): value is number => typeof value === "number" && value >= 1;
 const capName = (body: Json) => CAPS.find((name) => isCount(body[name]));
@@ -41,7 +43,7 @@ export const llm = {
       return "Expected a JSON object, with Content-Type: application/json";
     }
     if (typeof (body.model ?? "") !== "string") return `Expected "model" to be a string`;
-    const twin = Object.keys(body).find((name) => !DECISIVE.includes(name) && DECISIVE.includes(folded(name)));
+    const twin = twinIn(body, DECISIVE) ?? twinIn(membersOf(body.stream_options), ["include_usage"]);
     return twin && `Send "${folded(twin)}" alone, and not "${twin}"`;
   },
 

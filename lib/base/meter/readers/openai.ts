@@ -34,11 +34,10 @@ export const openai: Reader = {
 
   askForUsage({ path, body }) {
     const { stream, stream_options, messages } = membersOf(body);
-    const options = membersOf(stream_options);
     // Responses always reports usage, and refuses this option.
     const takesOption = Array.isArray(messages) || /\/completions\/?$/i.test(path);
-    if (!stream || !takesOption || options.include_usage === true) return undefined;
-    return { stream_options: { ...options, include_usage: true } };
+    if (!stream || !takesOption || membersOf(stream_options).include_usage === true) return undefined;
+    return { stream_options: { include_usage: true } };
   },
 
   isExtra(value) {

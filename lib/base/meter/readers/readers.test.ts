@@ -37,15 +37,16 @@ test.each([
   [{ body: { model: ["small"] } }, "to be a string"],
   [{ body: { model: { toString: 1 } } }, "to be a string"],
   [{ body: { model: "small", MODEL: "large" } }, 'not "MODEL"'],
+  [{ body: { stream_options: { include_usage: true, Include_Usage: false } } }, 'not "Include_Usage"'],
   [{ body: { model: "small", ſtream: true } }, 'Send "stream" alone'],
 ])("a request that the backend might read otherwise than it is priced is refused: %j", (request, why) => {
   expect(openai.refuse?.({ path: CHAT, ...request })).toEqual(why && expect.stringContaining(why));
 });
 
-test("asks for usage only where a stream would have none, and keeps the caller's other options", () => {
+test("asks for usage only where a stream would have none", () => {
   const ask = (path, body) => openai.askForUsage?.({ path, body });
   expect(ask(CHAT, { stream: true, stream_options: { include_usage: false, other: 1 } })).toEqual({
-    stream_options: { include_usage: true, other: 1 },
+    stream_options: { include_usage: true },
   });
   expect(ask(CHAT, { stream: true, stream_options: { include_usage: true } })).toBeUndefined();
   expect(ask(CHAT, { stream: false })).toBeUndefined();
