@@ -15,7 +15,7 @@ import { displacedScope, vacateKey } from "./holds.ts";
 import { keptFingerprint, keyVerdict, onceVerdict, type Verdict } from "./states.ts";
 import { takeOver } from "./takeover.ts";
 import { age, type StoredAnswer } from "./transitions.ts";
-import { type Keyless, runFor, WAITER_MS } from "./unclaimed.ts";
+import { type Keyless, runFor, UNCLAIMED_MS } from "./unclaimed.ts";
 
 export interface ClaimArgs extends Demand {
   customerId: string;
@@ -103,11 +103,13 @@ export async function claim(q: Queries, args: ClaimArgs): Promise<Claim> {
   if (earlier && ((underKey && underKey !== earlier) || (underOnce && underOnce !== earlier))) await q.flush();
   const operation = earlier ? rerun(q, customer, earlier, { ...args, scope }) : create(q, customer, args);
   if (args.concurrency) countRunning(q, customer, operation);
-  // A retry may have overtaken a call without a key, so its job waits for `beginAnswer`, or for its node to have died.
-  if (job) enqueue(q, { customer, operation }, keyless ? { ...job, row: { ...job.row, runAt: now + WAITER_MS } } : job);
+  if (job) enqueue(q, { customer, operation }, keyless ? heldBack(job, now) : job);
   if (keyless) runFor(q, operation, keyless, now);
   return granted(operation);
 }
+
+/** A retry may have overtaken a call without a key. So its job waits for a 202 to begin, or for its node to have died. */
+const heldBack = (job: NewJob, now: number): NewJob => ({ ...job, row: { ...job.row, runAt: now + UNCLAIMED_MS } });
 
 /** The same claim again, after its acknowledgement was lost. */
 const isOwnAttempt = ({ requestId, reserved }: Operation, args: ClaimArgs) =>

@@ -39,7 +39,7 @@ export async function takeOver(
     return takeOver(q, customer, keyless, args);
   }
   if (verdict !== "rerun") waitFor(q, operation, keyless, requestId, now);
-  if (verdict === "replay") markAnswered(q, operation);
+  if (verdict === "replay") await answerAndRelease(q, operation);
   // An error is no answer, so a further retry must find the same.
   else if (verdict !== "rerun" && verdict !== "request_in_progress") leaveUnclaimed(q, operation, now);
   return { operation, verdict };
@@ -56,11 +56,16 @@ async function lockIfWaiter(q: Queries, args: WaiterArgs): Promise<Operation | u
   return operation?.waiter === args.requestId ? operation : undefined;
 }
 
-/** For an answer that no commit goes before: a stream's, or a job's 202, after which the job may start. */
+/** For an answer that no commit goes before: a stream's, or a job's 202. */
 export async function beginAnswer(q: Queries, args: WaiterArgs): Promise<void> {
   const operation = await lockIfWaiter(q, args);
-  if (operation) markAnswered(q, operation);
-  const job = operation?.jobId ? await q.jobs.get(operation.jobId) : undefined;
+  if (operation) await answerAndRelease(q, operation);
+}
+
+/** A job that was held back until a caller had learnt of it may start now. */
+async function answerAndRelease(q: Queries, operation: Operation): Promise<void> {
+  markAnswered(q, operation);
+  const job = operation.jobId ? await q.jobs.get(operation.jobId) : undefined;
   if (job?.attempts === 0 && job.runAt !== null) q.jobs.update(job, { runAt: job.createdAt });
 }
 

@@ -7,7 +7,7 @@ import { MINUTE, SECOND } from "../../base/util/time.ts";
 
 export const UNCLAIMED_MS = 2 * MINUTE;
 /** A waiter that holds no lease must ask again within this time, or else its node is taken to have died. */
-export const WAITER_MS = 10 * SECOND;
+const WAITER_MS = 10 * SECOND;
 
 /** A call that has a retry count in place of an idempotency key. */
 export interface Keyless {

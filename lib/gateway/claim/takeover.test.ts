@@ -274,7 +274,7 @@ describe("a job", () => {
   async function expectOnlyJob({ gate, other, handler, first, row }, { job_id }) {
     await first;
     await Promise.all([gate.idle(), other.idle()]);
-    for (const wait of ["0s", "1m"]) {
+    for (const wait of ["0s", "3m"]) {
       gate.clock.advance(wait);
       await other.tick();
       await other.idle();
@@ -284,15 +284,19 @@ describe("a job", () => {
     expect(await row()).toMatchObject({ balance: 9, reserved: 0 });
   }
 
-  test("that its retry has overtaken never starts, even if a worker looks before it is undone", async () => {
-    const shop = await withSlowClaim("before");
-    const { write } = shop.gate.runtime.store;
-    const real = write.abandon;
-    const { json } = await shop.sdk(1);
-    vi.spyOn(write, "abandon").mockImplementationOnce((args) => shop.other.tick().then(() => real(args)));
-    shop.go.open();
-    await expectOnlyJob(shop, json);
-  });
+  test.each(["0s", "1m"])(
+    "that its retry has overtaken after %s never starts, even if a worker looks before it is undone",
+    async (stall) => {
+      const shop = await withSlowClaim("before");
+      const { write } = shop.gate.runtime.store;
+      const real = write.abandon;
+      shop.gate.clock.advance(stall);
+      const { json } = await shop.sdk(1);
+      vi.spyOn(write, "abandon").mockImplementationOnce((args) => shop.other.tick().then(() => real(args)));
+      shop.go.open();
+      await expectOnlyJob(shop, json);
+    },
+  );
 
   test("whose 202 was lost runs once", async () => {
     const shop = await withSlowClaim("after");
